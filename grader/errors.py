@@ -1,0 +1,32 @@
+"""The foreseen failures. The command prints each as one message, never as a traceback."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class NumgradeError(Exception):
+    """Something needs attention. The message names the cause and what to do next."""
+
+    exit_code = 1
+
+
+class WrongCall(NumgradeError):
+    """The command was called wrongly: an unknown name, or outside a course."""
+
+    exit_code = 2
+
+
+class CourseError(NumgradeError):
+    """A fault in the course. The message names the author's file and line."""
+
+
+class Unreadable(NumgradeError):
+    """A submission that cannot be graded as it is, and so needs attention."""
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """Return a sentence that refuses `name` and offers the nearest known one."""
+    names = sorted(known)
+    if nearest := difflib.get_close_matches(name, names, n=1):
+        return f"There is no {kind} called {name!r}. Did you mean {nearest[0]!r}?"
+    return f"There is no {kind} called {name!r}. Known: {', '.join(names) or 'none'}."

@@ -1,0 +1,19 @@
+"""The engine's limits. Each is set well above real use; docs/limits.md lists them."""
+
+MB = 1 << 20
+
+SUBMISSION_BYTES = 128 * MB  # all of one student's files; notebooks carry their pictures
+SUBMISSION_FILES = 1000
+CODE_CHARACTERS = 1 * MB  # the code in those files, without outputs or prose
+
+TASK_SECONDS = 2.0  # CPU time for all the cases of one check, unless the task sets its own
+STATEMENT_SECONDS = 1.0  # CPU time for one top-level statement that a function needs
+ASLEEP_SECONDS = 3.0  # time in one check spent neither running nor waiting for a core
+MEMORY_BYTES = 512 * MB  # on top of Python and the libraries
+PRINTED_CHARACTERS = 32 * MB  # in one check
+FILE_BYTES = 32 * MB  # one file in the scratch folder
+WRITTEN_BYTES = 256 * MB  # everything that one process writes
+THREADS = 64
+
+VALUE_BYTES = 16 * MB  # what an answer returns in one check
+VALUE_DEPTH = 32

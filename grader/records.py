@@ -1,0 +1,109 @@
+"""The result record: what the engine says of one submission, and every front end renders.
+
+Everything here may be shown to the student, except `Check.detail`, `TaskResult.fingerprint`,
+`Record.notes` and `Record.scores_by_variant`.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Kind = Literal["correctness", "accuracy", "timing", "written"]
+Outcome = Literal["passed", "failed", "skipped", "error"]
+Status = Literal["graded", "needs_attention", "missing"]
+
+
+@dataclass(frozen=True)
+class Place:
+    """One line of a submission. `cell` counts all of a notebook's cells from 1."""
+
+    file: str
+    cell: int | None
+    line: int
+    code: str
+
+    def __str__(self) -> str:
+        cell = f", cell {self.cell}" if self.cell else ""
+        return f"{self.file}{cell}, line {self.line}"
+
+
+@dataclass(frozen=True)
+class Example:
+    """A failure shown again on a public input. The numbers are there for plotting."""
+
+    inputs: dict[str, str]
+    expected: str
+    got: str
+    expected_numbers: list[float] = field(default_factory=list)
+    got_numbers: list[float] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Check:
+    """One verdict. `measured` and `limit` are digits for accuracy, and a ratio for timing."""
+
+    kind: Kind
+    outcome: Outcome
+    message: str = ""
+    hint: str = ""
+    places: tuple[Place, ...] = ()  # the student's own frames, innermost last
+    example: Example | None = None
+    measured: float | None = None
+    limit: float | None = None
+    detail: str = ""  # for the instructor alone: it may hold hidden inputs
+
+
+@dataclass(frozen=True)
+class TaskResult:
+    """One task's marks. `score` is None after an error, and while it awaits marks by hand."""
+
+    name: str
+    score: float | None
+    max_score: float
+    checks: tuple[Check, ...]
+    mistake: str | None = None
+    convention: dict[str, str] | None = None  # the option values followed in place of their own
+    likely_cause: str | None = None  # the student's function to fix first
+    fingerprint: str | None = None  # equal for wrong answers whose outputs are equal
+    answer: str | None = None  # the text of a written answer; None for code
+
+
+@dataclass(frozen=True)
+class Record:
+    """One student's result. `score` is None unless `status` is "graded"."""
+
+    student: str
+    status: Status
+    score: float | None
+    max_score: float
+    notes: tuple[str, ...] = ()
+    tasks: tuple[TaskResult, ...] = ()
+    variant: dict[str, str] = field(default_factory=dict)
+    scores_by_variant: dict[str, float | None] = field(default_factory=dict)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the record as dicts, lists and scalars."""
+        return _unpack(self)
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Record":
+        """Return the record that `to_json` described."""
+        tasks = tuple(
+            TaskResult(**{**task, "checks": tuple(map(_check, task["checks"]))})
+            for task in data["tasks"]
+        )
+        return cls(**{**data, "notes": tuple(data["notes"]), "tasks": tasks})
+
+
+def _unpack(value: Any) -> Any:
+    # Unlike `dataclasses.asdict`, this copies nothing, which makes it several times as fast.
+    if isinstance(value, tuple):
+        return [_unpack(item) for item in value]
+    if isinstance(value, Record | TaskResult | Check | Place | Example):
+        return {name: _unpack(item) for name, item in vars(value).items()}
+    return value
+
+
+def _check(data: dict[str, Any]) -> Check:
+    places = tuple(Place(**place) for place in data["places"])
+    example = data["example"] and Example(**data["example"])
+    return Check(**{**data, "places": places, "example": example})

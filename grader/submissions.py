@@ -1,0 +1,16 @@
+"""A submission as plain data, so that it can come from a folder, a zip or a gradebook alike."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Submission:
+    """One student's files, by relative path with forward slashes.
+
+    `problem` says why the files could not be gathered; such a submission needs attention.
+    """
+
+    student: str
+    files: Mapping[str, bytes]
+    problem: str | None = None
