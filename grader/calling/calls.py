@@ -1,0 +1,106 @@
+"""Calling one answer on a list of inputs. Students' code and the course's take the same path."""
+
+import functools
+import math
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from .faults import FATAL, Fault, Interruption, fault_from
+from .output import silenced
+from .seeding import seeded
+from .values import Flattener
+
+Inputs = tuple[Any, ...]
+# Given seconds of CPU time, a context that raises `Interruption` in code that overruns them.
+Timer = Callable[[float], AbstractContextManager[Any]]
+# Code that has printed this much when its time runs out was stopped for printing.
+_CHATTY_CHARACTERS = 200_000
+
+
+@dataclass(frozen=True)
+class Shipped:
+    """An author's function that travels as source, to the sandbox and into handouts."""
+
+    name: str
+    source: str
+    options: dict[str, str] = field(default_factory=dict)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return _define(self.name, self.source)(*arguments, **self.options)
+
+
+@functools.cache
+def _define(name: str, source: str) -> Callable[..., Any]:
+    namespace: dict[str, Any] = {"np": np, "math": math}
+    exec(compile(source, f"<{name}>", "exec"), namespace)
+    return namespace[name]
+
+
+@dataclass(frozen=True)
+class Target:
+    """What the side that runs an answer may know of its task."""
+
+    name: str
+    variable: bool = False
+    driver: Shipped | None = None
+    forbid: tuple[str, ...] = ()
+    seconds: float = limits.TASK_SECONDS
+
+
+@contextmanager
+def steady(seed: int) -> Iterator[Any]:
+    """Run code silently and repeatably, whatever earlier code did to warnings and generators."""
+    with silenced() as sink, seeded(seed), warnings.catch_warnings(), np.errstate(all="warn"):
+        warnings.simplefilter("ignore")
+        yield sink
+
+
+def call_all(
+    answer: Any,
+    target: Target,
+    inputs: Iterable[Inputs],
+    seed: int = 0,
+    timer: Timer = nullcontext,
+) -> list[Any]:
+    """Return a plain value or a `Fault` for each of `inputs`, which the answer may change.
+
+    The list stops short after a fatal fault.
+    """
+    flattener = Flattener()
+    outcomes: list[Any] = []
+    with steady(seed) as sink:
+        try:
+            with timer(target.seconds):
+                for arguments in inputs:
+                    outcomes.append(_call(answer, target, arguments, flattener))
+                    if is_fatal(outcomes[-1]):
+                        break
+        except Interruption as interruption:
+            if interruption.kind == "time" and sink.count > _CHATTY_CHARACTERS:
+                interruption.kind = "flood"
+            outcomes.append(fault_from(interruption))
+    return outcomes
+
+
+def is_fatal(outcome: Any) -> bool:
+    """Return whether `outcome` ends a check, and spoils the process in which it came."""
+    return isinstance(outcome, Fault) and outcome.kind in FATAL
+
+
+def _call(answer: Any, target: Target, arguments: Inputs, flattener: Flattener) -> Any:
+    try:
+        if target.driver:
+            return flattener.plain(target.driver(answer, *arguments))
+        return flattener.plain(answer if target.variable else answer(*arguments))
+    except Interruption:
+        raise
+    except BaseException as error:
+        if isinstance(error, KeyboardInterrupt) and not fault_from(error).frames:
+            raise  # Ctrl-C while the course's own code runs
+        return fault_from(error)

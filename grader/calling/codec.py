@@ -1,0 +1,75 @@
+"""The format in which plain values travel: JSON, followed by the bytes of its arrays.
+
+Decoding builds only plain values, so a message cannot run code, whoever wrote it.
+"""
+
+import json
+import math
+import struct
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+
+_LENGTH = struct.Struct("<I")
+_DTYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8", "c": "<c16"}
+# A message wraps the values that it carries in a few levels of its own.
+_DEPTH = limits.VALUE_DEPTH + 16
+
+
+class Garbled(ValueError):
+    """Bytes that `encode` did not write."""
+
+
+def encode(value: Any) -> bytes:
+    """Return the bytes for a plain value."""
+    buffers: list[bytes] = []
+
+    def describe(item: Any) -> Any:
+        if isinstance(item, np.ndarray):
+            buffers.append(item.astype(_DTYPES[item.dtype.kind], copy=False).tobytes())
+            return ["array", item.dtype.kind, *item.shape]
+        if isinstance(item, dict):
+            return ["dict", *(describe(part) for pair in item.items() for part in pair)]
+        if isinstance(item, list | tuple):
+            return ["list" if isinstance(item, list) else "tuple", *map(describe, item)]
+        return item.item() if isinstance(item, np.generic) else item
+
+    header = json.dumps(describe(value), separators=(",", ":")).encode()
+    return b"".join([_LENGTH.pack(len(header)), header, *buffers])
+
+
+def decode(data: bytes | bytearray) -> Any:
+    """Return the plain value in `data`, or raise `Garbled`. Its arrays are views of `data`."""
+    offset = 0
+
+    def build(item: Any, depth: int) -> Any:
+        nonlocal offset
+        if isinstance(item, dict) or depth > _DEPTH:
+            raise ValueError("not a plain value")
+        if not isinstance(item, list):
+            if isinstance(item, int) and abs(item) >= 1 << 64:
+                raise ValueError("an integer out of range")
+            return item
+        tag, *rest = item
+        if tag == "array":
+            kind, *shape = rest
+            if len(shape) > 32 or not all(type(n) is int and 0 <= n < 1 << 32 for n in shape):
+                raise ValueError("an impossible shape")
+            array = np.frombuffer(data, _DTYPES[kind], math.prod(shape), offset)
+            offset += array.nbytes
+            return array.reshape(shape)
+        parts = [build(part, depth + 1) for part in rest]
+        if tag == "dict":
+            return dict(zip(parts[::2], parts[1::2], strict=True))
+        return {"list": list, "tuple": tuple}[tag](parts)
+
+    try:
+        offset = _LENGTH.size + _LENGTH.unpack_from(data)[0]
+        value = build(json.loads(data[_LENGTH.size : offset].decode()), 0)
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError, struct.error) as error:
+        raise Garbled(str(error)) from error
+    if offset != len(data):
+        raise Garbled("the message's length does not match its contents")
+    return value

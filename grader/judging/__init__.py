@@ -1,0 +1,1 @@
+"""From plain values to verdicts. Needs only numpy, and ships in the students' self-check."""

@@ -1,0 +1,56 @@
+"""Recognising a wrong answer by its outputs."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ..calling.faults import Fault
+from .shapes import as_numbers
+from .suites import Suite, Suspect, satisfies
+
+
+def matching(suite: Suite, suspects: Iterable[Suspect], outcomes: Sequence[Any]) -> list[Suspect]:
+    """Return the suspects that agree with `outcomes` on every probe."""
+    failures = set(suite.failures(outcomes))
+    if not failures or len(outcomes) != len(suite.probes):
+        return []
+
+    def agrees(suspect: Suspect, i: int) -> bool:
+        sign, outcome = suspect.signs[i], outcomes[i]
+        if sign is None:
+            return i not in failures
+        if isinstance(sign, Fault):
+            # Many slips raise the same type, so the text, with its shapes, must agree too.
+            same = isinstance(outcome, Fault) and outcome.name == sign.name
+            return same and outcome.text == sign.text
+        return satisfies(sign, suspect.measure, outcome, suite.probes[i].inputs)
+
+    return [s for s in suspects if all(agrees(s, i) for i in range(len(outcomes)))]
+
+
+def diagnose(
+    suite: Suite, suspects: Iterable[Suspect], outcomes: Sequence[Any]
+) -> tuple[Suspect | None, Suspect | None]:
+    """Return the mistake, and the other convention, that `outcomes` agree with.
+
+    Where two mistakes agree neither is named. Of conventions, the nearest is.
+    """
+    matches = matching(suite, suspects, outcomes)
+    mistakes = [suspect for suspect in matches if suspect.convention is None]
+    conventions = [suspect for suspect in matches if suspect.convention is not None]
+    nearest = min(conventions, key=lambda suspect: len(suspect.convention or ()), default=None)
+    return mistakes[0] if len(mistakes) == 1 else None, nearest
+
+
+def fingerprint(outcomes: Sequence[Any]) -> str:
+    """Return a digest that is equal for outputs that agree to about five digits."""
+
+    def rounded(value: Any) -> Any:
+        if isinstance(value, Fault):
+            return value.kind, value.name
+        if (array := as_numbers(value)) is not None:
+            numbers = array.ravel()[:200].tolist()
+            return array.size, [f"{x:.4e}" if not abs(x) < 1e-9 else "0" for x in numbers]
+        return [rounded(item) for item in value[:200]] if isinstance(value, list | tuple) else value
+
+    return hashlib.sha256(ascii([rounded(value) for value in outcomes]).encode()).hexdigest()[:16]

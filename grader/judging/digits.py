@@ -1,0 +1,43 @@
+"""Counting the correct digits of an answer."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..calling.faults import Fault
+from .expectations import Close, Expectation, Parts
+from .shapes import as_shape
+from .suites import HardSuite
+
+ALL_DIGITS = 16.0  # what float64 holds
+
+
+def digits_kept(suite: HardSuite, outcomes: Sequence[Any]) -> float:
+    """Return the fewest correct digits among `outcomes`. A fault keeps none."""
+    if len(outcomes) != len(suite.truths):
+        return 0.0
+    pairs = zip(suite.truths, outcomes, strict=True)
+    return min(_digits(truth, outcome, suite.entrywise) for truth, outcome in pairs)
+
+
+def _digits(truth: Expectation, got: Any, entrywise: bool) -> float:
+    if isinstance(got, Fault):
+        return 0.0
+    if isinstance(truth, Parts):
+        values = truth.split(got)
+        if values is None:
+            return 0.0
+        pairs = zip(truth.parts, values, strict=True)
+        return min(_digits(part, value, entrywise) for part, value in pairs)
+    if not isinstance(truth, Close):
+        return ALL_DIGITS if truth.accepts(got) else 0.0
+    array = as_shape(got, truth.shape)
+    if array is None:
+        return 0.0
+    size = np.abs(truth.value)
+    scale = size if entrywise else size.max()
+    with np.errstate(all="ignore"):
+        error = float(np.max(np.abs(array - truth.value) / np.where(scale > 0, scale, 1)))
+    return -math.log10(max(error, 10**-ALL_DIGITS)) if error < 1 else 0.0
