@@ -1,0 +1,61 @@
+"""An assignment: tasks in order, and the rules that their answers share."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .options import Option
+from .task import Task
+
+
+@dataclass(frozen=True)
+class Written:
+    """A question that is answered in words and marked by hand."""
+
+    name: str
+    prompt: str
+    points: float = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    """What `assignments/<name>/tasks.py` defines as `assignment`.
+
+    Answers may use the standard library and `libraries`. They may read `data`: paths relative to
+    the assignment's folder, which are copied beside the answer under the same paths.
+    """
+
+    title: str
+    tasks: Sequence[Task]
+    written: Sequence[Written] = ()
+    libraries: Sequence[str] = ("numpy", "scipy")
+    data: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        names = Counter([task.name for task in self.tasks] + [w.name for w in self.written])
+        if not names:
+            raise ValueError("an assignment needs at least one task")
+        for name, count in names.items():
+            if count > 1:
+                raise ValueError(f"{count} tasks are called {name!r}")
+        options = self.options
+        for task in self.tasks:
+            for option in task.options:
+                if option.values != options[option.name].values:
+                    raise ValueError(f"two different options are called {option.name!r}")
+
+    @property
+    def options(self) -> dict[str, Option]:
+        """Every option of every task, by name."""
+        return {option.name: option for task in self.tasks for option in task.options}
+
+    @property
+    def plain(self) -> dict[str, str]:
+        """The variant in which each option takes its first value."""
+        return {name: option.plain for name, option in self.options.items()}
+
+    @property
+    def points(self) -> float:
+        return round(
+            float(sum(t.points for t in self.tasks) + sum(w.points for w in self.written)), 6
+        )

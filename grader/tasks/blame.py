@@ -1,0 +1,55 @@
+"""Reporting a fault in the course at the author's file and line."""
+
+import inspect
+import os
+import sysconfig
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ..errors import CourseError
+
+_ENGINE = str(Path(__file__).parent.parent) + os.sep
+_NOT_THE_AUTHORS = ("<", _ENGINE, sysconfig.get_path("stdlib") + os.sep)
+
+
+def place_of(function: Callable[..., Any]) -> str:
+    """Return "file:line" for the definition of an author's function or class."""
+    function = getattr(function, "func", function)  # a partial
+    try:
+        return f"{_short(inspect.getfile(function))}:{inspect.getsourcelines(function)[1]}"
+    except (OSError, TypeError):
+        return getattr(function, "__name__", "the course")
+
+
+@contextmanager
+def authors_fault(suspect: Callable[..., Any] | str) -> Iterator[None]:
+    """Turn any exception into a `CourseError` at the author's innermost line.
+
+    If the traceback holds no line of the author's, `suspect` is blamed: a function or a file.
+    """
+    try:
+        yield
+    except CourseError:
+        raise
+    except (Exception, SystemExit) as error:
+        frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
+        text = str(error)
+        if isinstance(error, SyntaxError) and error.filename:
+            frames.append((error.filename, error.lineno))
+            text = error.msg
+        own = [f"{_short(file)}:{line}" for file, line in frames if _is_authors(file)]
+        place = own[-1] if own else suspect if isinstance(suspect, str) else place_of(suspect)
+        raise CourseError(f"{place}: {type(error).__name__}: {text}") from error
+
+
+def _is_authors(file: str) -> bool:
+    installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
+    return os.path.isabs(file) and not installed and not file.startswith(_NOT_THE_AUTHORS)
+
+
+def _short(file: str) -> str:
+    course = next((p for p in Path(file).parents if (p / "course.toml").exists()), None)
+    return Path(file).relative_to(course).as_posix() if course else file

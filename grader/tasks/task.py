@@ -1,0 +1,271 @@
+"""A task: one function, class or variable for the student to write, described as code."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, overload
+
+from .. import limits
+from ..calling.calls import Shipped, Target
+from ..errors import unknown
+from ..judging.expectations import ATOL, RTOL
+from .options import Option, Variant, wanted_options
+from .shipping import standalone_source
+
+Function = Callable[..., Any]
+F = TypeVar("F", bound=Function)
+
+EXTRA_SHARE = 0.3  # the most of a task's points that accuracy and timing may carry together
+
+
+@dataclass(frozen=True)
+class Part:
+    """An author's function, with the sentence that its docstring says to the student."""
+
+    function: Function
+    when: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the variants it is for
+    draws: int = 1
+    like: Function | None = None
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def sentence(self) -> str:
+        return " ".join((self.function.__doc__ or self.name.replace("_", " ")).split())
+
+    def applies(self, variant: Variant) -> bool:
+        return all(variant[name] in values for name, values in self.when.items())
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """The accuracy check: at least `digits` correct digits on every draw of `case`."""
+
+    case: Part
+    digits: float
+    hint: str
+    entrywise: bool
+    share: float
+
+
+@dataclass(frozen=True)
+class Timing:
+    """The timing check: at most `limit` times the CPU time of `rival`, on draws of `case`."""
+
+    case: Part
+    limit: float
+    hint: str
+    rival: Function
+    share: float
+
+
+class Task:
+    """A solution, and the parts that its decorators add. Only cases are required.
+
+    With `variable`, the student sets a variable, and `solution()` computes its value.
+    `seconds` is the CPU time for all the cases of one check. `forbid` holds dotted names of
+    library functions or modules. `starter` replaces the stub made from the solution's signature.
+    """
+
+    def __init__(
+        self,
+        solution: Function,
+        *,
+        name: str | None = None,
+        points: float = 1,
+        options: Iterable[Option] = (),
+        rtol: float = RTOL,
+        atol: float = ATOL,
+        forbid: Iterable[str] = (),
+        seconds: float = limits.TASK_SECONDS,
+        variable: bool = False,
+        starter: str | None = None,
+    ) -> None:
+        self.solution = solution
+        self.name = name or solution.__name__
+        if not self.name.isidentifier() or not points > 0:
+            raise ValueError(f"the task {self.name!r} needs a Python name and points above 0")
+        self.points = float(points)
+        self.options = tuple(options)
+        self.rtol, self.atol = rtol, atol
+        self.forbid = (forbid,) if isinstance(forbid, str) else tuple(forbid)
+        self.seconds = seconds
+        self.variable = variable
+        self.starter = starter
+        self.cases: list[Part] = []
+        self.mistakes: list[Part] = []
+        self.alternatives: list[Part] = []
+        self.unstable_methods: list[Part] = []
+        self.slow_methods: list[Part] = []
+        self.example_case: Part | None = None
+        self.judge_function: Function | None = None
+        self.driver_part: Part | None = None
+        self.measure_part: Part | None = None
+        self.accuracy_check: Accuracy | None = None
+        self.timing_check: Timing | None = None
+        self._sources: dict[Function, str] = {}
+
+    @overload
+    def case(self, function: F) -> F: ...
+    @overload
+    def case(self, *, draws: int = ..., when: Any = ...) -> Callable[[F], F]: ...
+    def case(self, function: Any = None, *, draws: int = 2, when: Any = None) -> Any:
+        """Add a function from a random generator to a tuple of inputs."""
+        return self._add(self.cases, function, when, draws=draws)
+
+    @overload
+    def mistake(self, function: F) -> F: ...
+    @overload
+    def mistake(self, *, when: Any = ..., like: Function | None = ...) -> Callable[[F], F]: ...
+    def mistake(self, function: Any = None, *, when: Any = None, like: Any = None) -> Any:
+        """Add a wrong implementation, whose docstring is the hint.
+
+        It is recognised by its outputs. Where those depend on ties or on chance, `like` is a
+        judge that accepts whatever this mistake may give.
+        """
+        return self._add(self.mistakes, function, when, like=like)
+
+    @overload
+    def alternative(self, function: F) -> F: ...
+    @overload
+    def alternative(self, *, when: Any) -> Callable[[F], F]: ...
+    def alternative(self, function: Any = None, *, when: Any = None) -> Any:
+        """Add a valid implementation, which must pass every check."""
+        return self._add(self.alternatives, function, when)
+
+    def unstable(self, function: F) -> F:
+        """Add a correct implementation that must fail the accuracy check."""
+        return self._add(self.unstable_methods, function, None)
+
+    def slow(self, function: F) -> F:
+        """Add a correct implementation that must fail the timing check."""
+        return self._add(self.slow_methods, function, None)
+
+    def example(self, function: F) -> F:
+        """Set a function that returns small fixed inputs, for the handout and for feedback."""
+        self.example_case = Part(function)
+        return function
+
+    def judge(self, function: F) -> F:
+        """Set a function from inputs to what is accepted, in place of the solution's output."""
+        self.judge_function = function
+        return function
+
+    def driver(self, function: F) -> F:
+        """Set `driver(answer, *inputs)`, which uses the answer and returns plain values."""
+        self._sources[function] = standalone_source(function)
+        self.driver_part = Part(function)
+        return function
+
+    def measure(self, function: F) -> F:
+        """Set `measure(output, *inputs)`, whose result is judged in place of the output."""
+        self._sources[function] = standalone_source(function)
+        self.measure_part = Part(function)
+        return function
+
+    def accuracy(
+        self,
+        *,
+        digits: float,
+        hint: str,
+        entrywise: bool = False,
+        draws: int = 2,
+        share: float = EXTRA_SHARE / 2,
+    ) -> Callable[[F], F]:
+        """Set a function from a random generator to `(inputs, truth)`.
+
+        Errors are relative to the largest entry of the truth, or with `entrywise` to each.
+        """
+
+        def add(function: F) -> F:
+            case = Part(function, draws=draws)
+            self.accuracy_check = Accuracy(case, digits, " ".join(hint.split()), entrywise, share)
+            self._check_shares()
+            return function
+
+        return add
+
+    def timing(
+        self,
+        *,
+        limit: float,
+        hint: str,
+        rival: Function | None = None,
+        share: float = EXTRA_SHARE / 2,
+    ) -> Callable[[F], F]:
+        """Set a function from a random generator to large inputs, on which answers race.
+
+        They race `rival`, or else the solution. The rival's output is what they must give.
+        """
+
+        def add(function: F) -> F:
+            racer = rival or self.solution
+            self.timing_check = Timing(Part(function), limit, " ".join(hint.split()), racer, share)
+            self._check_shares()
+            return function
+
+        return add
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        """The names of a case's inputs: the driver's, or else the solution's."""
+        function = self.driver_part.function if self.driver_part else self.solution
+        parameters = inspect.signature(function).parameters.values()
+        names = tuple(p.name for p in parameters if p.kind is not p.KEYWORD_ONLY)
+        return names[1:] if self.driver_part else names
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """The points that each kind of check carries."""
+        extras = {"accuracy": self.accuracy_check, "timing": self.timing_check}
+        points = {kind: round(self.points * c.share, 6) for kind, c in extras.items() if c}
+        return {"correctness": round(self.points - sum(points.values()), 6), **points}
+
+    def own(self, variant: Variant | None = None) -> dict[str, str]:
+        """Return this task's part of `variant`. Options that it leaves out are plain."""
+        own = {
+            option.name: (variant or {}).get(option.name, option.plain) for option in self.options
+        }
+        self._check_values({name: [value] for name, value in own.items()})
+        return own
+
+    def target(self, variant: Variant) -> Target:
+        """Return what the side that runs an answer may know of this task."""
+        driver = self.shipped(self.driver_part, variant)
+        return Target(self.name, self.variable, driver, self.forbid, self.seconds)
+
+    def shipped(self, part: Part | None, variant: Variant) -> Shipped | None:
+        """Return the driver or the measure in the form that travels."""
+        if part is None:
+            return None
+        options = wanted_options(part.function, self.own(variant))
+        return Shipped(part.name, self._sources[part.function], options)
+
+    def _add(self, parts: list[Part], function: Any, when: Any, **settings: Any) -> Any:
+        when = {name: [v] if isinstance(v, str) else list(v) for name, v in (when or {}).items()}
+        self._check_values(when)
+
+        def add(function: F) -> F:
+            if any(part.name == function.__name__ for part in parts):
+                raise ValueError(f"{self.name} already has a {function.__name__!r} of this kind")
+            parts.append(Part(function, when, **settings))
+            return function
+
+        return add(function) if function else add
+
+    def _check_values(self, chosen: Mapping[str, Sequence[str]]) -> None:
+        known = {option.name: option.values for option in self.options}
+        for name, values in chosen.items():
+            if name not in known:
+                raise ValueError(unknown(f"option of {self.name}", name, known))
+            for value in values:
+                if value not in known[name]:
+                    raise ValueError(unknown(f"value of the option {name}", value, known[name]))
+
+    def _check_shares(self) -> None:
+        if self.shares["correctness"] < round(self.points * (1 - EXTRA_SHARE), 6) - 1e-6:
+            raise ValueError(
+                f"accuracy and timing may carry at most {EXTRA_SHARE:.0%} of {self.name}'s points"
+            )
