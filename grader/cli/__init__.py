@@ -1,0 +1,44 @@
+"""The `numgrade` command. Each module here that defines `command` adds one subcommand.
+
+A command parses, calls one function and prints. It imports that function when it runs, so that
+`--help` loads nothing but click.
+"""
+
+import importlib
+import os
+import pkgutil
+from typing import Any
+
+import click
+
+from .. import __version__
+from ..errors import NumgradeError
+
+
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly, as a command piped into `head` should
+        except (NumgradeError, OSError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(getattr(error, "exit_code", 1))
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="numgrade")
+def main() -> None:
+    """Grade numerical programming assignments, and build randomised quizzes.
+
+    New here? Run `numgrade demo`.
+    """
+    # Work is spread over processes, so more BLAS threads would only compete for the cores.
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = "1"
+
+
+for _found in pkgutil.iter_modules(__path__):
+    _module = importlib.import_module(f"{__name__}.{_found.name}")
+    if hasattr(_module, "command"):
+        main.add_command(_module.command)

@@ -1,0 +1,5 @@
+"""A course on disk: its settings, its secret and its assignments."""
+
+from .course import Course, read_toml, write_atomically
+
+__all__ = ["Course", "read_toml", "write_atomically"]

@@ -1,0 +1,175 @@
+"""Finding a course, and loading what its author wrote."""
+
+import importlib
+import os
+import secrets
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from ..errors import CourseError, WrongCall, unknown
+from ..tasks import Assignment
+from ..tasks.blame import authors_fault
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+FORMAT = 1
+_PACKAGES = ("reference", "assignments")
+
+
+@dataclass(frozen=True)
+class Course:
+    """A folder with `course.toml`, `reference/`, `assignments/` and `quizzes/`."""
+
+    root: Path
+
+    @classmethod
+    def find(cls, start: Path | None = None) -> "Course":
+        """Return the course that holds `start`, or the working directory."""
+        start = (start or Path.cwd()).resolve()
+        for folder in (start, *start.parents):
+            if (folder / "course.toml").is_file():
+                course = cls(folder)
+                course.settings  # noqa: B018  (refuse a broken or newer course at once)
+                return course
+        raise WrongCall(
+            f"{start} is not inside a course: there is no course.toml. "
+            "Change to your course's folder, or make one with `numgrade init DIR`."
+        )
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """The contents of `course.toml`."""
+        settings = read_toml(self.root / "course.toml")
+        if settings.get("format", FORMAT) != FORMAT:
+            raise CourseError(
+                f"course.toml has format {settings['format']!r}, and this numgrade reads format "
+                f"{FORMAT}. Upgrade numgrade; nothing was changed."
+            )
+        return settings
+
+    @property
+    def title(self) -> str:
+        return str(self.settings.get("title", self.root.name))
+
+    @property
+    def private(self) -> Path:
+        """The folder of the secret and of students' data: out of git, and to be backed up."""
+        return self.root / ".numgrade"
+
+    @property
+    def secret_file(self) -> Path:
+        return self.private / "secret"
+
+    @cached_property
+    def secret(self) -> str:
+        """The seed of all that is hidden. A course that has stored nothing yet gets a new one."""
+        if not self.secret_file.exists():
+            self._make_secret()
+        secret = self.secret_file.read_text("utf-8-sig").strip()
+        if len(secret) < 16:
+            raise CourseError(f"{self.secret_file} is empty or cut short. Restore your backup.")
+        return secret
+
+    def _make_secret(self) -> None:
+        self.private.mkdir(mode=0o700, exist_ok=True)
+        stored = [path.name for path in self.private.iterdir() if not path.name.startswith(".")]
+        if stored and "secret" not in stored:
+            raise CourseError(
+                f"{self.secret_file} is missing, and a new one would change the hidden cases of "
+                "work already handed out or graded. Restore your backup."
+            )
+        write_atomically(self.private / ".gitignore", b"*\n")
+        draft = self.private / f".secret-{secrets.token_hex(8)}"
+        draft.touch(mode=0o600)
+        draft.write_text(secrets.token_hex(32) + "\n")
+        try:
+            os.link(draft, self.secret_file)  # unlike a rename, this never replaces a secret
+        except FileExistsError:
+            pass
+        except OSError:  # a file system without links
+            draft.rename(self.secret_file)
+        draft.unlink(missing_ok=True)
+
+    @property
+    def assignment_names(self) -> list[str]:
+        return sorted(path.parent.name for path in self.root.glob("assignments/*/tasks.py"))
+
+    def folder(self, name: str) -> Path:
+        """Return the folder of an assignment, or refuse an unknown name."""
+        if name not in self.assignment_names:
+            raise WrongCall(unknown("assignment", name, self.assignment_names))
+        return self.root / "assignments" / name
+
+    def assignment(self, name: str) -> Assignment:
+        """Return the assignment that `assignments/<name>/tasks.py` defines."""
+        self.folder(name)
+        assignment = getattr(self.module(f"assignments.{name}.tasks"), "assignment", None)
+        if not isinstance(assignment, Assignment):
+            raise CourseError(
+                f"assignments/{name}/tasks.py:1: this file must set "
+                "`assignment = Assignment(title, tasks=[...])`"
+            )
+        return assignment
+
+    def data(self, name: str) -> dict[str, bytes]:
+        """Return the data files that an assignment's answers may read, by relative path."""
+        folder, files = self.folder(name), {}
+        for path in map(Path, self.assignment(name).data):
+            if path.is_absolute() or ".." in path.parts or not (folder / path).is_file():
+                raise CourseError(
+                    f"assignments/{name}/tasks.py: the data file {path} is not in that folder"
+                )
+            files[path.as_posix()] = (folder / path).read_bytes()
+        return files
+
+    def module(self, name: str) -> ModuleType:
+        """Import one of the course's modules, such as `reference`."""
+        self._activate()
+        # Cached bytecode could hide an edit made within the second, and so misgrade.
+        writes_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        try:
+            with authors_fault(name.replace(".", "/") + ".py"):
+                return importlib.import_module(name)
+        finally:
+            sys.dont_write_bytecode = writes_bytecode
+
+    def _activate(self) -> None:
+        """Make `reference` and `assignments` mean this course's, and no other's."""
+        for name in _PACKAGES:
+            folder = str(self.root / name)
+            if list(getattr(sys.modules.get(name), "__path__", ())) == [folder]:
+                continue
+            for loaded in [m for m in sys.modules if m.partition(".")[0] == name]:
+                del sys.modules[loaded]
+        if sys.path[:1] != [str(self.root)]:
+            sys.path.insert(0, str(self.root))
+            importlib.invalidate_caches()
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """Return the contents of a TOML file, or say where it is broken."""
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise CourseError(f"{path}: {error}") from error
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write a file so that a crash or a full disk leaves either the old one or the new."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
