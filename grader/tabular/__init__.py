@@ -1,0 +1,7 @@
+"""CSV files: reading them as people and LMSs save them, and writing them for spreadsheets."""
+
+from .reading import read_table
+from .table import Dialect, Row, Table, TableError, header_key
+from .writing import table_bytes
+
+__all__ = ["Dialect", "Row", "Table", "TableError", "header_key", "read_table", "table_bytes"]
