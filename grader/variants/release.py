@@ -172,8 +172,8 @@ class Release:
         """
         options, variant, gone = self.assignment.options, {}, []
         for name, option in options.items():
-            oldest = (self.pool.get(name) or [self.plain.get(name)])[0]
-            usual = oldest if oldest and oldest in option.values else option.plain
+            oldest = (self.pool.get(name) or [self.plain.get(name, "")])[0]
+            usual = oldest if oldest in option.values else option.plain
             variant[name] = given[name] if given.get(name) in option.values else usual
         for name, value in given.items():
             if name in options:
