@@ -1,0 +1,78 @@
+"""How late an attempt was, and what that costs. The dates of files play no part."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta, timezone
+
+from .adjustments import Adjustment
+from .attempts import Attempt
+from .policy import Policy
+
+_MINUTE = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Lateness:
+    """What is known of an attempt's lateness. Whatever is not known is None."""
+
+    due: datetime | None = None  # this student's deadline, after any extension
+    submitted: datetime | None = None
+    late: bool | None = False
+    by: timedelta | None = None
+    percent: float | None = 0  # of the score that is lost
+
+    def __str__(self) -> str:
+        if not self.late:
+            return "on time" if self.late is False else "time unknown"
+        if self.by is None:
+            return "late"
+        hours, minutes = divmod(self.by.seconds // 60, 60)
+        parts = (self.by.days, "d"), (hours, "h"), (minutes, "min")
+        return " ".join(f"{count} {unit}" for count, unit in parts if count) + " late"
+
+
+def lateness(attempts: Sequence[Attempt], policy: Policy, adjustment: Adjustment) -> list[Lateness]:
+    """Return the lateness of each of a student's attempts, which are given oldest first."""
+    found: list[Lateness] = []
+    for attempt in reversed(attempts):
+        submitted = (None if found else adjustment.submitted) or attempt.delivery.submitted
+        if submitted and policy.zone:
+            submitted = submitted.replace(tzinfo=submitted.tzinfo or policy.zone)
+            submitted = submitted.astimezone(policy.zone)
+        followed_in_time = bool(found) and found[-1].late is False
+        found.append(_of(attempt, submitted, followed_in_time, policy, adjustment))
+    return found[::-1]
+
+
+def _of(
+    attempt: Attempt,
+    submitted: datetime | None,
+    followed_in_time: bool,
+    policy: Policy,
+    adjustment: Adjustment,
+) -> Lateness:
+    due, flagged = adjustment.extension or policy.due, attempt.delivery.late
+    if adjustment.never_late:
+        return Lateness(None, submitted)
+    if due and submitted:
+        by = _past(due, submitted.replace(tzinfo=submitted.tzinfo or due.tzinfo))
+        return Lateness(due, submitted, bool(by), by or None, policy.late.percent_lost(by))
+    if due is None and not flagged:
+        return Lateness(None, submitted)
+
+    # Without a time there are still bounds: work came before it was first graded.
+    most = _past(due, attempt.received) if due and attempt.received else timedelta.max
+    surely_late = bool(flagged and not adjustment.extension)
+    if surely_late:
+        most = timedelta.max  # the LMS's deadline may not be ours
+    elif not most or flagged is False or followed_in_time:
+        return Lateness(due)
+    least, greatest = map(policy.late.percent_lost, (_MINUTE * surely_late, most))
+    return Lateness(due, submitted, surely_late or None, None, least if least == greatest else None)
+
+
+def _past(due: datetime, moment: datetime) -> timedelta:
+    """Return the whole minutes from `due` to `moment`: all of the deadline's minute is in time."""
+    # Python subtracts two times in one zone by the clock, which is wrong when the clocks change.
+    span = moment.astimezone(timezone.utc) - due.astimezone(timezone.utc)
+    return max(span // _MINUTE, 0) * _MINUTE

@@ -1,0 +1,75 @@
+"""Dates as people write them. One that could mean two things is refused."""
+
+import re
+from datetime import datetime, timedelta, timezone, tzinfo
+
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_DURATION = re.compile(
+    r"\+?(\d{1,4}(?:[.,]\d{1,2})?) *(min|minutes?|h|hrs?|hours?|d|days?|w|weeks?)", re.IGNORECASE
+)
+_EXAMPLE = "Write it like 2027-01-15 23:59."
+
+
+def read_duration(text: str) -> timedelta | None:
+    """Return the span in a text such as `2 days` or `36h`, or None if it is not one."""
+    match = _DURATION.fullmatch(text)
+    if match is None:
+        return None
+    return timedelta(**{_UNITS[match[2][0].lower()]: float(match[1].replace(",", "."))})
+
+
+def read_time(text: str, zone: tzinfo | None) -> datetime:
+    """Return the moment in `text`, which is in `zone` unless it says otherwise.
+
+    A date alone means its last minute. Raises ValueError, with a sentence for the user.
+    """
+    from dateutil.parser import parse  # slow to import, and seldom needed
+
+    def reading(default: datetime, **order: bool) -> datetime:
+        return parse(text, default=default, tzinfos=_named_zone, **order)
+
+    # What the text leaves out shows as a difference between two defaults.
+    first, second = datetime(2004, 1, 1, 0), datetime(2008, 3, 3, 1)
+    try:
+        if re.search(r"(UTC|GMT) *[+-]", text):
+            raise ValueError("programs disagree on which way such an offset points")
+        moment, other = reading(first), reading(second)
+        days = {moment.date()}
+        if not re.match(r"\d{4}", text):
+            days |= {reading(first, dayfirst=True).date(), reading(first, yearfirst=True).date()}
+    except (ValueError, OverflowError) as error:
+        raise ValueError(f"{text[:60]!r} is not a date that can be read. {_EXAMPLE}") from error
+    if moment.date() != other.date() or not 1970 < moment.year < 3000:
+        raise ValueError(f"{text[:60]!r} needs a day, a month and a year. {_EXAMPLE}")
+    if len(days) > 1:
+        readings = " or ".join(f"{day.day} {day:%B %Y}" for day in sorted(days))
+        raise ValueError(f"{text!r} could be {readings}. {_EXAMPLE}")
+    if moment.hour != other.hour:
+        moment = moment.replace(hour=23, minute=59)
+    return in_zone(moment, zone)
+
+
+def in_zone(moment: datetime, zone: tzinfo | None) -> datetime:
+    """Return `moment`, taken to be in `zone` if it has none. Raises ValueError like `read_time`."""
+    if moment.tzinfo:
+        return moment
+    if zone is None:
+        raise ValueError(
+            f"{moment:%Y-%m-%d %H:%M} has no time zone. "
+            'At the top of course.toml, add a line such as: timezone = "America/Chicago"'
+        )
+    earlier, later = moment.replace(tzinfo=zone, fold=0), moment.replace(tzinfo=zone, fold=1)
+    if earlier.utcoffset() != later.utcoffset():
+        raise ValueError(
+            f"the clocks change around {moment:%Y-%m-%d %H:%M} in {zone}, so it is ambiguous. "
+            f"Add the offset, as in {earlier.isoformat()}."
+        )
+    return earlier
+
+
+def _named_zone(name: str | None, offset: int | None) -> tzinfo | None:
+    if offset is not None:
+        return timezone(timedelta(seconds=offset))
+    if name:
+        raise ValueError("abbreviations such as IST and CST each stand for several zones")
+    return None
