@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..calling.faults import Fault
+from .expectations import Anything
 from .shapes import as_numbers
 from .suites import Suite, Suspect, satisfies
 
@@ -19,6 +20,8 @@ def matching(suite: Suite, suspects: Iterable[Suspect], outcomes: Sequence[Any])
         sign, outcome = suspect.signs[i], outcomes[i]
         if sign is None:
             return i not in failures
+        if isinstance(sign, Anything):  # such as a singular system, which may also raise
+            return True
         if isinstance(sign, Fault):
             # Many slips raise the same type, so the text, with its shapes, must agree too.
             same = isinstance(outcome, Fault) and outcome.name == sign.name
