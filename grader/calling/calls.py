@@ -53,6 +53,19 @@ class Target:
     seconds: float = limits.TASK_SECONDS
 
 
+@dataclass(frozen=True)
+class Run:
+    """The outcomes of one answer. `setback` is a statement that failed as it was loaded."""
+
+    outcomes: list[Any]
+    setback: Fault | None = None
+
+    @property
+    def fatal(self) -> Fault | None:
+        """The fault that ended the run and spoiled its process, if one did."""
+        return self.outcomes[-1] if self.outcomes and is_fatal(self.outcomes[-1]) else None
+
+
 @contextmanager
 def steady(seed: int) -> Iterator[Any]:
     """Run code silently and repeatably, whatever earlier code did to warnings and generators."""

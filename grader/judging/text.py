@@ -1,0 +1,39 @@
+"""A task's result as plain text, for terminals, notebooks and other graders' pages."""
+
+import textwrap
+from collections.abc import Iterator
+
+from ..records import Check, TaskResult
+
+
+def points(value: float | None) -> str:
+    """Return a score as people write it, or "-" where there is none."""
+    return "-" if value is None else f"{round(value, 4):g}"
+
+
+def task_text(result: TaskResult) -> str:
+    """Return the score, and each check with its feedback. Nothing in it is hidden from students."""
+    lines = [f"{result.name}: {points(result.score)} / {points(result.max_score)}"]
+    for check in result.checks:
+        message = check.message.removeprefix(f"{result.name}: ")
+        lines.append(f"  {check.kind} {check.outcome}: {message}")
+        lines += (textwrap.indent(line, "    ") for line in feedback_lines(check))
+    return "\n".join(lines)
+
+
+def feedback_lines(check: Check) -> Iterator[str]:
+    """Yield what follows a check's message: the student's lines, the hint and the example."""
+    for place in check.places:
+        yield f"{place}:  {place.code}"
+    if check.hint:
+        yield f"Hint: {check.hint}"
+    if example := check.example:
+        yield "For example, with"
+        for name, value in example.inputs.items():
+            yield _hanging(f"  {name} = ", value)
+        yield _hanging("expected  ", example.expected)
+        yield _hanging("got       ", example.got)
+
+
+def _hanging(label: str, value: str) -> str:
+    return label + value.replace("\n", "\n" + " " * len(label))

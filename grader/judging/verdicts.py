@@ -1,0 +1,267 @@
+"""From outcomes to checks and marks. The grader and the self-check both end here.
+
+Students read these messages. So whatever came from a hidden input is reduced to the kind of
+fault and its line, and all else is said of a run on public inputs.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..calling.calls import Run, Target
+from ..calling.faults import Fault, Frame
+from ..records import Check, Example, Kind, Place, TaskResult
+from .diagnosis import diagnose, fingerprint
+from .digits import digits_kept
+from .faults import describe, without_own_words
+from .shapes import as_numbers, as_shape
+from .suites import HardSuite, Probe, Suite, Suspect, measured
+from .wording import show
+
+Locate = Callable[[Iterable[Frame]], tuple[Place, ...]]
+_PLOTTED = 200  # numbers
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The correctness check, and what was recognised."""
+
+    check: Check
+    mistake: str | None = None
+    convention: dict[str, str] | None = None
+    fingerprint: str | None = None
+
+
+PASSED = Finding(Check("correctness", "passed", "Right on every case."))
+
+
+def is_worth_showing(suite: Suite, run: Run) -> bool:
+    """Return whether a failed run should be repeated on public inputs, to show the failure."""
+    first = run.outcomes[0] if run.outcomes else None
+    absent = (
+        isinstance(first, Fault) and not first.frames and first.kind in ("missing", "unfinished")
+    )
+    return (
+        not run.fatal
+        and not absent
+        and not (suite.target.variable and not isinstance(first, Fault))
+    )
+
+
+def failed_correctness(
+    suite: Suite,
+    run: Run,
+    suspects: Iterable[Suspect],
+    public: tuple[Suite, Run] | None,
+    locate: Locate,
+) -> Finding:
+    """Return the verdict on a run that fails `suite`.
+
+    `public` is the same answer's run on public inputs, in a process that has seen no others.
+    """
+    failures = suite.failures(run.outcomes)
+    first = len(run.outcomes) - 1 if run.fatal else min(failures[0], len(run.outcomes) - 1)
+    probe, outcome = suite.probes[min(first, len(suite.probes) - 1)], run.outcomes[first]
+    check = (public and _shown_again(*public, locate)) or _unseen(suite, probe, outcome, locate)
+    mistake, convention = diagnose(suite, suspects, run.outcomes)
+    hints = [suspect.hint for suspect in (mistake, convention) if suspect]
+    detail = f"Fails {len(failures)} of {len(suite.probes)} hidden draws. On {probe.case}, "
+    check = replace(
+        check,
+        hint=" ".join(hints) or check.hint,
+        detail=detail + _objection(suite, probe, outcome) + _inputs_text(suite, probe),
+    )
+    named = mistake or convention
+    has_values = not all(isinstance(outcome, Fault) for outcome in run.outcomes)
+    return Finding(
+        check,
+        named.name if named else None,
+        convention.convention if convention else None,
+        fingerprint(run.outcomes) if has_values and not run.fatal else None,
+    )
+
+
+def fault_check(kind: Kind, fault: Fault, target: Target, locate: Locate, on: str = "") -> Check:
+    """Return the failed check for a fault whose text may be shown."""
+    happened, advice = describe(fault, target)
+    places = locate(fault.frames)
+    where = f" See {places[-1]}." if places else ""
+    return Check(kind, "failed", f"{target.name}: {on}{happened}{where}", advice, places)
+
+
+def hidden_fault_check(
+    kind: Kind, fault: Fault, target: Target, locate: Locate, on: str = ""
+) -> Check:
+    """Return the failed check for a fault that came on a hidden input."""
+    shown = fault if fault.kind == "crash" else without_own_words(fault)
+    check = fault_check(kind, shown, target, locate, on)
+    return replace(check, detail=describe(fault, target)[0])
+
+
+def accuracy_check(suite: HardSuite, run: Run, target: Target, locate: Locate) -> Check:
+    """Return the verdict on the digits that a correct answer keeps on hard inputs."""
+    if fault := next((o for o in run.outcomes if isinstance(o, Fault)), None):
+        check = hidden_fault_check("accuracy", fault, target, locate, "on the hard inputs, ")
+        return replace(check, hint=suite.hint, measured=0.0, limit=suite.digits)
+    kept = math.floor(10 * digits_kept(suite, run.outcomes)) / 10
+    message = f"kept {kept:.1f} correct digits on the hard inputs; {suite.digits:g} are needed."
+    if kept >= suite.digits:
+        return Check("accuracy", "passed", message.capitalize(), measured=kept, limit=suite.digits)
+    message = f"{target.name}: {message}"
+    return Check("accuracy", "failed", message, suite.hint, measured=kept, limit=suite.digits)
+
+
+def timing_check(name: str, ratio: float, limit: float, hint: str) -> Check:
+    """Return the verdict on a ratio of CPU times."""
+    ratio = round(ratio, 1)
+    message = f"took {ratio:g} times the reference's CPU time; the limit is {limit:g} times."
+    if ratio <= limit:
+        return Check("timing", "passed", "T" + message[1:], measured=ratio, limit=limit)
+    return Check("timing", "failed", f"{name}: {message}", hint, measured=ratio, limit=limit)
+
+
+def task_result(
+    name: str, shares: Mapping[str, float], finding: Finding, extras: Iterable[Check] = ()
+) -> TaskResult:
+    """Return a task's marks. A check in `shares` that was not made is skipped."""
+    made: dict[Any, Check] = {check.kind: check for check in (finding.check, *extras)}
+    kinds: list[Any] = list(shares)
+    checks = tuple(
+        made.get(kind) or Check(kind, "skipped", "Checked once the answer is correct.")
+        for kind in kinds
+    )
+    earned = round(float(sum(shares[c.kind] for c in checks if c.outcome == "passed")), 6)
+    return TaskResult(
+        name,
+        None if any(check.outcome == "error" for check in checks) else earned,
+        round(sum(shares.values()), 6),
+        checks,
+        finding.mistake,
+        finding.convention,
+        fingerprint=finding.fingerprint,
+    )
+
+
+def with_likely_causes(
+    results: Sequence[TaskResult], uses: Mapping[str, Sequence[str]]
+) -> list[TaskResult]:
+    """Point each wrong answer that rests on another wrong one to the function to fix first."""
+    wrong = {r.name for r in results if r.checks[0].outcome == "failed"}
+    names = {result.name for result in results}
+    users: dict[str, list[str]] = {}
+    for task, used in uses.items():
+        for name in used:
+            users.setdefault(name, []).append(task)
+
+    def pointed(result: TaskResult) -> TaskResult:
+        used = uses.get(result.name, ()) if result.name in wrong else ()
+        if tasks := [name for name in used if name in wrong]:
+            cause = min(tasks, key=lambda name: len(wrong.intersection(uses.get(name, ()))))
+            advice = f"The likely cause is your {cause}, which this uses. Fix that first."
+        elif helpers := [
+            name
+            for name in used
+            if name not in names and len(users[name]) > 1 and wrong.issuperset(users[name])
+        ]:
+            cause = max(helpers, key=lambda name: len(users[name]))
+            advice = f"Every task that uses your {cause} is wrong, so it is the likely cause."
+        else:
+            return result
+        first = replace(result.checks[0], message=f"{result.checks[0].message} {advice}")
+        return replace(result, checks=(first, *result.checks[1:]), likely_cause=cause)
+
+    return [pointed(result) for result in results]
+
+
+def _shown_again(suite: Suite, run: Run, locate: Locate) -> Check | None:
+    failures = [i for i in suite.failures(run.outcomes) if i < len(run.outcomes)]
+    if not failures:
+        return None
+    index = min(failures, key=lambda i: _size(suite.probes[i].inputs))
+    probe, outcome, target = suite.probes[index], run.outcomes[index], suite.target
+    if isinstance(outcome, Fault):
+        check = fault_check("correctness", outcome, target, locate)
+        if outcome.kind not in ("raised", "recursion", "opaque"):
+            return check  # The input played no part.
+    else:
+        check = Check(
+            "correctness", "failed", f"{target.name}: {_objection(suite, probe, outcome)}"
+        )
+    message = check.message
+    if len(failures) < len(suite.probes) and probe.about:
+        failing = dict.fromkeys(suite.probes[i].about for i in failures)
+        passing = {p.about for p in suite.probes} - set(failing)
+        if len(failing) <= min(3, len(passing)):
+            message += f" Fails on {'; '.join(map(_as_phrase, failing))}."
+    if run.setback and (places := locate(run.setback.frames)):
+        message += f" Before that, at {places[-1]}, {describe(run.setback, target)[0]}"
+    example = None if target.variable else _example(suite, probe, outcome)
+    return replace(check, message=message, example=example)
+
+
+def _unseen(suite: Suite, probe: Probe, outcome: Any, locate: Locate) -> Check:
+    target = suite.target
+    if isinstance(outcome, Fault):
+        return hidden_fault_check("correctness", outcome, target, locate)
+    if target.variable:
+        return Check("correctness", "failed", f"{target.name}: this is not the expected value.")
+    message = (
+        f"{target.name}: fails on {_as_phrase(probe.about)}. It is right on the public inputs of "
+        "that kind, so try more of your own."
+    )
+    return Check("correctness", "failed", message)
+
+
+def _objection(suite: Suite, probe: Probe, outcome: Any) -> str:
+    if isinstance(outcome, Fault):
+        return describe(outcome, suite.target)[0]
+    value = measured(suite.measure, outcome, probe.inputs)
+    if isinstance(value, Fault):
+        return f"expected something like {_one_line(probe.output)}, got {_one_line(outcome)}."
+    if probe.expected.accepts(value):
+        return "the run was cut short."
+    about = f"for {_as_phrase(suite.measure_about)}, " if suite.measure else ""
+    return about + probe.expected.objection(value)
+
+
+def _example(suite: Suite, probe: Probe, outcome: Any) -> Example:
+    inputs = dict(zip(suite.parameters, map(show, probe.inputs), strict=False))
+    if isinstance(outcome, Fault):
+        return Example(inputs, show(probe.output), outcome.name or "no value")
+    example = Example(inputs, show(probe.output), show(outcome))
+    expected = as_numbers(probe.output)
+    got = None if expected is None else as_shape(outcome, expected.shape)
+    if (
+        expected is None
+        or got is None
+        or expected.size > _PLOTTED
+        or not np.isfinite([expected, got]).all()
+    ):
+        return example
+    return replace(
+        example, expected_numbers=expected.ravel().tolist(), got_numbers=got.ravel().tolist()
+    )
+
+
+def _inputs_text(suite: Suite, probe: Probe) -> str:
+    pairs = zip(suite.parameters, probe.inputs, strict=False)
+    return "".join(f"\n{name} = {show(value)}" for name, value in pairs)
+
+
+def _size(value: Any) -> int:
+    return sum(map(_size, value)) if isinstance(value, list | tuple) else getattr(value, "size", 1)
+
+
+def _one_line(value: Any) -> str:
+    text = " ".join(show(value).split())
+    return text if len(text) <= 80 else text[:80] + " ..."
+
+
+def _as_phrase(sentence: str) -> str:
+    """Return a docstring as part of a sentence. A capital that begins a symbol stays."""
+    sentence = sentence.rstrip(".")
+    is_word = sentence[1:2].islower() or sentence.startswith("A ")
+    return sentence[:1].lower() + sentence[1:] if is_word else sentence

@@ -1,0 +1,4 @@
+"""From a submission's files to its answers, without importing it. Needs only numpy.
+
+files -> `cells` -> `splitting` -> `statements` -> `choosing` and `slicing` -> `program`
+"""

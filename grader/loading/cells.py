@@ -1,0 +1,130 @@
+"""Reading scripts and notebooks into cells of text. A script is one cell."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any
+
+from .. import limits
+from ..calling.faults import Frame
+from ..errors import Unreadable
+from ..records import Place
+
+# Browsers add a suffix of their own to a download: "work.ipynb.json", "work.py.txt".
+_CODE_NAME = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
+_MAYBE_CODE = ("", ".txt", ".json")
+_WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(?:-a +)?(\S+\.py)\s*$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Code from `file`. `module` is the file that it counts as when it is imported."""
+
+    file: str
+    number: int | None
+    text: str
+    module: str
+
+
+@dataclass(frozen=True)
+class Sources:
+    """A submission's code, its prose, and the other files that came with it."""
+
+    cells: tuple[Cell, ...]
+    prose: tuple[tuple[str | None, str], ...]  # nbgrader's id for the cell, if any, and its text
+    data: dict[str, bytes]
+
+
+def read_sources(files: Mapping[str, bytes]) -> Sources:
+    """Return what `files` hold, or raise `Unreadable` with the cause."""
+    if sum(map(len, files.values())) > limits.SUBMISSION_BYTES:
+        raise Unreadable(f"The submission is over the limit of {_mb(limits.SUBMISSION_BYTES)}.")
+    if len(files) > limits.SUBMISSION_FILES:
+        raise Unreadable(f"The submission has over {limits.SUBMISSION_FILES} files, the limit.")
+    names = sorted(name for name in files if _CODE_NAME.search(name))
+    names = names or sorted(n for n in files if PurePosixPath(n).suffix.lower() in _MAYBE_CODE)
+    if not names:
+        found = f" It holds {', '.join(sorted(files)[:5])}." if files else " It is empty."
+        raise Unreadable(f"The submission has no script or notebook.{found}")
+    cells: list[Cell] = []
+    prose: list[tuple[str | None, str]] = []
+    for name in names:
+        text = _text(name, files[name])
+        if text.lstrip().startswith("{") and (".ipynb" in name.lower() or '"cells"' in text):
+            _read_notebook(name, text, cells, prose)
+        else:
+            cells.append(Cell(name, None, _unix(text), name))
+    if sum(len(cell.text) for cell in cells) > limits.CODE_CHARACTERS:
+        raise Unreadable(
+            f"The submission's code is over the limit of {_mb(limits.CODE_CHARACTERS)}."
+        )
+    if not any(cell.text.strip() for cell in cells) and not prose:
+        raise Unreadable(f"{' and '.join(names[:5])}: the file is empty.")
+    data = {name: files[name] for name in files.keys() - names}
+    return Sources(tuple(cells), tuple(prose), data)
+
+
+def places(cells: Sequence[Cell], frames: Iterable[Frame]) -> tuple[Place, ...]:
+    """Return the lines that `frames` point to, leaving out any that do not exist."""
+    found = []
+    for index, line in frames:
+        lines = cells[index].text.split("\n") if 0 <= index < len(cells) else []
+        if 1 <= line <= len(lines):
+            cell = cells[index]
+            found.append(Place(cell.file, cell.number, line, lines[line - 1].strip()[:200]))
+    return tuple(found)
+
+
+def _text(name: str, content: bytes) -> str:
+    # A stray byte in a comment must not cost the file.
+    text = content.decode("utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise Unreadable(
+            f"{name} is not UTF-8 text: it is damaged, binary or saved as UTF-16. "
+            "Open it and save it as UTF-8."
+        )
+    return text
+
+
+def _read_notebook(
+    name: str, text: str, cells: list[Cell], prose: list[tuple[str | None, str]]
+) -> None:
+    try:
+        notebook = json.loads(text, strict=False)
+        for number, cell in enumerate(_notebook_cells(notebook), start=1):
+            source = _unix("".join(cell.get("source", cell.get("input")) or ""))
+            if cell["cell_type"] == "code":
+                written = _WRITEFILE.match(source)
+                cells.append(Cell(name, number, source, written[1] if written else name))
+            else:
+                prose.append((_nbgrader_id(cell), source))
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(
+            f"{name} is truncated or damaged: it is not valid JSON ({error})."
+        ) from None
+    except (KeyError, TypeError, AttributeError):
+        raise Unreadable(f"{name} is damaged: it is JSON, but not a notebook.") from None
+
+
+def _notebook_cells(notebook: Any) -> Iterator[Any]:
+    for sheet in notebook.get("worksheets", [notebook]):  # format 3 has worksheets
+        yield from sheet["cells"]
+
+
+def _nbgrader_id(cell: Any) -> str | None:
+    try:
+        return str(cell["metadata"]["nbgrader"]["grade_id"])
+    except (KeyError, TypeError):
+        return None
+
+
+def _unix(text: str) -> str:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # JSON can spell half a character, which no file or page can hold.
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _mb(size: int) -> str:
+    return f"{size // limits.MB} MB"

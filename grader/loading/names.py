@@ -1,0 +1,152 @@
+"""Which global names a statement binds, changes and reads."""
+
+import ast
+from dataclasses import dataclass, field
+
+# State outside any variable, under names that no variable can have.
+RANDOM_STATE = "<random state>"
+SETTINGS = "<interpreter settings>"
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_ONLY_LOOK = {"print", "display", "pprint", "help", "plt", "ax", "sns"}
+
+
+@dataclass
+class Scope:
+    """What some code does to the names of the scope around it."""
+
+    binds: set[str] = field(default_factory=set)
+    reads: set[str] = field(default_factory=set)
+    calls: set[str] = field(default_factory=set)
+    stores_into: set[str] = field(default_factory=set)  # `x[i] = ...`, `x.a = ...`
+    may_change: set[str] = field(default_factory=set)  # `x.method()`, `fill(x)`
+    declared_global: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Names:
+    """What a statement does `now`, as it runs, and `later`, when its functions are called."""
+
+    now: Scope = field(default_factory=Scope)
+    later: Scope = field(default_factory=Scope)
+    mentions: set[str] = field(default_factory=set)  # every variable and attribute that it reads
+    has_imports: bool = False
+
+
+def names_of(node: ast.stmt) -> Names:
+    """Return the global names that a top-level statement touches."""
+    names = Names()
+    _walk([node], names.now, names)
+    return names
+
+
+def root_name(node: ast.AST) -> str | None:
+    """Return `x` for `x`, `x.a[0]` or `x().b`."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call | ast.Starred):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def bound_by(alias: ast.alias) -> str:
+    """Return the name that one item of an import binds."""
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def _walk(nodes: list[ast.AST], scope: Scope, names: Names) -> None:
+    # A loop, since a long sum nests deeper than Python may recurse.
+    stack = list(nodes)
+    while stack:
+        node = stack.pop()
+        if isinstance(node, ast.Name):
+            if isinstance(node.ctx, ast.Load):
+                scope.reads.add(node.id)
+                names.mentions.add(node.id)
+            elif isinstance(node.ctx, ast.Store):
+                scope.binds.add(node.id)
+        elif isinstance(node, _FUNCTIONS):
+            _function(node, scope, names)
+        elif isinstance(node, (ast.ClassDef, *_COMPREHENSIONS)):
+            _inner_block(node, scope, names)
+        elif not isinstance(node, ast.Constant):
+            _note(node, scope, names)
+            stack.extend(ast.iter_child_nodes(node))
+
+
+def _note(node: ast.AST, scope: Scope, names: Names) -> None:
+    if isinstance(node, ast.Attribute | ast.Subscript):
+        if isinstance(node, ast.Attribute):
+            names.mentions.add(node.attr)
+        if not isinstance(node.ctx, ast.Load) and (root := root_name(node)):
+            scope.stores_into.add(root)
+    elif isinstance(node, ast.Call):
+        _call(node, scope)
+    elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        # A call whose result is dropped is made for its effect, perhaps on its arguments.
+        if root_name(node.value) not in _ONLY_LOOK:
+            arguments = [*node.value.args, *(keyword.value for keyword in node.value.keywords)]
+            scope.may_change.update(filter(None, map(root_name, arguments)))
+    elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
+        scope.reads.add(node.target.id)
+    elif isinstance(node, ast.alias):
+        names.has_imports = True
+        scope.binds.add(bound_by(node))
+    elif isinstance(node, ast.Global):
+        scope.declared_global.update(node.names)
+    elif isinstance(node, ast.ExceptHandler | ast.MatchAs | ast.MatchStar) and node.name:
+        scope.binds.add(node.name)
+
+
+def _call(node: ast.Call, scope: Scope) -> None:
+    root = root_name(node.func)
+    if root:
+        scope.calls.add(root)
+    if root in ("globals", "exec", "setrecursionlimit"):
+        scope.stores_into.add(SETTINGS)
+    if isinstance(node.func, ast.Attribute):
+        owner = node.func.value
+        if root:
+            scope.may_change.add(root)
+        if "random" in (getattr(owner, "attr", None), getattr(owner, "id", None)):
+            scope.stores_into.add(RANDOM_STATE)
+        if node.func.attr == "setrecursionlimit":
+            scope.stores_into.add(SETTINGS)
+
+
+def _function(
+    node: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda, scope: Scope, names: Names
+) -> None:
+    arguments, inner = node.args, Scope()
+    at_once: list[ast.AST] = [*arguments.defaults, *filter(None, arguments.kw_defaults)]
+    parameters = [*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs]
+    parameters += filter(None, (arguments.vararg, arguments.kwarg))
+    inner.binds.update(parameter.arg for parameter in parameters)
+    if not isinstance(node, ast.Lambda):
+        scope.binds.add(node.name)
+        at_once += node.decorator_list
+    _walk(at_once, scope, names)
+    # A function inside this one reports to `inner`, so that this one's variables hide globals.
+    nested = Names(later=inner, mentions=names.mentions)
+    _walk([node.body] if isinstance(node, ast.Lambda) else list(node.body), inner, nested)
+    names.has_imports |= nested.has_imports
+    _merge(inner, names.later, hidden=inner.binds - inner.declared_global)
+    names.later.stores_into |= inner.binds & inner.declared_global
+
+
+def _inner_block(node: ast.AST, scope: Scope, names: Names) -> None:
+    inner = Scope()
+    _walk(list(ast.iter_child_nodes(node)), inner, names)
+    if isinstance(node, ast.ClassDef):
+        # In a class body `EPS = EPS` reads the global, so nothing is hidden.
+        scope.binds.add(node.name)
+        _merge(inner, scope, hidden=set())
+    else:
+        _merge(inner, scope, hidden=inner.binds)
+        _walk([node.generators[0].iter], scope, names)  # type: ignore[attr-defined]
+
+
+def _merge(inner: Scope, outer: Scope, hidden: set[str]) -> None:
+    outer.reads |= inner.reads - hidden
+    outer.calls |= inner.calls - hidden
+    outer.stores_into |= inner.stores_into - hidden
+    outer.may_change |= inner.may_change - hidden

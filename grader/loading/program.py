@@ -1,0 +1,121 @@
+"""A submission, ready to have its answers called."""
+
+import sys
+import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+from ..calling.calls import Inputs, Run, Target, Timer, call_all, steady
+from ..calling.faults import Fault
+from ..errors import Unreadable
+from .cells import Cell
+from .choosing import choose
+from .inert import Inert
+from .names import RANDOM_STATE
+from .rules import Rules
+from .running import Execution
+from .slicing import Slicer
+from .splitting import Broken
+from .statements import Script, Statement, read_scripts
+
+
+@dataclass(frozen=True)
+class _Answer:
+    script: Script
+    statements: list[Statement]
+
+
+class Program:
+    """Reads `cells` and finds each task's answer, without running anything.
+
+    Raises `Unreadable` where a grade would be a guess.
+    """
+
+    def __init__(self, cells: Sequence[Cell], rules: Rules) -> None:
+        self._rules = rules
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            self._scripts = read_scripts(cells)
+        slicers = {script: Slicer(script, rules) for script in self._scripts}
+        self._answers: dict[str, _Answer] = {}
+        for task in rules.tasks:
+            if script := choose(slicers, task):
+                # A variable's value may rest on a seed, and on every draw since.
+                names = [task, RANDOM_STATE] if task in rules.variables else [task]
+                self._answers[task] = _Answer(script, slicers[script].needed_by(names))
+        self._named = {t for t in rules.tasks if any(t in s.binders for s in self._scripts)}
+        self._refuse_doubtful_files()
+        self._loaded: tuple[Target, Execution, Any] | None = None
+        self._own_limit = sys.getrecursionlimit()  # as the loaded answer's statements set it
+
+    @property
+    def uses(self) -> dict[str, list[str]]:
+        """For each task, the student's other functions and answers that its answer rests on."""
+        return {
+            task: sorted(
+                {
+                    name
+                    for statement in answer.statements
+                    for name in statement.binds
+                    if name != task and (statement.is_definition or name in self._rules.tasks)
+                }
+            )
+            for task, answer in self._answers.items()
+        }
+
+    def run(
+        self,
+        target: Target,
+        inputs: Iterable[Inputs],
+        seed: int = 0,
+        timer: Timer = nullcontext,
+        racing: bool = False,
+    ) -> Run:
+        """Call one answer on `inputs`. While it is `racing`, printing costs it nothing."""
+        recursion_limit = sys.getrecursionlimit()
+        try:
+            if self._loaded is None or self._loaded[0] != target:
+                self._loaded = None  # free the last task's memory first
+                self._loaded = (target, *self._load(target, timer))
+                self._own_limit = sys.getrecursionlimit()
+            _, execution, answer = self._loaded
+            if isinstance(answer, Fault):
+                return Run([answer])
+            sys.setrecursionlimit(self._own_limit)
+            execution.builtins["print"] = Inert() if racing else print
+            outcomes = call_all(answer, target, inputs, seed, timer)
+        finally:
+            sys.setrecursionlimit(recursion_limit)
+        outcomes = [execution.explain(o) if isinstance(o, Fault) else o for o in outcomes]
+        return Run(outcomes, next(iter(execution.setbacks), None))
+
+    def _load(self, target: Target, timer: Timer) -> tuple[Execution, Any]:
+        execution = Execution(self._scripts, self._rules, target, timer)
+        found = self._answers.get(target.name)
+        if found is None:
+            return execution, Fault("unfinished" if target.name in self._named else "missing")
+        with steady(0):
+            namespace = execution.main(found.script, found.statements)
+        answer = namespace.get(target.name)
+        if callable(answer) or (target.variable and target.name in namespace):
+            return execution, answer
+        return execution, execution.failure_to_bind(target.name) or Fault("missing")
+
+    def _refuse_doubtful_files(self) -> None:
+        whole = len(self._answers) == len(self._rules.tasks)
+        for script in self._scripts:
+            last = script.statements[-1] if script.cut_short else None
+            if last and (not whole or any(last in a.statements for a in self._answers.values())):
+                assert isinstance(last.node, Broken)
+                raise Unreadable(
+                    f"{script.file} looks truncated: it ends in the middle of a statement "
+                    f"(line {last.line}: {last.node.message})."
+                )
+        if self._rules.tasks and not self._named:
+            files = " and ".join(script.file for script in self._scripts[:5]) or "The submission"
+            raise Unreadable(
+                f"{files}: none of this assignment's tasks is defined "
+                f"({', '.join(self._rules.tasks)}). It may be empty, or the wrong file."
+            )

@@ -1,0 +1,16 @@
+"""What the loader is told of an assignment."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The names that an assignment asks for, and the libraries that it allows."""
+
+    functions: tuple[str, ...]  # functions and classes
+    variables: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ("numpy", "scipy")
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        return self.functions + self.variables

@@ -1,0 +1,192 @@
+"""Splitting a cell into top-level statements, so that a syntax error costs only its own."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+_PYTHON_MAGICS = {"time", "timeit", "capture", "prun", "writefile", "file", "debug", "memit"}
+_CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%(\w+).*)")
+# Colab comments out a cell with a cell magic when it saves a notebook as a script.
+_COLAB_CELL = re.compile(r"(?m)^# Commented out IPython magic.*\n# %%(\w+).*\n((?:#.*\n?)*)")
+_MAGIC_LINE = re.compile(r"([ \t]*)(?:[\w, \t]+=[ \t]*)?(?:![^=]|%\w|\?)|([ \t]*)[\w.]+\?\??\s*$")
+_TIMED_LINE = re.compile(r"([ \t]*)%time[ \t]+(.*)")
+_RUN_LINE = re.compile(r"""([ \t]*)%run[ \t]+(?:-\w[ \t]+)*["']?(?:\S*/)?(\w+)""")
+_TOKEN = re.compile(
+    r"""
+    \#[^\n]* | \\\n | [\n()\[\]{}]
+    | \"{3}(?:[^"\\]|\\.|"(?!""))*\"{3} | '{3}(?:[^'\\]|\\.|'(?!''))*'{3}
+    | "(?:[^"\\\n]|\\.)*"? | '(?:[^'\\\n]|\\.)*'?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_SURE_START = re.compile(r"(def|class|import) \w|from [\w.]+ import|if __name__")
+_START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
+_MAIN_GUARD = re.compile(r"""if\W+(__name__\W+__main__|__main__\W+__name__)\W*:[ \t]*(#.*)?$""")
+_PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
+
+
+@dataclass(frozen=True)
+class Broken:
+    """Text that is not Python."""
+
+    text: str
+    line: int
+    message: str
+    open_ended: bool = False  # it would have to go on to make sense
+
+
+Piece = tuple[ast.stmt | Broken, bool]  # a statement, and whether it is under a main guard
+
+
+def split(text: str) -> list[Piece]:
+    """Return the statements of a cell, with their own line numbers. Magics are left out."""
+    text = _COLAB_CELL.sub(_uncomment, text)
+    try:
+        return list(_flatten(ast.parse(text).body))
+    except _PARSE_ERRORS:
+        pass
+    if magic := _CELL_MAGIC.match(text):
+        if magic[2] not in _PYTHON_MAGICS:
+            return []
+        text = text[: magic.start(1)] + text[magic.end(1) :]
+    return list(_pieces(_without_magics(textwrap.dedent(text)), 0, guarded=False))
+
+
+def _uncomment(cell: re.Match[str]) -> str:
+    return "\n\n" + re.sub(r"(?m)^# ?", "", cell[2]) if cell[1] in _PYTHON_MAGICS else cell[0]
+
+
+def _flatten(body: list[ast.stmt], guarded: bool = False) -> Iterator[Piece]:
+    for node in body:
+        if isinstance(node, ast.If) and _is_main_guard(node.test):
+            yield from _flatten(node.body, guarded=True)
+        elif (cell := _exported_cell(node)) is not None:
+            for inner, _ in split(cell):
+                yield _moved(inner, node.lineno), guarded
+        else:
+            yield node, guarded
+
+
+def _is_main_guard(test: ast.expr) -> bool:
+    if not isinstance(test, ast.Compare) or not isinstance(test.ops[0], ast.Eq | ast.In):
+        return False
+    sides = {getattr(side, "id", getattr(side, "value", None)) for side in ast.walk(test)}
+    return {"__name__", "__main__"} <= sides
+
+
+def _exported_cell(node: ast.stmt) -> str | None:
+    """Return the code in `get_ipython().run_cell_magic(...)`, as Jupyter exports a magic cell."""
+    match node:
+        case ast.Expr(
+            ast.Call(
+                ast.Attribute(attr="run_cell_magic"),
+                [ast.Constant(magic), _, ast.Constant(str(code))],
+            )
+        ) if magic in _PYTHON_MAGICS:
+            return code
+    return None
+
+
+def _moved(node: ast.stmt | Broken, line: int) -> ast.stmt | Broken:
+    if isinstance(node, Broken):
+        return Broken(node.text, line, node.message)
+    for part in ast.walk(node):
+        if hasattr(part, "lineno"):
+            vars(part).update(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
+    return node
+
+
+def _without_magics(text: str) -> list[tuple[str, bool]]:
+    """Return each line, with magics made harmless, and whether it begins a logical line."""
+    lines: list[tuple[str, bool]] = []
+    start = depth = 0
+    while start < len(text):
+        end = text.find("\n", start) % (len(text) + 1)
+        line = text[start:end]
+        depth = 0 if _SURE_START.match(line) else depth  # a bracket was left open
+        begins = depth == 0
+        if begins and (magic := _MAGIC_LINE.match(line)):
+            lines.append((_in_place_of_magic(line, magic[1] or magic[2] or ""), True))
+            while text[end - 1] == "\\" and end < len(text):  # a shell line that goes on
+                end = text.find("\n", end + 1) % (len(text) + 1)
+                lines.append(("", False))
+        else:
+            end = len(text)
+            for token in _TOKEN.finditer(text, start):
+                if token[0] == "\n":
+                    end = token.start()
+                    break
+                depth = max(0, depth + (token[0] in "([{") - (token[0] in ")]}"))
+            first, *rest = text[start:end].split("\n")
+            lines += [(first, begins), *((line, False) for line in rest)]
+        start = end + 1
+    return lines
+
+
+def _in_place_of_magic(line: str, indent: str) -> str:
+    if timed := _TIMED_LINE.match(line):
+        return indent + timed[2]
+    if run := _RUN_LINE.match(line):
+        return f"{indent}from {run[2]} import *"
+    return indent + "pass"
+
+
+def _pieces(
+    lines: list[tuple[str, bool]], offset: int, guarded: bool, last_try: bool = False
+) -> Iterator[Piece]:
+    starts, decorated = [0], False
+    for i, (line, begins) in enumerate(lines):
+        if (begins or last_try) and _START.match(line):
+            if i and not decorated:
+                starts.append(i)
+            decorated = line.startswith("@")
+    for start, end in pairwise([*starts, len(lines)]):
+        yield from _chunk(lines[start:end], offset + start, guarded, last_try)
+
+
+def _chunk(
+    lines: list[tuple[str, bool]], offset: int, guarded: bool, last_try: bool
+) -> Iterator[Piece]:
+    text = "\n".join(line for line, _ in lines)
+    parsed = _parse(text, offset)
+    if not isinstance(parsed, Broken):
+        yield from _flatten(parsed, guarded)
+    elif not guarded and _MAIN_GUARD.match(lines[0][0]):
+        body = [line for line, _ in lines[1:]]
+        first = next((line for line in body if line.strip()[:1] not in ("", "#")), "")
+        indent = first[: len(first) - len(first.lstrip())]
+        inner = [(line.removeprefix(indent), begins) for line, begins in lines[1:]]
+        yield from _pieces(inner, offset + 1, guarded=True)
+    elif parsed.open_ended and not last_try:
+        # An open bracket or quote may have swallowed the statements after it.
+        yield from _pieces(lines, offset, guarded, last_try=True)
+    elif "indent" in parsed.message and (whole := _whole_before(lines, parsed.line, offset)):
+        yield from _flatten(whole, guarded)
+    else:
+        yield parsed, guarded
+
+
+def _whole_before(lines: list[tuple[str, bool]], stray: int, offset: int) -> list[ast.stmt]:
+    """Return the statements before a stray indented line, if they are plainly complete."""
+    parsed = _parse("\n".join(line for line, _ in lines[: stray - offset - 1]), offset)
+    if isinstance(parsed, Broken) or not parsed:
+        return []
+    body = getattr(parsed[-1], "body", None)
+    return parsed if body is None or isinstance(body[-1], ast.Return) else []
+
+
+def _parse(text: str, offset: int) -> list[ast.stmt] | Broken:
+    try:
+        return ast.increment_lineno(ast.parse(text), offset).body
+    except SyntaxError as error:
+        last = text.rstrip().count("\n") + 1
+        line = min(error.lineno or 1, last)
+        # Python's own message counts lines from the start of the chunk.
+        message = re.sub(r"line (\d+)", lambda m: f"line {int(m[1]) + offset}", error.msg)
+        open_ended = line == last or bool(re.search("never closed|unterminated|EOF", message))
+        return Broken(text, offset + line, message, open_ended or text.count("(") > text.count(")"))
+    except _PARSE_ERRORS:
+        return Broken(text, offset + 1, "this statement is too long or nested too deeply")
