@@ -4,8 +4,10 @@ import hashlib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -53,9 +55,13 @@ class Student:
 
 @dataclass(frozen=True)
 class Roster:
-    """The students, in the file's order. No two ids are equal, even ignoring case."""
+    """The students, in the file's order. No two ids are equal, even ignoring case.
+
+    `submitted` holds the times in a Moodle worksheet, without a zone, by participant number.
+    """
 
     students: tuple[Student, ...]
+    submitted: Mapping[str, datetime] = field(default_factory=dict, compare=False)
 
     def __iter__(self) -> Iterator[Student]:
         return iter(self.students)
@@ -121,7 +127,10 @@ def read_roster(path: Path) -> Roster:
     if repeats:
         more = f"; and {len(repeats) - 10} more" if len(repeats) > 10 else ""
         raise table.error(f"each id must appear once, but {'; '.join(repeats[:10])}{more}.")
-    return Roster(tuple(student for _, student in found))
+    column = table.column("Last modified (submission)")
+    times = {s.moodle_id: time for row, s in found if (time := _worksheet_time(row[column]))}
+    times.pop("", None)
+    return Roster(tuple(student for _, student in found), times)
 
 
 def read_roster_table(path: Path) -> Table:
@@ -131,7 +140,7 @@ def read_roster_table(path: Path) -> Table:
 
 def students_by_row(table: Table) -> list[tuple[Row, Student]]:
     """Return each student with their row. Staff, and rows that are not people, are left out."""
-    columns = {field: table.column(*headers) for field, headers in _HEADERS.items()}
+    columns = {kind: table.column(*headers) for kind, headers in _HEADERS.items()}
     sources = ["number", "username", "email", "canvas_id", "moodle_id"]  # of the id, best first
     canvas = is_canvas_export(table)
     if canvas:
@@ -147,7 +156,7 @@ def students_by_row(table: Table) -> list[tuple[Row, Student]]:
 
     found = []
     for row in table.rows:
-        cells = {field: _text(row[column]) for field, column in columns.items()}
+        cells = {kind: _text(row[column]) for kind, column in columns.items()}
         if cells.pop("role").casefold() in _STAFF or (canvas and _is_canvas_filler(cells)):
             continue
         parts = cells.pop("first"), cells.pop("last")
@@ -212,3 +221,12 @@ def _worksheet_columns(table: Table, named: dict[str, int | None]) -> dict[str, 
     if named["name"] is None and columns["email"] not in (None, 1):
         columns["name"] = 1
     return columns
+
+
+def _worksheet_time(cell: str) -> datetime | None:
+    """Return a time as an English Moodle writes it: `Monday, 2 March 2026, 11:59 PM`."""
+    for day in ("%A, %d %B %Y", "%A, %B %d, %Y") if len(cell) > 1 else ():
+        for time in ("%I:%M %p", "%H:%M"):
+            with suppress(ValueError):
+                return datetime.strptime(cell, f"{day}, {time}")
+    return None
