@@ -1,0 +1,198 @@
+"""All that only Linux can do: confining a process, and watching one from outside."""
+
+import ctypes
+import errno
+import fcntl
+import itertools
+import os
+import resource
+import signal
+import termios
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+_PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
+_SECCOMP_MODE_FILTER = 2
+_CLONE_THREAD = 0x10000
+_FIRST_USER = 61000  # ids that no distribution gives to an account
+
+# Every other system call fails. So do those that a later kernel adds.
+_HARMLESS_CALLS = """
+    read write readv writev pread64 pwrite64 lseek close dup dup2 dup3 pipe pipe2 ftruncate fsync
+    fdatasync stat fstat lstat newfstatat statx fstatfs access faccessat faccessat2 readlink
+    readlinkat getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename
+    renameat renameat2 mmap munmap mremap mprotect brk mbind futex rseq set_robust_list
+    set_tid_address rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait
+    sigaltstack restart_syscall pause alarm setitimer getitimer nanosleep clock_nanosleep
+    clock_gettime clock_getres gettimeofday time times getrusage getrlimit poll ppoll select
+    pselect6 sched_yield sched_getaffinity getcpu getpid gettid getppid getuid geteuid getgid
+    getegid getrandom uname sysinfo exit exit_group
+"""
+_MADVICE = (0, 1, 2, 3, 4, 8, 14, 15, 16, 17, 102, 103)  # advice on a process's own memory
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+class Unconfinable(Exception):
+    """This kernel cannot confine a process. The message says what it lacks."""
+
+
+class Jail:
+    """Built once, in the fork server. Each child then enters it before any student code runs.
+
+    Landlock guards the files. Where it is missing, root gives each child a user of its own, and
+    file permissions guard them. seccomp stops the rest, chmod and utime included.
+    """
+
+    def __init__(self, visible: Iterable[tuple[Path, bool]], scratch: Path) -> None:
+        import py_landlock
+
+        self._landlock, self._scratch = py_landlock, scratch
+        self._users = itertools.cycle(range(_FIRST_USER, _FIRST_USER + 4000))
+        self._user = 0
+        self._ruleset: Any = None
+        self._filter = b""
+        try:
+            self._ruleset = self._build_ruleset(visible)
+        except py_landlock.LandlockError as error:
+            if os.geteuid() != 0:
+                raise Unconfinable(f"Landlock is not available ({error})") from error
+        try:
+            self._filter = _build_filter()
+        except (OSError, RuntimeError) as error:
+            if self._ruleset is not None:
+                raise Unconfinable(f"seccomp needs the libseccomp library ({error})") from error
+
+    def prepare(self) -> None:
+        """Make ready for the next child."""
+        if self._ruleset is None:
+            self._user = next(self._users)
+            os.chmod(self._scratch.parent, 0o711)
+            os.chown(self._scratch, self._user, self._user)
+
+    def enter(self) -> None:
+        """Confine this process, for good."""
+        _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+        if self._ruleset is not None:
+            self._landlock.restrict_self(self._ruleset, None)
+            os.close(self._ruleset)
+        else:
+            os.setgroups([])
+            os.setgid(self._user)
+            os.setuid(self._user)
+            die_with_parent()  # a change of user clears it
+        try:
+            program = _FilterProgram(len(self._filter) // 8, self._filter)
+            _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))
+        except OSError:
+            if self._ruleset is not None:
+                raise
+            resource.setrlimit(resource.RLIMIT_NPROC, (0, 0))  # the user's limit must serve
+
+    def _build_ruleset(self, visible: Iterable[tuple[Path, bool]]) -> Any:
+        from py_landlock.abi import get_supported_fs
+
+        landlock, access = self._landlock, self._landlock.AccessFs
+        handled = get_supported_fs(landlock.get_abi_version())
+        ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=handled))
+        on_files = access.READ_FILE | access.WRITE_FILE | access.TRUNCATE
+        writing = access.MAKE_REG | access.MAKE_DIR | access.REMOVE_FILE | access.REMOVE_DIR
+        rules = [(path, access.READ_DIR | access.READ_FILE * whole) for path, whole in visible]
+        rules.append((Path(os.devnull), on_files))
+        rules.append((self._scratch, on_files | writing | access.READ_DIR | access.REFER))
+        for path, rights in rules:
+            rights &= handled if path.is_dir() else handled & on_files
+            descriptor = os.open(path, os.O_PATH)
+            landlock.add_rule(ruleset, landlock.PathBeneathAttr(rights, descriptor))
+            os.close(descriptor)
+        return ruleset
+
+
+class _FilterProgram(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
+def _build_filter() -> bytes:
+    """Return the compiled filter, so that a child has only to load it."""
+    import pyseccomp as seccomp
+
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+
+    def add(call: str, *conditions: Any, action: int = seccomp.ALLOW) -> None:
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, call) >= 0:  # this architecture has it
+            rules.add_rule(action, call, *conditions)
+
+    for call in _HARMLESS_CALLS.split():
+        add(call)
+    for call, flags in (("open", 1), ("openat", 2)):
+        # Before its version 3, Landlock lets a file that may be read be truncated as it is opened.
+        add(call, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
+        for mode in (os.O_WRONLY, os.O_RDWR):
+            add(call, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
+        add("fcntl", seccomp.Arg(1, seccomp.EQ, command))
+    for command in (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX):
+        add("ioctl", seccomp.Arg(1, seccomp.EQ, command))
+    for advice in _MADVICE:
+        add("madvise", seccomp.Arg(2, seccomp.EQ, advice))
+    add("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))  # reading only
+    # Threads, but no processes. A filter cannot see clone3's flags, so libc must fall back.
+    add("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
+    add("clone3", action=seccomp.ERRNO(errno.ENOSYS))
+    reading, writing = os.pipe()
+    with open(reading, "rb") as source:
+        with open(writing, "wb") as sink:
+            rules.export_bpf(sink)
+        return source.read()
+
+
+def _prctl(option: int, *values: int) -> None:
+    padded = [ctypes.c_ulong(value) for value in (*values, 0, 0, 0)[:4]]
+    if _libc.prctl(option, *padded):
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+
+
+def die_with_parent() -> None:
+    """Have the kernel end this process when its parent ends."""
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def address_space() -> int:
+    """Return the bytes that this process has mapped."""
+    return int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+
+
+def cpu_seconds(pid: int) -> float:
+    """Return a process's CPU clock. While the process runs, this lags by up to a timer tick."""
+    clock = ctypes.c_int()
+    if error := _libc.clock_getcpuclockid(pid, ctypes.byref(clock)):
+        raise OSError(error, os.strerror(error))
+    return time.clock_gettime(clock.value)
+
+
+def exact_cpu_seconds(child: int) -> float:
+    """Return the CPU clock of a child of this process, read while the child is stopped."""
+    os.kill(child, signal.SIGSTOP)
+    os.waitid(os.P_PID, child, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+    seconds = cpu_seconds(child)
+    os.kill(child, signal.SIGCONT)
+    return seconds
+
+
+def thread_states(pid: int) -> list[str]:
+    """Return a letter for each thread. "R" is running, or waiting for a core."""
+    states = []
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        with suppress(OSError):  # it has just ended
+            states.append((thread / "stat").read_text().rpartition(")")[2].split()[0])
+    return states
+
+
+def bytes_written(pid: int) -> int:
+    """Return how much a process has written, or 0 where the kernel does not count."""
+    with suppress(OSError, ValueError):
+        words = Path(f"/proc/{pid}/io").read_text().split()
+        return int(words[words.index("wchar:") + 1])
+    return 0

@@ -1,0 +1,85 @@
+"""The sandbox as the engine sees it: a source of children, proved to be confined."""
+
+import functools
+import importlib.util
+import os
+import pkgutil
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from . import child, requests
+from .client import CannotConfine, ForkServer
+from .watching import Child, Stopped
+
+_NOT_FOR_ANSWERS = {"conftest", "distutils", "f2py", "tests"}
+
+
+class Sandbox:
+    """Forks children that may use `libraries`, and cannot read the files or folders `hidden`."""
+
+    def __init__(self, confine: bool, libraries: Sequence[str], hidden: Sequence[Path]) -> None:
+        self._confine, self._libraries, self._hidden = confine, libraries, hidden
+        # Large libraries make every fork slower, so answers that use them get a server apart.
+        self._servers = {False: self._start()}
+
+    def prove(self, secrets: Sequence[Path]) -> None:
+        """Have a confined child try to open `secrets`, and raise `CannotConfine` if it can."""
+        needed = [os.__file__, str(importlib.util.find_spec("numpy").origin)]  # type: ignore[union-attr]
+        probe = self.student("")
+        try:
+            opened = probe.ask(requests.pack(child.readable, [*needed, *map(str, secrets)]), 1)
+        except Stopped as stopped:
+            raise CannotConfine("the kernel refused the Landlock or seccomp rules") from stopped
+        finally:
+            probe.close()
+        if exposed := [path for path in opened if path not in needed]:
+            raise CannotConfine(
+                f"a confined process could read {exposed[0]}. Without Landlock, file permissions "
+                "are the boundary: close the course, the submissions and numgrade's own folder to "
+                "other users (chmod o-rwx)"
+            )
+        if unreadable := [path for path in needed if path not in opened]:
+            raise CannotConfine(f"a confined process could not read Python's own {unreadable[0]}")
+
+    def student(self, code: str) -> Child:
+        """Return a confined child, in which the libraries that `code` names are already loaded."""
+        modules = [module for library in self._libraries for module in _named_in(code, library)]
+        large = any(not module.startswith("numpy") for module in modules)
+        return Child(self._server(large), student=True, modules=modules)
+
+    def author(self) -> Child:
+        """Return a child that is not confined, for timing the course's own code."""
+        return Child(self._server(large=False), student=False)
+
+    def close(self) -> None:
+        for server in self._servers.values():
+            server.close()
+
+    def _server(self, large: bool) -> ForkServer:
+        if large not in self._servers or not self._servers[large].alive:
+            self._servers[large] = self._start()
+        return self._servers[large]
+
+    def _start(self) -> ForkServer:
+        return ForkServer(self._confine, self._libraries, [str(path) for path in self._hidden])
+
+
+def _named_in(code: str, library: str) -> list[str]:
+    """Return the modules of `library` that `code` seems to use. A wrong guess costs only time."""
+    if library not in code or not re.search(rf"(import|from|,) *{re.escape(library)}\b", code):
+        return []
+    parts = [part for part in _subpackages(library) if f".{part}" in code or f" {part}" in code]
+    return [library, *(f"{library}.{part}" for part in parts if _is_named(code, library, part))]
+
+
+def _is_named(code: str, library: str, part: str) -> bool:
+    return bool(re.search(rf"\.{part}\b|from {library} import[ (][^\n]*\b{part}\b", code))
+
+
+@functools.cache
+def _subpackages(library: str) -> list[str]:
+    spec = importlib.util.find_spec(library)
+    found = pkgutil.iter_modules((spec and spec.submodule_search_locations) or [])
+    public = (module.name for module in found if module.ispkg and module.name[0] != "_")
+    return [name for name in public if name not in _NOT_FOR_ANSWERS]

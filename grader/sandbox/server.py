@@ -1,0 +1,161 @@
+"""The fork server: a clean interpreter that imports numpy once, and forks a child on request.
+
+It never loads the course, the secret or an expectation, so a child's memory holds none of them.
+When the grader hangs up, for whatever reason, it ends its children and removes their folder.
+"""
+
+import gc
+import importlib
+import os
+import pickle
+import resource
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+
+from .. import limits
+from . import channel, child
+from .visibility import visible
+
+if sys.platform == "linux":
+    from . import linux
+
+# What answers often import, and what numpy imports on first use.
+_COMMON = """
+    collections copy dataclasses decimal fractions functools heapq itertools math operator random
+    statistics time typing numpy.linalg numpy.ma numpy.polynomial numpy.random numpy.typing
+"""
+_LIFETIME_SECONDS = 3600  # the kernel's own backstop, far above any check's limit
+
+
+class _Server:
+    def __init__(self, control: socket.socket, scratch: Path) -> None:
+        self._control, self._scratch = control, scratch
+        self._children: dict[int, bool] = {}  # whether each runs a student's code
+        self._jail: Any = None
+        self._mapped = 0
+
+    def run(self) -> None:
+        while True:
+            try:
+                _, descriptors, _, _ = socket.recv_fds(self._control, 1, 1)
+                command, *arguments = pickle.loads(channel.receive(self._control.fileno()))
+                reply = getattr(self, command)(*descriptors, *arguments)
+                if command != "discard":
+                    channel.write(self._control.fileno(), channel.frame(pickle.dumps(reply)))
+            except (EOFError, ConnectionError):
+                return
+
+    def configure(
+        self, confine: bool, libraries: Sequence[str], hidden: Sequence[str]
+    ) -> str | None:
+        """Prepare the confinement. Return why that is impossible, or None."""
+        if confine:
+            try:
+                self._jail = linux.Jail(visible(libraries, hidden), self._scratch)
+            except linux.Unconfinable as error:
+                return str(error)
+        os.environ.clear()
+        tempfile.tempdir = str(self._scratch)
+        if sys.platform == "linux":  # elsewhere, BLAS may not survive a fork once it has run
+            np.linalg.lstsq(np.eye(40) @ np.eye(40), np.ones(40), rcond=None)
+        self._preload(_COMMON.split())
+        return None
+
+    def spawn(self, descriptor: int, student: bool, modules: Sequence[str]) -> int:
+        """Fork a child that serves `descriptor`, and return its id."""
+        if missing := [module for module in modules if module not in sys.modules]:
+            self._preload(missing)
+        if student and self._jail:
+            self._jail.prepare()
+        pid = os.fork()
+        if pid == 0:
+            self._become_child(descriptor, student)
+        os.close(descriptor)
+        self._children[pid] = student
+        return pid
+
+    def clock(self, pid: int) -> float:
+        return linux.exact_cpu_seconds(pid)
+
+    def end(self, pid: int) -> int:
+        """End a child, and return its exit status, or minus the signal that ended it."""
+        os.kill(pid, signal.SIGKILL)
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)  # what an unconfined child started
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        if self._children.pop(pid):
+            _remove([entry.path for entry in os.scandir(self._scratch)])
+        return status
+
+    discard = end  # for a grader that does not wait to hear how
+
+    def close(self) -> None:
+        for pid in list(self._children):
+            self.end(pid)
+
+    def _preload(self, modules: Sequence[str]) -> None:
+        for module in modules:
+            with suppress(Exception):  # an answer that needs it will meet the error itself
+                importlib.import_module(module)
+        gc.freeze()  # else a child's collector would touch, and so copy, every page
+        self._mapped = linux.address_space() if sys.platform == "linux" else 0
+
+    def _become_child(self, descriptor: int, student: bool) -> NoReturn:
+        try:
+            self._control.close()
+            os.setpgid(0, 0)
+            os.dup2(1, 2)  # from here on, nothing reaches the grader's terminal
+            if sys.platform == "linux":
+                linux.die_with_parent()
+                _limit(resource.RLIMIT_AS, self._mapped + limits.MEMORY_BYTES)
+            _limit(resource.RLIMIT_CORE, 0)
+            _limit(resource.RLIMIT_FSIZE, limits.FILE_BYTES)
+            _limit(resource.RLIMIT_NOFILE, 256)
+            _limit(resource.RLIMIT_CPU, _LIFETIME_SECONDS)
+            if student:
+                os.chdir(self._scratch)
+                if self._jail:
+                    self._jail.enter()
+            child.serve(descriptor)
+        finally:
+            os._exit(1)
+
+
+def _limit(kind: int, value: int) -> None:
+    ceiling = resource.getrlimit(kind)[1]
+    value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+    resource.setrlimit(kind, (value, value))
+
+
+def _remove(paths: Sequence[str]) -> None:
+    for path in paths:
+        try:
+            shutil.rmtree(path) if os.path.isdir(path) else os.unlink(path)
+        except (OSError, RecursionError):  # folders made unreadable, or nested thousands deep
+            subprocess.run(["chmod", "-R", "u+rwX", path], check=False)
+            subprocess.run(["rm", "-rf", path], check=True)
+
+
+def main(descriptor: int, temporary: str) -> NoReturn:
+    """Serve the grader at the other end of `descriptor`."""
+    os.umask(0o077)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    folder = tempfile.mkdtemp(prefix="numgrade-", dir=temporary)
+    server = _Server(socket.socket(fileno=descriptor), Path(folder, "scratch").resolve())
+    try:
+        Path(folder, "scratch").mkdir()
+        server.run()
+    finally:
+        server.close()
+        _remove([folder])
+    os._exit(0)  # there is nothing to flush, and the grader is waiting

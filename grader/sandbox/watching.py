@@ -1,0 +1,193 @@
+"""The grader's handle on one child: it sends requests, watches the child, and trusts no reply."""
+
+import os
+import select
+import signal
+import socket
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, get_args
+
+from .. import limits
+from ..calling import codec
+from ..calling.calls import Run
+from ..calling.faults import Fault, FaultKind
+from . import channel, child
+from .client import ForkServer, SandboxFailure
+
+if sys.platform == "linux":
+    from . import linux
+
+_TICK_SECONDS = 0.05
+_GRACE_TICKS = 4  # for a child that was woken to say where it slept
+# JSON spells a value in up to six times the bytes that the child counted for it.
+_REPLY_BYTES = 6 * limits.VALUE_BYTES
+_INTERFERED = Fault("crash", text="it wrote to the grader's channel")
+
+
+class Stopped(Exception):
+    """The child gave no reply, and is gone."""
+
+    def __init__(self, fault: Fault) -> None:
+        self.fault = fault
+
+
+class Child:
+    """One forked process. If it is to run a `student`'s code, it is confined."""
+
+    def __init__(self, server: ForkServer, student: bool, modules: Sequence[str] = ()) -> None:
+        self._server = server
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            self._pid = server.ask("spawn", student, modules, descriptors=[theirs.fileno()])
+        self._socket.setblocking(False)
+        self._own_clock = 0.0
+        self.alive = True
+
+    def ask(self, request: bytes, seconds: float) -> Any:
+        """Return the reply to `request`, which should take under `seconds`, or raise `Stopped`."""
+        try:
+            match codec.decode(self._exchange(request, _Watch(self._pid, seconds))):
+                case (result, float(self_reported)):
+                    self._own_clock = self_reported
+                    return result
+            raise Stopped(_INTERFERED)
+        except codec.Garbled:
+            self.close()
+            raise Stopped(_INTERFERED) from None
+        except (EOFError, ConnectionError):
+            raise Stopped(self._cause_of_death()) from None
+        except Stopped:
+            self.close()
+            raise
+
+    def run(self, request: bytes, seconds: float) -> Run:
+        """Return the outcomes of a call. After a fatal fault the child is gone."""
+        try:
+            run = _as_run(self.ask(request, seconds))
+        except Stopped as stopped:
+            run = Run([stopped.fault])
+        if run.fatal:
+            self.close()
+        return run
+
+    def timed_run(self, request: bytes, seconds: float) -> tuple[Run, float]:
+        """Return the outcomes of a call, and the CPU time that it took, transfer included."""
+        if sys.platform != "linux":  # only the child can read its clock
+            before = self._own_clock
+            return self.run(request, seconds), self._own_clock - before
+        before = linux.cpu_seconds(self._pid)
+        run = self.run(request, seconds)
+        return run, self._server.ask("clock", self._pid) - before if self.alive else seconds
+
+    def close(self) -> None:
+        if self.alive:
+            self.alive = False
+            self._socket.close()
+            with suppress(SandboxFailure):
+                self._server.tell("discard", self._pid)
+
+    def _exchange(self, request: bytes, watch: "_Watch") -> bytearray:
+        unsent, reply, size = memoryview(request), bytearray(), _REPLY_BYTES
+        poller = select.poll()
+        while len(reply) < channel.LENGTH.size + size:
+            if unsent:
+                with suppress(BlockingIOError):
+                    unsent = unsent[self._socket.send(unsent) :]
+            poller.register(self._socket, select.POLLOUT if unsent else select.POLLIN)
+            if poller.poll(1000 * _TICK_SECONDS) and not unsent:
+                if not (received := self._socket.recv(1 << 16)):
+                    raise EOFError
+                reply += received
+                if len(reply) >= channel.LENGTH.size:
+                    size = channel.LENGTH.unpack_from(reply)[0]
+                if size > _REPLY_BYTES:
+                    raise Stopped(_INTERFERED)
+            watch.look()
+        return reply[channel.LENGTH.size :]
+
+    def _cause_of_death(self) -> Fault:
+        self.alive = False
+        self._socket.close()
+        status = self._server.ask("end", self._pid)
+        if status == child.OUT_OF_MEMORY:
+            return Fault("memory")
+        if status == -signal.SIGVTALRM:
+            return Fault("time")
+        if status == -signal.SIGKILL and self._server.confined:
+            # A confined child can send no signal, so this came from outside.
+            raise SandboxFailure(
+                "The process was killed from outside. Is the machine out of memory?"
+            )
+        if status < 0:
+            name = signal.Signals(-status).name if -status in iter(signal.Signals) else -status
+            return Fault("crash", text=f"signal {name}: {signal.strsignal(-status)}")
+        return Fault("crash", text=f"exit status {status}")
+
+
+class _Watch:
+    """Looks at a busy child once a tick, and raises `Stopped` when it passes a limit."""
+
+    def __init__(self, pid: int, seconds: float) -> None:
+        self._pid = pid
+        # The child times itself. This is for one that does not, and leaves room for loading.
+        self._seconds = 2 * seconds + 10 * limits.STATEMENT_SECONDS
+        self._next = time.monotonic() + _TICK_SECONDS
+        self._start: float | None = None
+        self._asleep = 0
+
+    def look(self) -> None:
+        if time.monotonic() < self._next:
+            return
+        self._next = time.monotonic() + _TICK_SECONDS
+        allowed = limits.ASLEEP_SECONDS
+        if sys.platform == "linux":
+            # Only ticks at which it is seen asleep count, so a busy machine is not a hang.
+            with suppress(FileNotFoundError, ProcessLookupError):
+                self._asleep += self._inspect()
+        else:
+            self._asleep += 1
+            allowed += self._seconds
+        overdue = self._asleep - round(allowed / _TICK_SECONDS)
+        if overdue > _GRACE_TICKS:
+            raise Stopped(Fault("asleep"))
+        if overdue == 0:
+            self._asleep += 1
+            os.kill(self._pid, child.WAKE)
+
+    def _inspect(self) -> bool:
+        clock, states = linux.cpu_seconds(self._pid), linux.thread_states(self._pid)
+        self._start = clock if self._start is None else self._start
+        if clock - self._start > self._seconds:
+            raise Stopped(Fault("time"))
+        if len(states) > limits.THREADS:
+            raise Stopped(Fault("threads"))
+        if linux.bytes_written(self._pid) > limits.WRITTEN_BYTES:
+            raise Stopped(Fault("disk"))
+        return not {"R", "D"} & set(states)
+
+
+def _as_run(reply: Any) -> Run:
+    if not isinstance(reply, list) or len(reply) < 2:
+        return Run([_INTERFERED])
+    setback, *outcomes = map(_as_outcome, reply)
+    return Run(outcomes, setback if isinstance(setback, Fault) else None)
+
+
+def _as_outcome(pair: Any) -> Any:
+    match pair:
+        case tuple((False, value)):
+            return value
+        case tuple((True, tuple((str(kind), str(name), str(text), tuple(frames))))):
+            lines = all(type(f) is tuple and list(map(type, f)) == [int, int] for f in frames)
+            # Only this side may say that the child crashed, since those words are shown as ours.
+            if lines and kind in get_args(FaultKind) and kind != "crash":
+                return Fault(kind, _clean(name, 100), _clean(text, 500), frames[:5])  # type: ignore[arg-type]
+    return _INTERFERED
+
+
+def _clean(text: str, length: int) -> str:
+    """Return text that cannot steer a terminal, nor fail to encode."""
+    return "".join(c if c.isprintable() else " " for c in text[:length])
