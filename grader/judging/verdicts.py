@@ -38,17 +38,17 @@ class Finding:
 PASSED = Finding(Check("correctness", "passed", "Right on every case."))
 
 
+def was_never_called(run: Run) -> bool:
+    """Return whether the answer is missing, or is still the starter's stub."""
+    first = run.outcomes[0]
+    return isinstance(first, Fault) and first.kind in ("missing", "unfinished") and not first.frames
+
+
 def is_worth_showing(suite: Suite, run: Run) -> bool:
     """Return whether a failed run should be repeated on public inputs, to show the failure."""
-    first = run.outcomes[0] if run.outcomes else None
-    absent = (
-        isinstance(first, Fault) and not first.frames and first.kind in ("missing", "unfinished")
-    )
-    return (
-        not run.fatal
-        and not absent
-        and not (suite.target.variable and not isinstance(first, Fault))
-    )
+    if suite.target.variable and not isinstance(run.outcomes[0], Fault):
+        return False  # showing the expected value would give the answer away
+    return not run.fatal and not was_never_called(run)
 
 
 def failed_correctness(
@@ -180,7 +180,8 @@ def _shown_again(suite: Suite, run: Run, locate: Locate) -> Check | None:
     failures = [i for i in suite.failures(run.outcomes) if i < len(run.outcomes)]
     if not failures:
         return None
-    index = min(failures, key=lambda i: _size(suite.probes[i].inputs))
+    # The first probe is the handout's worked example, where the task has one.
+    index = min(failures, key=lambda i: i and _size(suite.probes[i].inputs))
     probe, outcome, target = suite.probes[index], run.outcomes[index], suite.target
     if isinstance(outcome, Fault):
         check = fault_check("correctness", outcome, target, locate)

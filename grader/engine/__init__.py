@@ -1,0 +1,5 @@
+"""From a submission to its record: `engine` for one, `batch` for a class."""
+
+from .engine import Engine
+
+__all__ = ["Engine"]

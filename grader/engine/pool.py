@@ -1,0 +1,52 @@
+"""Workers that several threads share, started as they are needed."""
+
+import threading
+
+from ..errors import NumgradeError
+from ..records import Record
+from ..submissions import Submission
+from .worker import Setup, Worker
+
+
+class Pool:
+    """Has as many workers as there have been threads in `grade` at once."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._idle: list[Worker] = []
+        self._busy: set[Worker] = set()
+        self._changed = threading.Condition()
+        self._closed = False
+
+    def grade(self, submission: Submission) -> Record:
+        with self._changed:
+            self._refuse_if_closed()
+            worker = self._idle.pop() if self._idle else Worker(self._setup)
+            self._busy.add(worker)
+        usable = False
+        try:
+            record = worker.grade(submission)
+            usable = worker.alive
+        finally:
+            if not usable:
+                worker.close()
+            with self._changed:
+                self._busy.remove(worker)
+                self._idle += [worker] * usable
+                self._changed.notify_all()
+        self._refuse_if_closed()  # an interrupted grading is no record
+        return record
+
+    def close(self) -> None:
+        """Interrupt every worker, and wait until all have cleaned up."""
+        with self._changed:
+            self._closed = True
+            for worker in (*self._idle, *self._busy):
+                worker.interrupt()
+            self._changed.wait_for(lambda: not self._busy)
+        for worker in self._idle:
+            worker.close()
+
+    def _refuse_if_closed(self) -> None:
+        if self._closed:
+            raise NumgradeError("Grading was stopped.")
