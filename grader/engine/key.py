@@ -1,6 +1,5 @@
 """The answer key of one task in one variant: drawn when first needed, and kept."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +10,7 @@ from ..judging.suites import HardSuite, Suite, Suspect
 from ..sandbox import child, requests
 from ..tasks import Task, Variant
 from ..tasks.blame import authors_fault
-from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_race, draw_suite, suspects_for
+from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_race, draw_suite, separate, suspects_for
 
 S = TypeVar("S", Suite, HardSuite)
 
@@ -62,8 +61,3 @@ class Key:
     def _request(self, inputs: Sequence[Inputs], seed: int, racing: bool = False) -> bytes:
         with authors_fault(self.task.solution):
             return requests.pack(child.call, self.target, separate(inputs), seed, racing)
-
-
-def separate(inputs: Sequence[Inputs]) -> list[Inputs]:
-    """Return copies in which no two arguments share an array, since an answer may change them."""
-    return [tuple(map(copy.deepcopy, arguments)) for arguments in inputs]

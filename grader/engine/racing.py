@@ -13,12 +13,14 @@ from ..judging.verdicts import Locate, hidden_fault_check, timing_check
 from ..records import Check
 from ..sandbox import child, requests
 from ..sandbox.sandbox import Sandbox
+from ..sandbox.timers import stop_after
 from ..sandbox.watching import Child
 from ..tasks import Variant
 from ..tasks.blame import place_of
+from ..tasks.drawing import separate
 from ..tasks.options import bind
 from ..tasks.task import Function, Task
-from .key import Key, separate
+from .key import Key
 from .session import Session
 
 _USUAL_LAPS = 3  # the rival's usual time is the least of these
@@ -114,4 +116,4 @@ def _call(
         _tasks.update((task.name, task) for task in Course(root).assignment(assignment).tasks)
     task = _tasks[name]
     function = bind(_racers(task)[index], variant)
-    return child.flatten(Run(call_all(function, task.target(variant), inputs, 0, child.timer)))
+    return child.flatten(Run(call_all(function, task.target(variant), inputs, 0, stop_after)))

@@ -12,8 +12,6 @@ from ..sandbox import child, requests
 from ..sandbox.sandbox import Sandbox
 from ..sandbox.watching import Child, Stopped
 
-_READING_SECONDS = 30
-
 
 class Session:
     """Keeps a child with the submission loaded, and forks another whenever that one is gone."""
@@ -37,7 +35,7 @@ class Session:
         if self._child is None or not self._child.alive:
             self._child = self._sandbox.student(self._code)
             try:
-                reply = self._child.ask(self._load, _READING_SECONDS)
+                reply = self._child.ask(self._load, child.READING_SECONDS)
             except Stopped as stopped:
                 cause = stopped.fault.text or stopped.fault.kind
                 raise Unreadable(f"The submission's code could not be read ({cause}).") from None

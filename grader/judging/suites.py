@@ -39,12 +39,11 @@ class Suite:
 
     def failures(self, outcomes: Sequence[Any]) -> list[int]:
         """Return the indices of the probes that `outcomes` fail, or never reached."""
-        return [
-            i
-            for i, probe in enumerate(self.probes)
-            if i >= len(outcomes)
-            or not satisfies(probe.expected, self.measure, outcomes[i], probe.inputs)
-        ]
+        probes = enumerate(self.probes)
+        return [i for i, p in probes if i >= len(outcomes) or not self.accepts(p, outcomes[i])]
+
+    def accepts(self, probe: Probe, outcome: Any) -> bool:
+        return satisfies(probe.expected, self.measure, outcome, probe.inputs)
 
 
 @dataclass(frozen=True, eq=False)

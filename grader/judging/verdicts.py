@@ -72,7 +72,7 @@ def failed_correctness(
     check = replace(
         check,
         hint=" ".join(hints) or check.hint,
-        detail=detail + _objection(suite, probe, outcome) + _inputs_text(suite, probe),
+        detail=detail + objection(suite, probe, outcome) + _inputs_text(suite, probe),
     )
     named = mistake or convention
     has_values = not all(isinstance(outcome, Fault) for outcome in run.outcomes)
@@ -188,9 +188,7 @@ def _shown_again(suite: Suite, run: Run, locate: Locate) -> Check | None:
         if outcome.kind not in ("raised", "recursion", "opaque"):
             return check  # The input played no part.
     else:
-        check = Check(
-            "correctness", "failed", f"{target.name}: {_objection(suite, probe, outcome)}"
-        )
+        check = Check("correctness", "failed", f"{target.name}: {objection(suite, probe, outcome)}")
     message = check.message
     if len(failures) < len(suite.probes) and probe.about:
         failing = dict.fromkeys(suite.probes[i].about for i in failures)
@@ -216,7 +214,8 @@ def _unseen(suite: Suite, probe: Probe, outcome: Any, locate: Locate) -> Check:
     return Check("correctness", "failed", message)
 
 
-def _objection(suite: Suite, probe: Probe, outcome: Any) -> str:
+def objection(suite: Suite, probe: Probe, outcome: Any) -> str:
+    """Return what is wrong with an outcome. This shows values, so mind whose the probe is."""
     if isinstance(outcome, Fault):
         return describe(outcome, suite.target)[0]
     value = measured(suite.measure, outcome, probe.inputs)

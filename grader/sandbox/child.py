@@ -7,8 +7,7 @@ is trusted: the grader takes its replies as the answer's own.
 import os
 import signal
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -20,10 +19,11 @@ from ..loading.cells import Cell
 from ..loading.program import Program
 from ..loading.rules import Rules
 from . import channel, requests
+from .timers import stop_after
 
 OUT_OF_MEMORY = 113  # the exit status when not even a reply can be built
 WAKE = signal.SIGUSR1  # the grader has seen this process sleep for too long
-_GRACE_SECONDS = 0.25
+READING_SECONDS = 30.0
 
 _program: Program
 
@@ -32,8 +32,7 @@ def serve(descriptor: int) -> NoReturn:
     """Answer requests, each with its result and this process's CPU clock."""
     status = 1
     try:
-        signal.signal(signal.SIGPROF, _interrupt)
-        signal.signal(WAKE, _interrupt)
+        signal.signal(WAKE, _wake)
         while True:
             function, arguments = requests.unpack(descriptor)
             result = function(*arguments)
@@ -51,7 +50,7 @@ def load(cells: Sequence[Cell], rules: Rules, files: Mapping[str, bytes]) -> dic
         for name, content in files.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_bytes(content)
-        with timer(30):
+        with stop_after(READING_SECONDS):
             _program = Program(cells, rules)
     except Unreadable as error:
         return {"problem": str(error)}
@@ -64,7 +63,7 @@ def load(cells: Sequence[Cell], rules: Rules, files: Mapping[str, bytes]) -> dic
 
 def call(target: Target, inputs: Sequence[Inputs], seed: int, racing: bool) -> Any:
     """Call one of the submission's answers on `inputs`."""
-    return flatten(_program.run(target, inputs, seed, timer, racing))
+    return flatten(_program.run(target, inputs, seed, stop_after, racing))
 
 
 def readable(paths: Sequence[str]) -> list[str]:
@@ -89,20 +88,5 @@ def flatten(run: Run) -> Any:
     return [pair(outcome) for outcome in (run.setback, *run.outcomes)]
 
 
-@contextmanager
-def timer(seconds: float) -> Iterator[None]:
-    """Interrupt the code inside after `seconds` of CPU time.
-
-    If it goes on, in compiled code or by catching everything, the second timer ends the process.
-    """
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds + _GRACE_SECONDS)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-
-
-def _interrupt(number: int, frame: object) -> None:
-    raise Interruption("asleep" if number == WAKE else "time")
+def _wake(number: int, frame: object) -> None:
+    raise Interruption("asleep")

@@ -6,12 +6,13 @@ The seed is the course's secret for hidden cases, and `PUBLIC` for those that st
 import copy
 import hashlib
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..calling.calls import Inputs, call_all, steady
+from ..calling.calls import Inputs, Timer, call_all, steady
 from ..calling.faults import Fault
 from ..calling.values import Flattener
 from ..errors import CourseError
@@ -30,12 +31,22 @@ def stable_number(*words: object) -> int:
     return int.from_bytes(hashlib.sha256(repr(words).encode()).digest()[:16], "big")
 
 
+def separate(inputs: Sequence[Inputs]) -> list[Inputs]:
+    """Return copies in which no two arguments share an array, since an answer may change them."""
+    return [tuple(map(copy.deepcopy, arguments)) for arguments in inputs]
+
+
 def run(
-    task: Task, function: Function, variant: Variant, inputs: Sequence[Inputs], seed: int = 0
+    task: Task,
+    function: Function,
+    variant: Variant,
+    inputs: Sequence[Inputs],
+    seed: int = 0,
+    timer: Timer = nullcontext,
 ) -> list[Any]:
     """Return the outcomes of one of the author's implementations, called as an answer is."""
     target = replace(task.target(variant), variable=False)
-    return call_all(bind(function, task.own(variant)), target, copy.deepcopy(inputs), seed)
+    return call_all(bind(function, task.own(variant)), target, separate(inputs), seed, timer)
 
 
 def draw_suite(task: Task, variant: Variant, seed: str) -> Suite:
@@ -116,20 +127,24 @@ def make_probe(
 def suspects_for(task: Task, variant: Variant, suite: Suite) -> list[Suspect]:
     """Return the mistakes, and the other variants' solutions, that `suite` can tell apart."""
     variant = task.own(variant)
-    suspects = [_mistake(task, variant, suite, m) for m in task.mistakes if m.applies(variant)]
+    mistakes = [mistake for mistake in task.mistakes if mistake.applies(variant)]
+    suspects = [mistake_suspect(task, variant, suite, mistake) for mistake in mistakes]
     for other in variants_of(task.options):
         if other != variant and (suspect := _convention(task, variant, suite, other)):
             suspects.append(suspect)
     return [s for s in suspects if any(sign is not None for sign in s.signs)]
 
 
-def _mistake(task: Task, variant: Variant, suite: Suite, mistake: Part) -> Suspect:
+def mistake_suspect(
+    task: Task, variant: Variant, suite: Suite, mistake: Part, outcomes: list[Any] | None = None
+) -> Suspect:
+    """Return the signs by which a mistake is known. `outcomes` are its own, if it has been run."""
     signs: list[Expectation | Fault | None] = [None] * len(suite.probes)
     if mistake.like:
         with authors_fault(mistake.like):
             signs[:] = [_judged_by(task, mistake.like, variant, inputs) for inputs in suite.inputs]
         return Suspect(mistake.name, mistake.sentence, tuple(signs), suite.measure)
-    outcomes = run(task, mistake.function, variant, suite.inputs, suite.seed)
+    outcomes = outcomes or run(task, mistake.function, variant, suite.inputs, suite.seed)
     for i in suite.failures(outcomes):
         outcome = outcomes[min(i, len(outcomes) - 1)]
         with authors_fault(mistake.function):

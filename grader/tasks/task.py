@@ -18,7 +18,7 @@ F = TypeVar("F", bound=Function)
 EXTRA_SHARE = 0.3  # the most of a task's points that accuracy and timing may carry together
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part:
     """An author's function, with the sentence that its docstring says to the student."""
 
@@ -101,6 +101,7 @@ class Task:
         self.slow_methods: list[Part] = []
         self.example_case: Part | None = None
         self.judge_function: Function | None = None
+        self.domain_function: Function | None = None
         self.driver_part: Part | None = None
         self.measure_part: Part | None = None
         self.accuracy_check: Accuracy | None = None
@@ -151,6 +152,11 @@ class Task:
     def judge(self, function: F) -> F:
         """Set a function from inputs to what is accepted, in place of the solution's output."""
         self.judge_function = function
+        return function
+
+    def domain(self, function: F) -> F:
+        """Set a test of whether inputs are legal, so that the audit invents no others."""
+        self.domain_function = function
         return function
 
     def driver(self, function: F) -> F:

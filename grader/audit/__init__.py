@@ -1,0 +1,1 @@
+"""Proving that a course's cases, limits and questions are sound."""

@@ -1,0 +1,108 @@
+"""One run of `numgrade audit`: what is to be proved, spread over the cores."""
+
+import functools
+import resource
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+
+from ..course import Course
+from ..engine import Engine
+from ..engine.batch import cores
+from ..errors import CourseError, NumgradeError, WrongCall, unknown
+from ..quiz.audit import audit_question
+from ..quiz.questions import question_names
+from ..quiz.quizzes import load_quiz, quiz_names
+from .cases import audit_cases
+from .margins import audit_accuracy, audit_timing
+from .mutation import audit_mutants
+from .report import Report
+
+Job = Callable[[], Report]
+_MEMORY_BYTES = 4 << 30  # a mutant may ask for any amount
+
+
+def plan(course: Course, name: str | None, seeds: int) -> list[Job]:
+    """Return the jobs for an assignment, a quiz, a question or `assignment.task`; or for all."""
+    course.secret  # noqa: B018  (made once, before workers could race to make it)
+    assignments, quizzes = course.assignment_names, quiz_names(course)
+    questions = question_names(course)
+    first, _, task = (name or "").partition(".")
+    if name and first not in (*assignments, *quizzes, *questions):
+        known = {*assignments, *quizzes, *questions}
+        raise WrongCall(unknown("assignment, quiz or question", first, known))
+    jobs: list[Job] = []
+    for assignment in (a for a in assignments if name is None or a == first):
+        jobs += _assignment_jobs(course, assignment, task, seeds)
+    if task:
+        return jobs
+    asked = {
+        q for quiz in quizzes if name in (None, quiz) for q in load_quiz(course, quiz).questions
+    }
+    chosen = [question for question in questions if name in (None, question) or question in asked]
+    return jobs + [functools.partial(_question, course, question) for question in chosen]
+
+
+def reports(jobs: list[Job], workers: int | None = None) -> Iterator[Report]:
+    """Yield each job's report, in order."""
+    pool = ProcessPoolExecutor(workers or cores(), initializer=_prepare_worker)
+    try:
+        yield from (future.result() for future in [pool.submit(job) for job in jobs])
+    except BrokenProcessPool as error:
+        raise NumgradeError(
+            "The course's code crashed the interpreter during the audit."
+        ) from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _assignment_jobs(course: Course, name: str, only: str, seeds: int) -> list[Job]:
+    try:
+        tasks = [task.name for task in course.assignment(name).tasks]
+    except CourseError as error:
+        return [functools.partial(Report, name, [], [str(error)])]
+    if only and only not in tasks:
+        raise WrongCall(unknown(f"task in {name}", only, tasks))
+    jobs: list[Job] = [
+        functools.partial(_task, course, name, t, seeds) for t in tasks if only in ("", t)
+    ]
+    return jobs
+
+
+def _task(course: Course, assignment: str, name: str, seeds: int) -> Report:
+    task = next(task for task in course.assignment(assignment).tasks if task.name == name)
+    with _reporting(f"{assignment}.{name}") as report:
+        audit_cases(task, course.secret, seeds, report)
+        if task.accuracy_check:
+            audit_accuracy(task, course.secret, seeds, report)
+        if task.timing_check:
+            with Engine(course, assignment, unconfined=True) as engine:
+                audit_timing(engine, task, report)
+        if not task.variable:
+            audit_mutants(task, course.root, report)
+    return report
+
+
+def _question(course: Course, name: str) -> Report:
+    with _reporting(f"question {name}") as report:
+        report.problems += audit_question(course, name)
+    return report
+
+
+@contextmanager
+def _reporting(subject: str) -> Iterator[Report]:
+    report = Report(subject)
+    try:
+        yield report
+    except CourseError as error:
+        report.problems.append(str(error))
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and quietly
+    soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+    if sys.platform == "linux" and soft == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, hard))

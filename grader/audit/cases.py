@@ -1,0 +1,133 @@
+"""The cases accept every valid method, and reject and recognise every mistake."""
+
+import pickle
+from collections import defaultdict
+from typing import Any
+
+from ..judging.diagnosis import matching
+from ..judging.suites import Suite
+from ..judging.verdicts import objection
+from ..sandbox.timers import interrupt_after
+from ..tasks import Task, Variant
+from ..tasks.blame import place_of
+from ..tasks.drawing import PUBLIC, draw_suite, mistake_suspect, run
+from ..tasks.options import variants_of
+from ..tasks.task import Function, Part
+from .report import Report, trials, under
+
+
+def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
+    """Try the task on the course's own hidden cases, on the public ones, and on `seeds` more."""
+    problems: dict[Any, str] = {}  # one for each part of the task, however often it shows
+    rejections: dict[Part, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    valid = [*task.alternatives, *task.unstable_methods, *task.slow_methods]
+    tried = trials(task, seeds, always=(secret, PUBLIC))
+    for variant, seed in tried:
+        suite = draw_suite(task, variant, seed)
+        where = under(task, variant) + {
+            secret: " on your secret",
+            PUBLIC: " on the public cases",
+        }.get(seed, "")
+        for part in (Part(task.solution), *valid):
+            if part.applies(variant) and (why := _rejection(task, part, variant, suite)):
+                problems.setdefault(
+                    part.function, f"{_named(part)} is valid, but fails{where}: {why}"
+                )
+        mistakes = [mistake for mistake in task.mistakes if mistake.applies(variant)]
+        outcomes = {m: _run(task, m.function, variant, suite) for m in mistakes}
+        suspects = [mistake_suspect(task, variant, suite, m, outcomes[m]) for m in mistakes]
+        for mistake in mistakes:
+            rejected = bool(suite.failures(outcomes[mistake]))
+            rejections[mistake][under(task, variant)].append(rejected)
+            names = [suspect.name for suspect in matching(suite, suspects, outcomes[mistake])]
+            if rejected and names != [mistake.name]:
+                problems.setdefault(mistake, _unrecognised(mistake, names, where))
+    for mistake, by_variant in rejections.items():
+        if problem := _let_through(mistake, by_variant):
+            problems[mistake] = problem
+    report.problems += [*problems.values(), *_idle_options(task, secret), *_fixed_cases(task)]
+    report.proved.append(
+        f"{len(task.mistakes)} mistakes and {len(valid)} valid methods on {len(tried)} draws"
+    )
+
+
+def _run(task: Task, function: Function, variant: Variant, suite: Suite) -> list[Any]:
+    return run(task, function, variant, suite.inputs, suite.seed, interrupt_after)
+
+
+def _named(part: Part) -> str:
+    return f"{place_of(part.function)}: {part.name}"
+
+
+def _rejection(task: Task, part: Part, variant: Variant, suite: Suite) -> str | None:
+    outcomes = _run(task, part.function, variant, suite)
+    if not (failures := suite.failures(outcomes)):
+        return None
+    first = min(failures[0], len(outcomes) - 1)
+    probe = suite.probes[first]
+    return (
+        f"on the case {probe.case}, {objection(suite, probe, outcomes[first])} "
+        "Make that case better conditioned, or have a judge accept the tie."
+    )
+
+
+def _unrecognised(mistake: Part, names: list[str], where: str) -> str:
+    if others := [name for name in names if name != mistake.name]:
+        return (
+            f"{_named(mistake)} cannot be told from {' and '.join(others)}{where}. Add a case on "
+            "which they differ, or merge them."
+        )
+    return (
+        f"{_named(mistake)} is rejected but not recognised{where}. A mistake must finish, and "
+        "give the same outputs each time or have a `like=` judge that accepts them."
+    )
+
+
+def _let_through(mistake: Part, by_variant: dict[str, list[bool]]) -> str | None:
+    if not any(map(any, by_variant.values())):
+        return (
+            f"{_named(mistake)} is a mistake, but passes every case. Add a case on which it "
+            "differs from the solution."
+        )
+    # Under a variant in which it is never rejected, the mistake is that variant's solution.
+    for variant, rejected in by_variant.items():
+        if any(rejected) and not all(rejected):
+            return (
+                f"{_named(mistake)} is a mistake, but passes on {rejected.count(False)} of "
+                f"{len(rejected)} seeds{variant}. Add a case that exposes it on every draw."
+            )
+    return None
+
+
+def _idle_options(task: Task, secret: str) -> list[str]:
+    """Return a problem for each variant under which another one's solution passes."""
+    variants = variants_of(task.options)
+    for variant in variants if len(variants) > 1 else ():
+        suite = draw_suite(task, variant, secret)
+        for other in variants:
+            if other != variant and not _fails_early(task, other, suite):
+                theirs, ours = (under(task, v) or " of the plain variant" for v in (other, variant))
+                return [
+                    f"{place_of(task.solution)}: the solution{theirs} passes the cases{ours}. "
+                    "Add a case on which these conventions differ."
+                ]
+    return []
+
+
+def _fails_early(task: Task, other: Variant, suite: Suite) -> bool:
+    return any(
+        not suite.accepts(probe, run(task, task.solution, other, [probe.inputs], suite.seed)[0])
+        for probe in suite.probes
+    )
+
+
+def _fixed_cases(task: Task) -> list[str]:
+    """Return a problem if the hidden inputs are the public ones, which could be hard-coded."""
+    if task.variable:
+        return []
+    if len({pickle.dumps(draw_suite(task, {}, f"audit {i}").inputs) for i in range(3)}) > 1:
+        return []
+    return [
+        f"{place_of(task.cases[0].function)}: no case uses its random generator, so students see "
+        "the hidden inputs in their self-check. Draw the inputs from `rng`."
+    ]

@@ -1,0 +1,144 @@
+"""No mutant of the solution gets through the cases, unless it is right on other inputs too."""
+
+import random
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..calling.calls import Inputs
+from ..calling.faults import Interruption
+from ..errors import CourseError
+from ..judging.shapes import as_numbers
+from ..judging.suites import Probe, Suite
+from ..judging.wording import show
+from ..sandbox.timers import interrupt_after
+from ..tasks import Task, Variant
+from ..tasks.blame import authors_fault
+from ..tasks.drawing import draw_suite, make_probe, run
+from ..tasks.options import bind
+from ..tasks.task import Function, Part
+from .mutants import Mutant, functions_run_by, mutants_of
+from .report import Report, covering_variants, under
+from .variations import variations
+
+_SEEDS = 3  # a mutant has got through if it passes on this many seeds
+_OTHER_INPUTS = 80
+_SLOWDOWN = 10  # a mutant this much slower than the solution's whole suite is taken to hang
+
+
+def audit_mutants(task: Task, root: Path, report: Report) -> None:
+    found: dict[Mutant, str] = {}
+    tried: set[Mutant] = set()
+    for variant in covering_variants(task):
+        trial = _Trial(task, variant)
+        functions = functions_run_by(trial.run_solution, root)
+        for mutant in (mutant for function in functions for mutant in mutants_of(function)):
+            tried.add(mutant)
+            if mutant not in found and (witness := trial.witness_against(mutant)):
+                file = Path(mutant.code.co_filename).relative_to(root).as_posix()
+                found[mutant] = (
+                    f"{file}:{mutant.line}: with `{mutant.after}` for `{mutant.before}`, the "
+                    f"solution passes every case{under(task, variant)}, yet it is wrong {witness}"
+                )
+    report.problems += found.values()
+    report.proved.append(f"{len(tried) - len(found)} of {len(tried)} mutants caught or harmless")
+
+
+class _Trial:
+    """One variant's cases, and the other inputs on which a surviving mutant is tried."""
+
+    def __init__(self, task: Task, variant: Variant) -> None:
+        self._task, self._variant = task, variant
+        self._suites = [draw_suite(task, variant, f"audit {i}") for i in range(_SEEDS)]
+        start = time.process_time()
+        self.run_solution()
+        self._seconds = max(0.05, _SLOWDOWN * (time.process_time() - start))
+        self._others: list[Probe] | None = None
+
+    def run_solution(self) -> None:
+        run(self._task, self._task.solution, self._variant, self._suites[0].inputs)
+
+    def witness_against(self, mutant: Mutant) -> str | None:
+        """Return advice with an input that exposes `mutant`, if it gets through the cases."""
+        solution = self._task.solution
+        with mutant.in_place():
+            if any(self._first_failed(solution, suite, suite.probes) for suite in self._suites):
+                return None
+        if self._others is None:
+            self._others = self._legal_variations()
+        with mutant.in_place():
+            probe = self._first_failed(solution, self._suites[0], self._others)
+        if probe is None:
+            return None
+        pairs = zip(self._task.parameters, probe.inputs, strict=False)
+        inputs = "".join(f"\n{name} = {' '.join(show(value).split())}" for name, value in pairs)
+        return (
+            f"on {probe.about}. Add a case like that, or if such inputs are not legal, say so "
+            f"with `domain`.{inputs}"
+        )
+
+    def _first_failed(
+        self, function: Function, suite: Suite, probes: Sequence[Probe]
+    ) -> Probe | None:
+        # Most mutants fail at once, so the first probe goes alone.
+        for batch in (probes[:1], probes[1:]):
+            seconds = self._seconds * max(1, len(batch) / len(suite.probes))
+            inputs = [probe.inputs for probe in batch]
+            outcomes = run(
+                self._task,
+                function,
+                self._variant,
+                inputs,
+                suite.seed,
+                lambda _, seconds=seconds: interrupt_after(seconds),  # type: ignore[misc]
+            )
+            for probe, outcome in zip(batch, outcomes, strict=False):
+                if not suite.accepts(probe, outcome):
+                    return probe
+        return None
+
+    def _legal_variations(self) -> list[Probe]:
+        by_kind: dict[str, list[tuple[str, Inputs]]] = {}
+        for probe in self._suites[0].probes:
+            for how, inputs in variations(probe.inputs, self._task.parameters):
+                about = f"the case {probe.case} with {how}"
+                by_kind.setdefault(how.partition(" of length")[0], []).append((about, inputs))
+        rng, share = random.Random(0), -(-_OTHER_INPUTS // max(1, len(by_kind)))
+        picked = [
+            each for kind in by_kind.values() for each in rng.sample(kind, min(share, len(kind)))
+        ]
+        probes = (self._legal(about, inputs) for about, inputs in picked)
+        return [probe for probe in probes if probe]
+
+    def _legal(self, about: str, inputs: Inputs) -> Probe | None:
+        """Return a probe, if the inputs are in the domain and all valid methods agree on them."""
+        task, variant = self._task, self._variant
+        try:
+            with (
+                authors_fault(task.solution),
+                interrupt_after(self._seconds),
+                np.errstate(all="ignore"),
+            ):
+                if task.domain_function and not bind(task.domain_function, variant)(*inputs):
+                    return None
+                probe = make_probe(task, variant, Part(task.solution), inputs)
+        except (CourseError, Interruption):
+            return None
+        valid = [part.function for part in task.alternatives if part.applies(variant)]
+        for function in (task.solution, *valid):
+            outcome = run(task, function, variant, [inputs], self._suites[0].seed, interrupt_after)[
+                0
+            ]
+            if not _is_finite(outcome) or not self._suites[0].accepts(probe, outcome):
+                return None
+        return Probe(probe.case, about, inputs, probe.expected, probe.output)
+
+
+def _is_finite(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(_is_finite, value))
+    array = as_numbers(value)
+    return array is None or bool(np.isfinite(array).all())
