@@ -9,7 +9,7 @@ The instructor's decisions stay in `course.toml` and `adjustments.csv`, and are 
 
 from .attempts import Attempt, Delivery
 from .book import Gradebook, Result, Work
-from .grades import Decisions, Grade, final_grades
+from .grades import Decisions, Grade, final_grades, grade_of
 from .lateness import Lateness
 
 __all__ = [
@@ -22,4 +22,5 @@ __all__ = [
     "Result",
     "Work",
     "final_grades",
+    "grade_of",
 ]

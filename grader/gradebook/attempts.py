@@ -13,7 +13,7 @@ class Delivery:
 
     source: str = ""  # "canvas", "moodle", ...
     account: str = ""  # who the student is there
-    sequence: float | None = None  # greater for a later attempt from the same source
+    sequence: int | None = None  # greater for a later attempt from the same source
     submitted: datetime | None = None  # without a zone, it is in the course's
     late: bool | None = None  # the LMS's own verdict
 
@@ -58,6 +58,8 @@ def joined(attempts: Sequence[Attempt], new: Attempt) -> tuple[list[Attempt], in
 
     old, before, after = attempts[place], attempts[:place], attempts[place + 1 :]
     told = {name: fact for name, fact in vars(new.delivery).items() if fact not in (None, "")}
+    if old.delivery.sequence not in (None, new.delivery.sequence):
+        told = {}
     same = replace(old, problem=new.problem, delivery=replace(old.delivery, **told))
     if not new.delivery.source and any(not other.delivery.source for other in after):
         return [*before, *after, same], len(attempts) - 1  # a plain file that was changed back
@@ -67,15 +69,19 @@ def joined(attempts: Sequence[Attempt], new: Attempt) -> tuple[list[Attempt], in
 def _already_there(attempts: Sequence[Attempt], new: Attempt) -> int | None:
     """Return the place of the attempt of which `new` is only another copy."""
     ours = new.delivery
-    for place, old in reversed(list(enumerate(attempts))):
-        theirs = old.delivery
-        if old.files != new.files:
-            continue
+    known = {None, *(old.delivery.sequence for old in attempts)}
+    alike = [
+        (place, old.delivery)
+        for place, old in reversed(list(enumerate(attempts)))
+        if old.files == new.files and (new.files or ours.sequence or old.problem == new.problem)
+    ]
+    for place, theirs in sorted(alike, key=lambda pair: pair[1].sequence != ours.sequence):
         if theirs.source != ours.source:
             # The latest work, now taken out of its download or found in one.
             if place == len(attempts) - 1 and not (theirs.source and ours.source):
                 return place
-        elif None in (ours.sequence, theirs.sequence) or ours.sequence == theirs.sequence:
+        # Moodle's times come from the worksheet, which may be newer than the files beside it.
+        elif ours.sequence in known or theirs.sequence is None:
             return place
     return None
 

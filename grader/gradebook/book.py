@@ -23,7 +23,7 @@ Kind = Literal["assignment", "quiz"]
 FILE_NAME = "gradebook.sqlite"
 
 _ATTEMPTS = """SELECT student, attempts.id, details, result, basis, faulty
-    FROM attempts LEFT JOIN results ON results.id = result WHERE work = ?"""
+    FROM attempts LEFT JOIN results ON results.id = result WHERE work = ? AND student != ''"""
 
 
 @dataclass(frozen=True)
@@ -176,7 +176,8 @@ class Gradebook:
         text = json.dumps(record.to_json(), separators=(",", ":"))
         if attempt.result and attempt.basis == basis and self._record_text(attempt.result) == text:
             return
-        faulty = any(check.outcome == "error" for task in record.tasks for check in task.checks)
+        outcomes = {check.outcome for task in record.tasks for check in task.checks}
+        faulty = "error" in outcomes or None in record.scores_by_variant.values()
         with self.transaction():
             result = self._database.execute(
                 "INSERT INTO results (attempt, graded, basis, faulty, record) VALUES (?,?,?,?,?)",
@@ -202,9 +203,13 @@ class Gradebook:
         """Give an attempt to `student`, when a roster shows whose it is. It is then due again."""
         with self.transaction():
             self._describe(work, student)
-            query = "UPDATE attempts SET student = '', result = NULL WHERE id = ?"
-            self._database.execute(query, (attempt.id,))
+            self.withdraw(attempt)
             self._join(work, student.id, attempt)
+
+    def withdraw(self, attempt: Attempt) -> None:
+        """Make an attempt nobody's."""
+        query = "UPDATE attempts SET student = '', result = NULL WHERE id = ?"
+        self._database.execute(query, (attempt.id,))
 
     def _join(self, work: Work, student: str, new: Attempt) -> Attempt:
         query = f"{_ATTEMPTS} AND student = ? ORDER BY position"

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from ..judging.text import points
 from ..records import Record, Status
 from ..roster import Student
 from .adjustments import FILE_NAME, Adjustment, read_adjustments, student_finder
@@ -49,6 +50,18 @@ class Grade:
         status = _STATUS.get(self.standing, "needs_attention")
         return replace(self.record, status=status, score=self.score, notes=notes)
 
+    def as_shown(self) -> Record:
+        """Return `as_record` for a person: with the score so far, and each decision as a note."""
+        record, said = self.as_record(), []
+        if self.adjustment.override is not None:
+            said = ["Set by hand."]
+        elif self.lateness.late:
+            lost = f": {points(self.penalty)} off {points(self.subtotal)}" if self.penalty else ""
+            said = [f"{str(self.lateness).capitalize()}{lost}."]
+        if self.standing == "awaiting_marks":
+            record = replace(record, status="graded", score=self.subtotal)
+        return replace(record, notes=(*said, *record.notes))
+
     def to_json(self) -> dict[str, Any]:
         """Return `as_record` as plain data, with the steps from the tasks to the final score."""
         submitted = self.lateness.submitted
@@ -69,8 +82,9 @@ class Grade:
 class Decisions:
     """All that the instructor has decided for one assignment or quiz."""
 
-    policy: Policy
-    adjustments: dict[Student, Adjustment] = field(default_factory=dict)
+    policy: Policy = field(default_factory=Policy)
+    adjustments: dict[str, Adjustment] = field(default_factory=dict)  # by id
+    settled: dict[str, Student] = field(default_factory=dict)  # these need no work for a grade
 
     @classmethod
     def read(cls, book: Gradebook, work: Work) -> "Decisions":
@@ -84,7 +98,11 @@ class Decisions:
             names[known.kind].add(known.name)
         policy = read_policy(course, work, names[work.kind])
         find = student_finder(book.students(work).values, lambda: book.everyone().values())
-        return cls(policy, read_adjustments(course.root / FILE_NAME, work, policy, names, find))
+        found = read_adjustments(course.root / FILE_NAME, work, policy, names, find)
+        settled = {
+            s.id: s for s, said in found.items() if said.override is not None or said.excused
+        }
+        return cls(policy, {student.id: said for student, said in found.items()}, settled)
 
 
 def final_grades(
@@ -93,18 +111,12 @@ def final_grades(
     """Yield every student's grade, in order of id. A fault in the decisions is raised at once."""
     decisions = decisions or Decisions.read(book, work)
     attempts = book.attempts(work)
-    adjustments = {student.id: decided for student, decided in decisions.adjustments.items()}
-    students = {
-        student.id: student
-        for student, decided in decisions.adjustments.items()
-        if decided.override is not None or decided.excused
-    } | book.students(work)
+    students = decisions.settled | book.students(work)
     everything = (attempt for own in attempts.values() for attempt in own)
     newest = max(everything, key=lambda attempt: attempt.result or 0, default=Attempt({})).basis
     return (
-        grade_of(book, work, students[id], attempts.get(id, []), decisions.policy, decided, newest)
+        grade_of(book, work, students[id], attempts.get(id, []), decisions, newest)
         for id in sorted(students)
-        for decided in [adjustments.get(id, Adjustment())]
     )
 
 
@@ -113,11 +125,11 @@ def grade_of(
     work: Work,
     student: Student,
     attempts: Sequence[Attempt],
-    policy: Policy,
-    adjustment: Adjustment,
+    decisions: Decisions,
     newest: dict[str, str] | None = None,
 ) -> Grade:
     """Return one student's grade. A result that is older than the basis `newest` gives none."""
+    policy, adjustment = decisions.policy, decisions.adjustments.get(student.id) or Adjustment()
     nothing = Record(student.id, "missing", None, work.max_score)
     grade = Grade(student, "missing", None, nothing, (), adjustment, attempts=attempts)
     candidates = []

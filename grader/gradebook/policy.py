@@ -39,10 +39,10 @@ class LatePolicy:
 class Policy:
     """The rules for one assignment or quiz."""
 
-    zone: tzinfo | None
-    due: datetime | None
-    late: LatePolicy
-    best: bool  # the best attempt counts, and not the latest
+    zone: tzinfo | None = None
+    due: datetime | None = None
+    late: LatePolicy = LatePolicy()
+    best: bool = False  # the best attempt counts, and not the latest
 
 
 def read_policy(course: Course, work: Work, names: Collection[str]) -> Policy:
