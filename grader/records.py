@@ -79,6 +79,7 @@ class Record:
     tasks: tuple[TaskResult, ...] = ()
     variant: dict[str, str] = field(default_factory=dict)
     scores_by_variant: dict[str, float | None] = field(default_factory=dict)
+    transient: bool = False  # the grader itself failed, so grading again may mend it
 
     def to_json(self) -> dict[str, Any]:
         """Return the record as dicts, lists and scalars."""

@@ -112,7 +112,9 @@ def _surviving(remote: "Future[Record]", work: Submission, setup: Setup) -> "Fut
             local.set_result(remote.result())
         except distributed.KilledWorker:
             note = "Several workers died while they held this submission. Grade again."
-            local.set_result(Record(work.student, "needs_attention", None, setup.points, (note,)))
+            local.set_result(
+                Record(work.student, "needs_attention", None, setup.points, (note,), transient=True)
+            )
         except BaseException as error:
             lost = NumgradeError(f"The cluster failed: {error!r}. Finished results are kept.")
             local.set_exception(error if isinstance(error, NumgradeError) else lost)

@@ -80,7 +80,8 @@ class Engine:
                 candidates, problem = {"given": {**self.assignment.plain, **variant}}, None
             results = {label: self._mark(sources, each) for label, each in candidates.items()}
         except (Unreadable, SandboxFailure) as error:
-            return record("needs_attention", None, notes=(str(error),))
+            transient = isinstance(error, SandboxFailure)
+            return record("needs_attention", None, notes=(str(error),), transient=transient)
         if problem:
             scores = {label: _total(tasks) for label, tasks in results.items()}
             return record("needs_attention", None, notes=(problem,), scores_by_variant=scores)

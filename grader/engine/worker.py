@@ -60,7 +60,8 @@ class Worker:
             reply = pickle.loads(channel.receive(self._replies.fileno()))
         except EOFError:
             note = f"The grader's own process ended (status {self._process.wait()}). Grade again."
-            return Record(submission.student, "needs_attention", None, self._setup.points, (note,))
+            student, points = submission.student, self._setup.points
+            return Record(student, "needs_attention", None, points, (note,), transient=True)
         if isinstance(reply, NumgradeError):
             raise reply
         return reply
