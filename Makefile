@@ -1,0 +1,31 @@
+PYTHON ?= python3
+VENV ?= .venv
+
+.PHONY: demo test lint benchmark
+
+demo: $(VENV)/.installed
+	$(VENV)/bin/numgrade demo
+
+test: $(VENV)/.installed-dev
+	$(VENV)/bin/python -m pytest -q -n auto
+
+lint: $(VENV)/.installed-dev
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports --no-cache
+
+benchmark: $(VENV)/.installed-dev
+	$(VENV)/bin/python -m benchmarks
+
+$(VENV)/bin/python:
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/python -m pip install --quiet --upgrade pip
+
+$(VENV)/.installed: pyproject.toml | $(VENV)/bin/python
+	$(VENV)/bin/python -m pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.installed-dev: pyproject.toml | $(VENV)/bin/python
+	$(VENV)/bin/python -m pip install --quiet --editable '.[dev]'
+	touch $@ $(VENV)/.installed
