@@ -11,6 +11,11 @@ def points(value: float | None) -> str:
     return "-" if value is None else f"{round(value, 4):g}"
 
 
+def printable(line: str) -> str:
+    """Return a line without the characters that could steer a terminal."""
+    return "".join(character if character.isprintable() else " " for character in line)
+
+
 def task_text(result: TaskResult) -> str:
     """Return the score, and each check with its feedback. Nothing in it is hidden from students."""
     lines = [f"{result.name}: {points(result.score)} / {points(result.max_score)}"]
