@@ -29,7 +29,7 @@ class BrokenFormula(CourseError):
     """LaTeX that cannot be typeset. `Template.blamed` adds the author's file and line."""
 
     def __init__(self, latex: str, reason: str) -> None:
-        self.latex = " ".join(latex.split())
+        self.latex, self.reason = " ".join(latex.split()), reason
         super().__init__(f"broken formula `{self.latex}`: {reason}")
 
 

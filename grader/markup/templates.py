@@ -48,7 +48,7 @@ class Template:
         *,
         first_line: int = 1,
         filters: Mapping[str, Callable[..., Any]] | None = None,
-        finalize: Callable[[Any], Any] | None = None,
+        finalize: Callable[..., Any] | None = None,
     ) -> None:
         self.source, self.name, self.first_line = source, name, first_line
         environment = jinja2.Environment(

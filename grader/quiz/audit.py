@@ -1,0 +1,66 @@
+"""Proving a question sound, by drawing it hundreds of times."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ..course import Course
+from ..errors import CourseError
+from .authoring.chance import Flawed
+from .drawing import draw
+from .formats.typesetting import check_markup
+from .guessing import winning_rules
+from .items import Item
+from .questions import Question
+
+DRAWS = 300
+# Of a computed question. Half of them are kept for practice, and the rest must go round a class.
+FEWEST_VARIANTS = 60
+
+
+def audit_question(course: Course, name: str, draws: int = DRAWS) -> list[str]:
+    """Return what is wrong with a question, each problem beginning with its file and line.
+
+    The draws do not depend on the course's secret, so every copy of a course gets one verdict.
+    """
+    counts: Counter[str] = Counter()
+    examples: dict[str, str] = {}
+
+    def note(flaw: Flawed) -> None:
+        kind = " ".join(str(flaw).split()[:3])  # the place, and how the sentence begins
+        counts[kind] += 1
+        examples.setdefault(kind, str(flaw))
+
+    try:
+        question = Question(course, name)
+        items = [draw(question, f"audit {i}", on_flaw=note) for i in range(draws)]
+        with question.template.blamed():
+            for item in items:
+                check_markup(item)
+    except CourseError as error:
+        return [str(error)]
+    flaws = [f"{examples[kind]} (in {count} draws)" for kind, count in counts.items()]
+    if len({tuple((part.kind, part.weight) for part in item.parts) for item in items}) > 1:
+        return [*flaws, f"{question.place_of_part(0)}: the parts differ from draw to draw"]
+    return flaws + _sameness(question, items) + _guessable(question, items)
+
+
+def _sameness(question: Question, items: Sequence[Item]) -> list[str]:
+    has_numbers = any(part.answers[0].value is not None for part in items[0].parts)
+    variants = len({item.identity for item in items})
+    needed = min(FEWEST_VARIANTS, len(items) // 3)
+    if not has_numbers or variants >= needed:
+        return []
+    return [
+        f"{question.file}:1: too few distinct variants: {variants} in {len(items)} draws, and a "
+        f"computed question needs {needed}; draw from wider ranges"
+    ]
+
+
+def _guessable(question: Question, items: Sequence[Item]) -> list[str]:
+    problems = []
+    for index in range(len(items[0].parts)):
+        parts = [item.parts[index] for item in items]
+        stem_varies = len({(item.stem, item.parts[index].prompt) for item in items}) > 1
+        for sentence in winning_rules(parts, stem_varies):
+            problems.append(f"{question.place_of_part(index)}: it can be guessed: {sentence}")
+    return problems

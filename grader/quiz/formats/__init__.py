@@ -1,0 +1,1 @@
+"""The forms in which a quiz is handed out."""

@@ -1,0 +1,110 @@
+"""A question's file: Python that draws its numbers, then Markdown that Jinja fills in."""
+
+import builtins
+import math
+import re
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from ..course import Course
+from ..errors import CourseError, WrongCall, unknown
+from ..markup import Template
+from .authoring import answers, showing, slips
+from .authoring.chance import Chance, Rejected, require
+from .authoring.plots import Plot
+from .drafts import Draft, stand_in
+
+FOLDER = "quizzes/questions"
+NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
+
+_SETUP = re.compile(r"(\s*(?:<!--.*?-->\s*)?```python[ \t]*\n)(.*?)^```[ \t]*$", re.S | re.M)
+_ASKS = (answers.number, answers.single, answers.multiple, answers.true_false)
+_CALL = re.compile(rf"\b(?:{'|'.join(ask.__name__ for ask in _ASKS)})\(")
+_BUILTINS = "abs all any bool enumerate float int len list max min range round sorted sum tuple zip"
+_NAMES = {
+    **{name: getattr(builtins, name) for name in _BUILTINS.split()},
+    **showing.FUNCTIONS,
+    "np": np,
+    "math": math,
+    "Plot": Plot,
+    "require": require,
+    "wrong": slips.wrong,
+    "apart": slips.apart,
+}
+
+
+def question_names(course: Course) -> list[str]:
+    """Return the names of all the course's questions."""
+    files = (course.root / FOLDER).glob("*.md")
+    return sorted(path.stem for path in files if not path.name.startswith("."))
+
+
+def question_path(course: Course, name: str) -> Path:
+    """Return where the question `name` is, or would be."""
+    if not NAME.fullmatch(name):
+        raise WrongCall(f"{name!r} cannot name a question: use letters, digits, _ and -.")
+    return course.root / FOLDER / f"{name}.md"
+
+
+class Question:
+    """A question, compiled once to be drawn many times."""
+
+    def __init__(self, course: Course, name: str) -> None:
+        self.name, self.file = name, f"{FOLDER}/{name}.md"
+        path = question_path(course, name)
+        if not path.is_file():
+            raise WrongCall(unknown("question", name, question_names(course)))
+        try:
+            self._source = path.read_text("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise CourseError(f"{self.file}: save this file as UTF-8 ({error})") from error
+        setup = _SETUP.match(self._source)
+        head, code = setup.groups() if setup else ("", "")
+        try:
+            self._code = compile("\n" * head.count("\n") + code, self.file, "exec")
+        except SyntaxError as error:
+            raise CourseError(f"{self.file}:{error.lineno}: {error.msg}") from error
+        start = setup.end() if setup else 0
+        self.template = Template(
+            self._source[start:],
+            self.file,
+            first_line=self._source.count("\n", 0, start) + 1,
+            filters=showing.FILTERS,
+            finalize=stand_in,
+        )
+        tasks = slips.Tasks(course)
+        self._names = {**_NAMES, "solve": tasks.solve, "mistakes": tasks.mistakes}
+        self._names["reference"] = course.module("reference")
+
+    def draft(self, rng: np.random.Generator) -> Draft:
+        """Run the set-up and fill in the text, or raise `Rejected`."""
+        chance = Chance(rng)
+        draws = (chance.integers, chance.numbers, chance.pick, chance.flip)
+        asks = {ask.__name__: ask for ask in _ASKS}
+        names = {**self._names, **asks, "rng": rng, **{draw.__name__: draw for draw in draws}}
+        with self._blamed():
+            exec(self._code, names)
+        return Draft(self.name, self.template, names, chance, self.place_of_part)
+
+    def place_of_part(self, index: int) -> str:
+        """Return "file:line" for the call that asks for a part."""
+        calls = list(_CALL.finditer(self._source))
+        start = calls[min(index, len(calls) - 1)].start() if calls else 0
+        return f"{self.file}:{self._source.count(chr(10), 0, start) + 1}"
+
+    @contextmanager
+    def _blamed(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            frames = traceback.walk_tb(error.__traceback__)
+            lines = [line for frame, line in frames if frame.f_code.co_filename == self.file]
+            place = f"{self.file}:{lines[-1]}"
+            if isinstance(error, Rejected):
+                raise Rejected(f"{place}: {error}") from None
+            kind = "" if isinstance(error, CourseError) else f"{type(error).__name__}: "
+            raise CourseError(f"{place}: {kind}{error}") from error
