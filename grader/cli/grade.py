@@ -51,6 +51,7 @@ def command(
     import json
 
     from ..course import Course
+    from ..judging.text import printable
     from ..term import grade_assignment
 
     progress = None
@@ -75,7 +76,7 @@ def command(
         show(run)
     sys.stdout.flush()
     for line in run.summary():
-        click.echo("".join(c if c.isprintable() else " " for c in line), err=True)
+        click.echo(printable(line), err=True)
     if any(grade.standing in ("needs_attention", "awaiting_marks") for grade in run.grades):
         sys.exit(1)
 

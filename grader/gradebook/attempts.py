@@ -32,7 +32,7 @@ class Attempt:
     received: datetime | None = None
     result: int | None = None
     basis: dict[str, str] = field(default_factory=dict)  # all else that the result depends on
-    faulty: bool = False  # the result holds an `error`
+    faulty: bool = False  # the result is our fault or the course's, and so is always retried
 
     def details(self) -> str:
         """Return, as JSON, the part that the table of attempts holds."""

@@ -177,7 +177,9 @@ class Gradebook:
         if attempt.result and attempt.basis == basis and self._record_text(attempt.result) == text:
             return
         outcomes = {check.outcome for task in record.tasks for check in task.checks}
-        faulty = "error" in outcomes or None in record.scores_by_variant.values()
+        faulty = (
+            record.transient or "error" in outcomes or None in record.scores_by_variant.values()
+        )
         with self.transaction():
             result = self._database.execute(
                 "INSERT INTO results (attempt, graded, basis, faulty, record) VALUES (?,?,?,?,?)",

@@ -9,7 +9,9 @@ from functools import cache
 from pathlib import Path
 
 from ..course import Course
-from ..gradebook import Attempt
+from ..errors import CourseError, WrongCall
+from ..gradebook import Attempt, Grade
+from ..gradebook.grades import COURSE_PARTS
 from ..variants import Release
 
 _PACKAGE = Path(__file__).resolve().parent.parent
@@ -51,6 +53,21 @@ class Bases:
     def of(self, student: str, attempt: Attempt) -> dict[str, str]:
         problem = {"problem": attempt.problem} if attempt.problem else {}
         return self._shared | problem | {"variant": self._release.key(student)}
+
+
+def overtaken(course: Course, name: str, grades: Iterable[Grade]) -> list[str]:
+    """Return the students whose scores rest on a course that has been edited since."""
+    try:
+        bases = Bases(course, name)
+    except (CourseError, WrongCall):
+        return []  # a course in mid-edit takes nothing away from the grades on record
+    return [
+        grade.student.id
+        for grade in grades
+        if grade.attempt and grade.score is not None and grade.adjustment.override is None
+        for now in [bases.of(grade.student.id, grade.attempt)]
+        if any(grade.attempt.basis.get(part) != now[part] for part in (*COURSE_PARTS, "variant"))
+    ]
 
 
 def changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:

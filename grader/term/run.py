@@ -92,7 +92,7 @@ def grade_assignment(
 
                 submissions = (Submission(id, book.files(a), a.problem) for id, a in batch.items())
                 records = grade_all(course, name, submissions, jobs, unconfined, scheduler, paths)
-                with closing(records):
+                with closing(records):  # type: ignore[type-var]
                     for result in records:
                         attempt = batch[result.student]
                         book.store(attempt, result, bases.of(result.student, attempt))

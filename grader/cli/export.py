@@ -1,0 +1,54 @@
+"""`numgrade export`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command("export")
+@click.argument("name", metavar="ASSIGNMENT")
+@click.option("--quiz", is_flag=True, help="Export the quiz of this name, not the assignment.")
+@click.option("--canvas", metavar="CSV", type=_FILE, help="Fill in Canvas's gradebook export.")
+@click.option("--moodle", metavar="CSV", type=_FILE, help="Fill in Moodle's grading worksheet.")
+@click.option("--column", metavar="HEADER", help="The column to fill in, where that is unclear.")
+@click.option("--archive", is_flag=True, help="Zip every attempt's files and results.")
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where to write.  [default: exports]",
+)
+def command(
+    name: str,
+    quiz: bool,
+    canvas: Path | None,
+    moodle: Path | None,
+    column: str | None,
+    archive: bool,
+    out: Path | None,
+) -> None:
+    """Write the final grades: as a plain CSV file, or for an LMS to import.
+
+    Work that needs attention, or awaits marks by hand, gets no grade, and is counted.
+    """
+    from ..course import Course
+    from ..exports import export_grades
+    from ..judging.text import printable
+
+    done = export_grades(
+        Course.find(),
+        name,
+        quiz=quiz,
+        canvas=canvas,
+        moodle=moodle,
+        column=column,
+        archive=archive,
+        out=out,
+    )
+    for line in done.lines:
+        click.echo(printable(line))
+    if not done.complete:
+        sys.exit(1)
