@@ -1,0 +1,3 @@
+from tests.term.conftest import small
+
+__all__ = ["small"]
