@@ -1,0 +1,33 @@
+"""`numgrade report`."""
+
+import os
+from pathlib import Path
+
+import click
+
+
+@click.command("report")
+@click.argument("name", metavar="ASSIGNMENT")
+@click.option("--quiz", is_flag=True, help="Report on the quiz of that name.")
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Where to write the pages.  [default: reports/ASSIGNMENT]",
+)
+def command(name: str, quiz: bool, out: Path | None) -> None:
+    """Write each student's feedback page, and the class report."""
+    from ..course import Course
+    from ..gradebook import Gradebook
+    from ..reports import write_reports
+
+    with Gradebook.open(Course.find()) as book:
+        reports = write_reports(book, book.work(name, quiz), out)
+    counts = (f"{n:,} {kind.replace('_', ' ')}" for kind, n in sorted(reports.standings.items()))
+    click.echo(f"{', '.join(counts) or 'No students'}.")
+    click.echo(f"Class report, for you alone:  {os.path.relpath(reports.overview)}")
+    if reports.answers:
+        click.echo(f"Written answers, to mark:     {os.path.relpath(reports.answers)}")
+    click.echo(f"A page for each student:      {os.path.relpath(reports.students)}{os.sep}")
+    if reports.standings["needs_attention"] or reports.standings["awaiting_marks"]:
+        raise click.exceptions.Exit(1)
