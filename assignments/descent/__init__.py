@@ -1,0 +1,1 @@
+"""Losses, their gradients, and descent where there is no closed form."""
