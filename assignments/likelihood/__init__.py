@@ -1,0 +1,1 @@
+"""Likelihoods, and why the most likely weights are those of least squares."""

@@ -1,0 +1,302 @@
+"""The logarithm of a Gaussian's density in several dimensions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy import ndarray as Array
+from numpy.random import Generator
+
+import reference
+from grader.tasks import Task
+from reference.synthetic import short_numbers
+
+from .options import ATOL, BASE, DIGITS, READY_MADE_DENSITIES, RTOL, in_base
+
+Sample = tuple[Array, Array, Array]
+LOG_TWO_PI = np.log(2 * np.pi)
+
+
+def multivariate_log_pdf(X: Array, mu: Array, cov: Array, *, base: str) -> Array:
+    """Return the log density of N(mu, cov) at each row of X, of shape (n,)."""
+    return in_base(reference.multivariate_log_pdf(X, mu, cov), base)
+
+
+task = Task(
+    multivariate_log_pdf,
+    points=4,
+    options=[BASE],
+    rtol=RTOL,
+    atol=ATOL,
+    forbid=READY_MADE_DENSITIES,
+    seconds=5,  # for an elimination in plain Python on the accuracy check's matrix
+)
+
+
+@task.example
+def two_rows() -> Sample:
+    cov = np.array([[2.0, 1.0], [1.0, 2.0]])
+    return np.array([[1.0, 2.0], [2.0, 0.0]]), np.array([1.0, 2.0]), cov
+
+
+def _sample(rng: Generator, n: int, d: int, scale: float) -> Sample:
+    """Return rows near the mean of a Gaussian whose features are all correlated."""
+    signs, sizes = rng.choice([-1, 1], d), rng.uniform(1, 1.5, d) * scale
+    correlation = np.eye(d) + (1 - np.eye(d)) * rng.uniform(0.4, 0.7)
+    cov = np.round(correlation * np.outer(signs * sizes, signs * sizes), 3)
+    mu = short_numbers(rng, d)
+    return np.round(mu + short_numbers(rng, n, d) / 2 @ np.linalg.cholesky(cov).T, 2), mu, cov
+
+
+@task.case
+def broad(rng: Generator) -> Sample:
+    """two correlated features with variances far above 1"""
+    return _sample(rng, 4, 2, scale=3)
+
+
+@task.case(draws=1)
+def narrow(rng: Generator) -> Sample:
+    """variances far below 1, and fewer rows than features"""
+    return _sample(rng, 2, 3, scale=0.3)
+
+
+@task.case(draws=1)
+def square(rng: Generator) -> Sample:
+    """as many rows as features"""
+    return _sample(rng, 3, 3, scale=1.5)
+
+
+@task.case(draws=1)
+def one_row(rng: Generator) -> Sample:
+    """a single row"""
+    return _sample(rng, 1, 2, scale=1.5)
+
+
+@task.case(draws=1)
+def one_feature(rng: Generator) -> Sample:
+    """a single feature"""
+    return _sample(rng, 3, 1, scale=1.5)
+
+
+@task.accuracy(
+    digits=DIGITS,
+    share=0.25,
+    draws=1,
+    hint="""The determinant is a product of a hundred small numbers, and becomes 0 before its
+    logarithm is taken. Get the logarithm as a sum, from a factorisation of cov or from
+    np.linalg.slogdet.""",
+)
+def tiny_determinant(rng: Generator, *, base: str) -> tuple[Sample, Array]:
+    """100 features with small variances, so that the determinant of cov underflows to 0"""
+    axes, _ = np.linalg.qr(rng.normal(size=(100, 100)))
+    variances, mu, Z = rng.uniform(2e-5, 8e-5, 100), rng.normal(size=100), rng.normal(size=(3, 100))
+    cov = (axes * variances) @ axes.T
+    truth = -0.5 * np.sum(LOG_TWO_PI + np.log(variances) + Z**2, axis=1)
+    return (mu + (Z * np.sqrt(variances)) @ axes.T, mu, (cov + cov.T) / 2), in_base(truth, base)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The three terms whose sum is -2 times the log density, and what they were made from."""
+
+    R: Array  # the rows less the mean
+    cov: Array
+    constant: float
+    log_det: float
+    distance: Any  # Mahalanobis's, squared
+
+    def but(self, **changes: Any) -> Array:
+        terms = replace(self, **changes)
+        return -0.5 * (terms.constant + terms.log_det + terms.distance)
+
+    def weighted(self, A: Array) -> Array:
+        """Return `r^T A r` for each row."""
+        return np.sum((self.R @ A) * self.R, axis=1)
+
+
+def method(steps: Callable[[Terms], Any]) -> Callable[..., Any]:
+    """Give a function from the `Terms` to natural logarithms the solution's signature."""
+
+    def call(X: Array, mu: Array, cov: Array, *, base: str) -> Any:
+        R = X - mu
+        distance = np.sum((R @ np.linalg.inv(cov)) * R, axis=1)
+        terms = Terms(R, cov, len(mu) * LOG_TWO_PI, np.linalg.slogdet(cov)[1], distance)
+        return in_base(steps(terms), base)
+
+    call.__name__, call.__doc__ = steps.__name__, steps.__doc__
+    return call
+
+
+@task.mistake
+@method
+def constant_without_dimension(t: Terms) -> Array:
+    """You count log(2 pi) once. There is one for each feature."""
+    return t.but(constant=LOG_TWO_PI)
+
+
+@task.mistake
+@method
+def rows_for_dimension(t: Terms) -> Array:
+    """You count log(2 pi) once for each row of X. There is one for each feature."""
+    return t.but(constant=len(t.R) * LOG_TWO_PI)
+
+
+@task.mistake
+@method
+def constant_forgotten(t: Terms) -> Array:
+    """The term with 2 pi is missing. Here the value itself is asked for, constants included."""
+    return t.but(constant=0)
+
+
+@task.mistake
+@method
+def determinant_forgotten(t: Terms) -> Array:
+    """The determinant of cov is missing. A wider Gaussian is lower, to keep its volume 1."""
+    return t.but(log_det=0)
+
+
+@task.mistake
+@method
+def no_normaliser(t: Terms) -> Array:
+    """This is the exponent alone. The factor in front has a logarithm too."""
+    return t.but(constant=0, log_det=0)
+
+
+@task.mistake
+@method
+def determinant_not_logged(t: Terms) -> Array:
+    """You add the determinant itself, where its logarithm belongs."""
+    return t.but(log_det=np.exp(t.log_det))
+
+
+@task.mistake
+@method
+def determinant_without_root(t: Terms) -> Array:
+    """The log determinant counts twice too much. The determinant stands under a square root."""
+    return t.but(log_det=2 * t.log_det)
+
+
+@task.mistake
+@method
+def determinant_rooted_twice(t: Terms) -> Array:
+    """The log determinant counts half as much as it should. The determinant of a Cholesky factor
+    is already the square root of that of cov."""
+    return t.but(log_det=t.log_det / 2)
+
+
+@task.mistake
+@method
+def determinant_sign(t: Terms) -> Array:
+    """The log determinant has the wrong sign, as if it were that of the inverse of cov."""
+    return t.but(log_det=-t.log_det)
+
+
+@task.mistake
+@method
+def covariance_not_inverted(t: Terms) -> Array:
+    """Your quadratic form multiplies by cov. It needs the inverse: a direction of large variance
+    should count for less."""
+    return t.but(distance=t.weighted(t.cov))
+
+
+@task.mistake
+@method
+def entrywise_inverse(t: Terms) -> Array:
+    """You take the reciprocal of each entry of cov. That is not the inverse of a matrix."""
+    return t.but(distance=t.weighted(1 / t.cov))
+
+
+@task.mistake
+@method
+def covariance_left_out(t: Terms) -> Array:
+    """Your exponent uses the plain squared distance from mu. It must be weighted by the inverse
+    of cov."""
+    return t.but(distance=np.sum(t.R**2, axis=1))
+
+
+@task.mistake
+@method
+def wrong_triangle(t: Terms) -> Array:
+    """You solve with the transpose of the Cholesky factor. With cov = L L^T, work out which of
+    the two the quadratic form needs."""
+    return t.but(distance=np.sum((t.R @ np.linalg.inv(np.linalg.cholesky(t.cov))) ** 2, axis=1))
+
+
+@task.mistake
+@method
+def exponent_not_halved(t: Terms) -> Array:
+    """Your quadratic form counts twice too much: the exponent has a factor of one half."""
+    return t.but(distance=2 * t.distance)
+
+
+@task.mistake
+@method
+def distance_not_squared(t: Terms) -> Array:
+    """You take the square root of the quadratic form. The exponent has the squared distance."""
+    return t.but(distance=np.sqrt(t.distance))
+
+
+@task.mistake
+@method
+def all_pairs_of_rows(t: Terms) -> Array:
+    """Your quadratic form pairs every row with every other, and gives an n by n matrix. Only
+    each row with itself is wanted."""
+    return t.but(distance=t.R @ np.linalg.solve(t.cov, t.R.T))
+
+
+@task.mistake
+@method
+def summed(t: Terms) -> float:
+    """You add the log densities up. Return one for each row."""
+    return t.but().sum()
+
+
+@task.mistake
+@method
+def negated(t: Terms) -> Array:
+    """This is the negative of the log density, as a loss would be."""
+    return -t.but()
+
+
+@task.mistake
+def correlations_ignored(X: Array, mu: Array, cov: Array, *, base: str) -> Array:
+    """You use only the diagonal of cov, as if the features were independent."""
+    return multivariate_log_pdf(X, mu, np.diag(np.diag(cov)), base=base)
+
+
+@task.mistake
+def mean_ignored(X: Array, mu: Array, cov: Array, *, base: str) -> Array:
+    """This is the log density for a mean of 0. Subtract mu from each row."""
+    return multivariate_log_pdf(X, 0 * mu, cov, base=base)
+
+
+@task.mistake
+def logarithm_forgotten(X: Array, mu: Array, cov: Array) -> Array:
+    """This is the density itself. Return its logarithm."""
+    return np.exp(reference.multivariate_log_pdf(X, mu, cov))
+
+
+@task.alternative
+@method
+def by_inverse_and_slogdet(t: Terms) -> Array:
+    return t.but()
+
+
+@task.alternative
+def by_eigenvectors(X: Array, mu: Array, cov: Array, *, base: str) -> Array:
+    variances, axes = np.linalg.eigh(cov)
+    along_axes = np.log(2 * np.pi * variances) + ((X - mu) @ axes) ** 2 / variances
+    return in_base(-0.5 * along_axes.sum(axis=1), base)
+
+
+@task.unstable
+@method
+def logarithm_of_the_determinant(t: Terms) -> Array:
+    return t.but(log_det=np.log(np.linalg.det(t.cov)))
+
+
+@task.unstable
+@method
+def two_pi_inside_the_determinant(t: Terms) -> Array:
+    return t.but(constant=0, log_det=np.log(np.linalg.det(2 * np.pi * t.cov)))
