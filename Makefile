@@ -7,7 +7,7 @@ demo: $(VENV)/.installed
 	$(VENV)/bin/numgrade demo
 
 test: $(VENV)/.installed-dev
-	$(VENV)/bin/python -m pytest -q -n auto
+	$(VENV)/bin/python -m pytest -q -n auto --dist loadgroup
 
 lint: $(VENV)/.installed-dev
 	$(VENV)/bin/ruff check .

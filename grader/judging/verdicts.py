@@ -19,7 +19,7 @@ from .digits import digits_kept
 from .faults import describe, without_own_words
 from .shapes import as_numbers, as_shape
 from .suites import HardSuite, Probe, Suite, Suspect, measured
-from .wording import show
+from .wording import common_error, show
 
 Locate = Callable[[Iterable[Frame]], tuple[Place, ...]]
 _PLOTTED = 200  # numbers
@@ -190,7 +190,9 @@ def _shown_again(suite: Suite, run: Run, locate: Locate) -> Check | None:
     else:
         check = Check("correctness", "failed", f"{target.name}: {objection(suite, probe, outcome)}")
     message = check.message
-    if len(failures) < len(suite.probes) and probe.about:
+    if error := _common_error(suite, run):
+        message += f" On every case, each value is {error}."
+    elif len(failures) < len(suite.probes) and probe.about:
         failing = dict.fromkeys(suite.probes[i].about for i in failures)
         passing = {p.about for p in suite.probes} - set(failing)
         if len(failing) <= min(3, len(passing)):
@@ -199,6 +201,18 @@ def _shown_again(suite: Suite, run: Run, locate: Locate) -> Check | None:
         message += f" Before that, at {places[-1]}, {describe(run.setback, target)[0]}"
     example = None if target.variable else _example(suite, probe, outcome)
     return replace(check, message=message, example=example)
+
+
+def _common_error(suite: Suite, run: Run) -> str | None:
+    got, expected = [], []
+    for probe, outcome in zip(suite.probes, run.outcomes, strict=False):
+        wanted = as_numbers(probe.output)
+        given = None if wanted is None else as_shape(outcome, wanted.shape)
+        if wanted is None or given is None:
+            return None
+        got.append(given.ravel())
+        expected.append(wanted.ravel())
+    return common_error(np.concatenate(got), np.concatenate(expected))
 
 
 def _unseen(suite: Suite, probe: Probe, outcome: Any, locate: Locate) -> Check:

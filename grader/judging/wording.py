@@ -74,9 +74,9 @@ def difference(got: np.ndarray, expected: np.ndarray, wrong: np.ndarray) -> str:
         if (bad := test(got) & wrong).any():
             others = f" ({bad.sum()} of {bad.size} entries are)" if bad.sum() > 1 else ""
             return f"{entry_words(first_of(bad))} is {name}{others}."
+    if got.size > 2 and np.allclose(np.sort(got, None), np.sort(expected, None), 1e-9, 0):
+        return "these are the expected numbers in another order."
     with np.errstate(all="ignore"):
-        if pattern := _pattern(got, expected):
-            return pattern
         worst = first_of(np.where(wrong, np.abs(got - expected), -1))
     gap = abs(got[worst] - expected[worst])
     values = f"expected {show(expected[worst])}, got {show(got[worst])}"
@@ -89,15 +89,15 @@ def difference(got: np.ndarray, expected: np.ndarray, wrong: np.ndarray) -> str:
     )
 
 
-def _pattern(got: np.ndarray, expected: np.ndarray) -> str | None:
+def common_error(got: np.ndarray, expected: np.ndarray) -> str | None:
+    """Return the factor or the shift that turns all of `expected` into `got`, if there is one."""
     if np.unique(expected).size < 3:  # two values fit some pattern by chance
         return None
-    factor = np.sum(got * expected) / np.sum(expected * expected)
-    if abs(factor - 1) > 1e-3 and np.allclose(got, factor * expected, rtol=1e-6, atol=0):
-        return f"every entry is {factor:.6g} times the expected one."
-    shift = np.mean(got - expected)
-    if np.allclose(got - expected, shift, rtol=1e-6, atol=0):
-        return f"every entry is off by the same amount, {shift:.6g}."
-    if np.allclose(np.sort(got, axis=None), np.sort(expected, axis=None), rtol=1e-9, atol=0):
-        return "these are the expected numbers in another order."
+    with np.errstate(all="ignore"):
+        factor = np.sum(got * expected) / np.sum(expected * expected)
+        shift = np.mean(got - expected)
+        if abs(factor - 1) > 1e-3 and np.allclose(got, factor * expected, rtol=1e-6, atol=0):
+            return f"{factor:.6g} times the expected one" if factor else "zero"
+        if shift and np.allclose(got - expected, shift, rtol=1e-6, atol=0):
+            return f"off by the same amount, {shift:.6g}"
     return None

@@ -1,0 +1,124 @@
+"""A class is graded the same way twice, here or on a cluster, and leaves nothing behind."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from grader.engine.batch import grade_all
+from tests.engine.answers import RIGHT, SAMPLES, script, with_
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    return found
+
+
+def descendants(pid):
+    files = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for file in files for child in file.read_text().split()]
+    return children + [below for child in children for below in descendants(child)]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def test_the_sample_class_gets_the_same_scores_twice(numgrade, course, tmp_path):
+    def scores(*options):
+        done = numgrade(
+            "grade",
+            "regression",
+            SAMPLES,
+            "--json",
+            "--dry-run",
+            *options,
+            cwd=course.root,
+            env={**os.environ, "TMPDIR": str(scratch)},
+        )
+        return {r["student"]: r["score"] for r in map(json.loads, done.stdout.splitlines())}
+
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    assert (
+        scores()
+        == scores("--jobs", "1")
+        == {
+            "sample_right": 20,
+            "sample_untidy": 20,
+            "sample_slow": 19.25,
+            "sample_unstable": 18.65,
+            "sample_hanging": 18,
+            "sample_subtly_wrong": 11,
+        }
+    )
+    assert not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_stopping_leaves_no_process_and_no_file(course, tmp_path, stop):
+    scratch, folder = tmp_path / "scratch", tmp_path / "class"
+    scratch.mkdir(), folder.mkdir()
+    answer = "def fit_slope(x, y):\n    open('started', 'w')\n    import time; time.sleep(99)"
+    for student in "abcd":
+        (folder / f"{student}.py").write_text(with_(answer))
+    command = [sys.executable, "-m", "grader", "grade", "regression", folder, "--jobs", "2"]
+    environment = {**os.environ, "TMPDIR": str(scratch)}
+    with subprocess.Popen(
+        command, cwd=course.root, env=environment, stderr=subprocess.PIPE
+    ) as grading:
+        until(lambda: len(list(scratch.glob("*/*/started"))) == 2)
+        started = descendants(grading.pid)
+        grading.send_signal(stop)
+        grading.wait()
+        if stop != signal.SIGINT:  # its workers notice, and clean up after it
+            until(lambda: not any(map(is_running, started)))
+        assert len(started) >= 6 and not any(map(is_running, started))
+        assert not list(scratch.iterdir())
+        assert b"Traceback" not in grading.stderr.read()
+
+
+def test_a_cluster_gives_the_local_scores_though_a_worker_is_killed(course, tmp_path):
+    import distributed
+
+    wrong = (SAMPLES / "sample_subtly_wrong.py").read_text()
+    peek = with_("def cross_validate(*a): return len(open('/etc/passwd').read())")
+    work = [script([RIGHT, wrong, peek][i % 3] + f"# {i}\n", f"s{i}") for i in range(60)]
+    local = {record.student: record.score for record in grade_all(course, "regression", work)}
+    contact = tmp_path / "scheduler.json"
+    with ExitStack() as stack:
+
+        def dask(*arguments):
+            command = [sys.executable, "-m", "dask", *arguments, "--scheduler-file", contact]
+            command += ["--host", "127.0.0.1", "--no-dashboard"]
+            process = stack.enter_context(subprocess.Popen(command, cwd=tmp_path))
+            stack.callback(process.terminate)
+            return process
+
+        dask("scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0")
+        options = ["--no-nanny", "--nthreads", "1", "--local-directory", tmp_path / "workers"]
+        workers = [dask("worker", *options) for _ in range(2)]
+        with distributed.Client(scheduler_file=str(contact), set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=60)
+            address = client.scheduler.address
+        remote = {}
+        for record in grade_all(course, "regression", work, scheduler=address):
+            remote[record.student] = record
+            if len(remote) == 20:
+                workers[0].kill()
+    assert {student: record.score for student, record in remote.items()} == local
+    assert "PermissionError" in remote["s2"].tasks[-1].checks[0].message

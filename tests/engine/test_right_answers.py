@@ -1,0 +1,205 @@
+"""A right answer earns full marks however it is written and saved."""
+
+import json
+from textwrap import dedent, indent
+
+import pytest
+
+from grader.submissions import Submission
+from tests.engine.answers import RIGHT, SAMPLES, lost, notebook, script, with_
+
+USES_ONE = "def fit_slope(x, y):\n    return ONE * (x @ y) / (x @ x)\n"
+
+ELSEWHERE = {
+    "failing data": "X = np.loadtxt('nowhere.csv')\ny = X[:, 0]\nprint(ridge(X, y, 1))",
+    "prompt": "lam = float(input('lam? '))",
+    "exit": "import sys\nsys.exit(1)\nexit()\nquit()",
+    "hard exit": "import os\nos._exit(1)",
+    "endless demo": "while True:\n    print(ridge(np.eye(2), np.ones(2), 1))",
+    "endless demo that imports": "while 1:\n    import numpy as np",
+    "python 2": "print 'hello'\nexec 'x = 1'",
+    "broken function": "def scratch(a, b)\n    return a +",
+    "open bracket": "def scratch(a, b):\n    return foo(a, [b,",
+    "open string": "s = 'never closed",
+    "open docstring": "def scratch():\n    '''never closed",
+    "stray indent": "x = 1\n    print(x)",
+    "return outside": "return 5",
+    "tabs and spaces": "def f():\n\tx = 1\n        y = 2\n  z = 3",
+    "missing library": "import torch, numpy as np\nfrom sklearn.linear_model import *",
+    "guarded imports": "try:\n    import cupy\n    import numpy as np\nexcept ImportError:\n    exit()",
+    "plots": "import matplotlib.pyplot as plt\nplt.plot([1])\nplt.show()",
+    "demo under a task's name": "ridge = ridge(np.eye(2), np.ones(2), 1)",
+    "result under a task's name": "for ridge in [1, 2]:\n    pass\nfit_line = (1, 2)",
+    "stubs": "def ridge(X, y, lam):\n    raise NotImplementedError\ndef fit_line(x, y):\n    pass",
+    "library namesake": "from numpy.linalg import lstsq as least_squares",
+    "scipy's namesake": "from scipy.optimize import least_squares",
+    "deletion": "del np, ridge",
+    "strict warnings": "import warnings\nwarnings.simplefilter('error')\nnp.seterr(all='raise')",
+    "shell": "!pip install foo \\\n  bar\n%matplotlib inline\nfiles = !ls\nnp.eye?",
+    "deep nesting": "x = " + "(" * 500 + ")" * 500,
+    "long sum": "x = 1" + " + 1" * 20000,
+    "await": "await asyncio.sleep(1)",
+    "pasted prose": "Question 2: what's λ? It’s the penalty (see the notes",
+}
+
+WAYS = {
+    "constant set by a call": "def setup():\n    global ONE\n    ONE = 1\nsetup()",
+    "constant from a call": "def ONE():\n    return 1\nONE = ONE()",
+    "main guard": "if __name__ == '__main__':\n    X = np.load('no')\n    ONE = 1\n    input()",
+    "broken main guard": 'if __name__ == "__main__":\n    print "hi"\n    ONE = 1\n',
+    "main function": "def main():\n    global ONE\n    ONE = 1\n    input()\nmain()",
+    "filled table": "T = {}\nT['a'] = 2\nT.update(b=1)\nONE = T['a'] - T['b']",
+    "filled by a function": "T = []\ndef fill(t):\n    t.append(1)\nfill(T)\nONE = T[0]",
+    "changed in place": "A = np.zeros((1, 1))\nnp.fill_diagonal(A, 1)\nONE = A[0, 0]",
+    "loop": "ONE = 0\nfor i in range(4):\n    ONE += 0.25",
+    "prompt with a default": "ONE = 1\nONE = int(input())",
+    "after an open bracket": "print(foo(1\nONE = 1",
+    "seeded draw": "np.random.seed(0)\nONE = round(np.random.rand() + 0.4)",
+    "dataclass": "from dataclasses import dataclass\n@dataclass\nclass C:\n    a: int = 1\nONE = C().a",
+    "class attribute": "class C:\n    pass\nC.a = 1\nONE = C.a",
+    "fallback import": "try:\n    import numba\n    ONE = numba.x\nexcept ImportError:\n    ONE = 1",
+    "star import": "from numpy import *\nONE = ones(1)[0]",
+    "pylab": "from pylab import *\nONE = norm(ones(1))",
+    "timed line": "%time ONE = 1",
+    "endless main": "def main():\n    global ONE\n    ONE = 1\n    while True:\n        pass\nmain()",
+    "exported cell": "get_ipython().run_cell_magic('time', '', 'ONE = 1\\n')",
+    "colab export": "# Commented out IPython magic to ensure Python compatibility.\n# %%time\n# ONE = 1\n",
+}
+
+INSIDE = {
+    "printing": "print(X, y, sep='\\n'); import sys; sys.stderr.write('x')",
+    "warning": "import warnings; warnings.warn('careful'); np.log(-X)",
+    "plotting": "import matplotlib.pyplot as plt; f, (a, b, c) = plt.subplots(1, 3); a.plot(y)",
+    "progress bar": "from tqdm.auto import tqdm; assert list(tqdm(range(3), desc='x')) == [0, 1, 2]",
+    "unused import": "import torch",
+    "scratch file": "open('log.txt', 'a').write('called')",
+    "changed inputs": "X *= 2; y *= 2",
+    "scipy": "import scipy.linalg; return scipy.linalg.lstsq(X, y)[0]",
+    "column": "return np.linalg.pinv(X) @ y.reshape(-1, 1)",
+    "matrix": "return np.linalg.pinv(np.matrix(X)) * np.matrix(y).T",
+    "list": "return np.linalg.lstsq(X, y, rcond=None)[0].tolist()",
+}
+
+
+def assert_full_marks(record):
+    assert lost(record) == set(), [c.message for t in record.tasks for c in t.checks]
+    assert record.score == record.max_score == 20
+
+
+@pytest.mark.parametrize("name", ELSEWHERE)
+def test_other_statements_cost_nothing(engine, name):
+    code = ELSEWHERE[name]
+    assert_full_marks(engine.grade(script(f"{code}\n\n{RIGHT}\n\n{code}\n")))
+
+
+@pytest.mark.parametrize("name", WAYS)
+def test_constants_are_set_however_they_are_written(engine, name):
+    line = "def fit_line(x, y):\n    return np.polyfit(x - x.mean(), y, 1)[0] * np.array([1, -x.mean()]) + [0, y.mean()]"
+    assert_full_marks(engine.grade(script(with_(line, USES_ONE, WAYS[name] + "\n"))))
+
+
+@pytest.mark.parametrize("name", INSIDE)
+def test_habits_inside_an_answer_cost_nothing(engine, name):
+    answer = f"def least_squares(X, y):\n    {INSIDE[name]}\n    return np.linalg.pinv(X) @ y"
+    assert_full_marks(engine.grade(script(with_(answer))))
+
+
+def test_an_answer_may_use_threads(engine):
+    answer = """
+    from concurrent.futures import ThreadPoolExecutor
+    def fit_slope(x, y):
+        with ThreadPoolExecutor(2) as pool:
+            top, bottom = pool.map(x.dot, [y, x])
+        return top / bottom
+    """
+    assert_full_marks(engine.grade(script(with_(answer))))
+
+
+def test_aliases_decorators_and_annotations(engine):
+    renamed = RIGHT.replace("def ridge(X, y, lam):", "@logged\ndef mine(X: pd.DataFrame, y, lam):")
+    logged = "def logged(f):\n    return lambda *a: f(*a)\n"
+    assert_full_marks(engine.grade(script(f"{logged}{renamed}\nridge = mine\n")))
+
+
+def test_everything_under_a_main_guard(engine):
+    assert_full_marks(engine.grade(script("if __name__ == '__main__':\n" + indent(RIGHT, "  "))))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"\xef\xbb\xbf" + RIGHT.replace("\n", "\r\n").encode(),
+        RIGHT.replace("\n", "\r").encode(),
+        "# José\n".encode("cp1252") + RIGHT.encode(),
+        RIGHT.replace("    ", "\t").rstrip().encode(),
+        notebook(RIGHT),
+    ],
+    ids=["bom and crlf", "cr", "cp1252", "tabs", "notebook"],
+)
+@pytest.mark.parametrize("name", ["Final (2).PY", "work.ipynb.txt", "numpy.py"])
+def test_any_name_and_encoding(engine, name, content):
+    assert_full_marks(engine.grade(Submission("sample", {name: content})))
+
+
+@pytest.mark.parametrize(
+    ("use", "helper"),
+    [
+        ("from helpers import ONE", "helpers.py"),
+        ("from helpers import *", "helpers.py"),
+        ("from .helpers import ONE", "helpers.py"),
+        ("import helpers as h\nONE = h.one()", "helpers.py"),
+        ("import lib.helpers\nONE = lib.helpers.ONE", "lib/helpers.py"),
+        ("from lib import helpers\nONE = helpers.ONE", "lib/helpers.py"),
+        ("from lib import ONE", "lib/__init__.py"),
+        ("%run helpers.py", "helpers.py"),
+    ],
+)
+def test_a_sibling_helper(engine, use, helper):
+    source = dedent("""
+        import numpy as np
+        data = np.loadtxt("nowhere")
+        ONE = 1
+        def one():
+            return ONE
+        if __name__ == "__main__":
+            ONE = 5
+        """)
+    files = {"hw/main.py": with_(use, USES_ONE).encode(), f"hw/{helper}": source.encode()}
+    assert_full_marks(engine.grade(Submission("sample", files)))
+
+
+def test_a_submitted_data_file(engine):
+    files = {"hw/a.py": with_("ONE = np.loadtxt('one.txt')", USES_ONE).encode(), "hw/one.txt": b"1"}
+    assert_full_marks(engine.grade(Submission("sample", files)))
+
+
+def test_notebook_cells_of_every_kind(engine):
+    cells = [
+        "%%bash\ndef ridge(X, y, lam): return 0",
+        "%%writefile helpers.py\nONE = 1",
+        "#@title Answers\n%%time\n" + RIGHT,
+        "  from helpers import ONE\n  x = (5\n  % 2)",
+        USES_ONE,
+    ]
+    assert_full_marks(engine.grade(Submission("sample", {"Copy of hw.ipynb": notebook(*cells)})))
+
+
+def test_the_untidy_sample(engine):
+    files = {"a.ipynb": (SAMPLES / "sample_untidy.ipynb").read_bytes()}
+    assert_full_marks(engine.grade(Submission("sample", files)))
+
+
+def test_a_notebook_full_of_pictures(engine):
+    book = json.loads(notebook(RIGHT))
+    book["cells"][0]["outputs"] = [{"data": {"image/png": "A" * (50 << 20)}}]
+    assert_full_marks(engine.grade(Submission("sample", {"a.ipynb": json.dumps(book).encode()})))
+
+
+@pytest.mark.parametrize(
+    "other",
+    [RIGHT, "def ridge(X, y, lam):\n    raise NotImplementedError\n", "from hw import ridge\n"],
+    ids=["a copy", "the starter", "a test script"],
+)
+def test_the_file_that_was_worked_on_counts(engine, other):
+    files = {"a.py": other.encode(), "hw.ipynb": notebook(RIGHT)}
+    assert_full_marks(engine.grade(Submission("sample", files)))
