@@ -10,13 +10,12 @@ from ..course import Course
 from ..course.creation import bundled_course
 from ..errors import CourseError, Unreadable
 from ..loading.cells import Sources, read_sources
-from ..loading.rules import Rules
 from ..loading.written import written_answer
 from ..records import Check, Record, TaskResult
 from ..sandbox.client import SandboxFailure
 from ..sandbox.sandbox import Sandbox
 from ..submissions import Submission
-from ..tasks import Assignment, Task, Variant, Written
+from ..tasks import Task, Variant, Written
 from ..variants import Release
 from .checking import check_tasks
 from .key import Key
@@ -36,7 +35,7 @@ class Engine:
         self.assignment = course.assignment(name)
         self._secret, self._data = course.secret, course.data(name)
         self._release = Release.load(course, name)
-        self._rules = rules_of(self.assignment)
+        self._rules = self.assignment.rules
         self._keys: dict[tuple[str, ...], Key] = {}
         for library in self.assignment.libraries:
             if not importlib.util.find_spec(library):
@@ -107,15 +106,6 @@ class Engine:
         with closing(Session(self._sandbox, sources, self._rules, self._data)) as session:
             results = check_tasks(session, self.rivals, keys, sources.cells)
         return (*results, *(_written(sources, question) for question in self.assignment.written))
-
-
-def rules_of(assignment: Assignment) -> Rules:
-    """Return what the loader is told of `assignment`."""
-    return Rules(
-        tuple(task.name for task in assignment.tasks if not task.variable),
-        tuple(task.name for task in assignment.tasks if task.variable),
-        tuple(dict.fromkeys(("numpy", *assignment.libraries))),
-    )
 
 
 def _written(sources: Sources, question: Written) -> TaskResult:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..loading.rules import Rules
 from .options import Option
 from .task import Task
 
@@ -53,6 +54,15 @@ class Assignment:
     def plain(self) -> dict[str, str]:
         """The variant in which each option takes its first value."""
         return {name: option.plain for name, option in self.options.items()}
+
+    @property
+    def rules(self) -> Rules:
+        """What the loader is told, in the grader and in the self-check."""
+        return Rules(
+            tuple(task.name for task in self.tasks if not task.variable),
+            tuple(task.name for task in self.tasks if task.variable),
+            tuple(dict.fromkeys(("numpy", *self.libraries))),
+        )
 
     @property
     def points(self) -> float:
