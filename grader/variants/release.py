@@ -184,7 +184,7 @@ class Release:
             return variant, None
         return variant, (
             f"A handout states {', '.join(gone)[:200]}, which assignments/{self.name}/tasks.py no "
-            f"longer has. Put it back or, if nothing was handed out, delete {self._shown_path}."
+            f"longer has. Put it back or, if nothing was handed out, delete {self.shown_path}."
         )
 
     def _harmless(self, removed: str) -> list[str] | None:
@@ -205,7 +205,7 @@ class Release:
         }
 
     @property
-    def _shown_path(self) -> str:
+    def shown_path(self) -> str:
         return "/".join(self.path.parts[-3:])
 
 

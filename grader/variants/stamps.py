@@ -55,7 +55,7 @@ class Stamp:
 
 def folded(student: str) -> str:
     """Return an id without the differences that typing it brings: letter case and outer spaces."""
-    return unicodedata.normalize("NFKC", student).strip().casefold()
+    return unicodedata.normalize("NFC", student).strip().casefold()
 
 
 def stamps_in(texts: Iterable[str]) -> list[Stamp]:

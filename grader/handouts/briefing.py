@@ -1,0 +1,95 @@
+"""What the engine knows of a task, in Markdown for the student."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+
+from ..judging.suites import Suite
+from ..judging.text import points
+from ..judging.wording import show
+from ..tasks import Task, Variant, Written
+
+
+def heading(question: Task | Written) -> str:
+    """Return the line that names a task and its points."""
+    unit = "point" if question.points == 1 else "points"
+    by_hand = ", marked by hand" if isinstance(question, Written) else ""
+    return f"**`{question.name}`: {points(question.points)} {unit}{by_hand}.**"
+
+
+def demands(task: Task) -> str:
+    """Return what is asked beyond right values, which is the same for every variant."""
+    shares, lines = task.shares, []
+    if accuracy := task.accuracy_check:
+        lines.append(
+            f"- **Accuracy** ({_share(shares['accuracy'])}): at least {accuracy.digits:g} correct "
+            f"digits on hard inputs: {_ended(accuracy.case.sentence)}"
+        )
+    if timing := task.timing_check:
+        lines.append(
+            f"- **Speed** ({_share(shares['timing'])}): at most {timing.limit:g} times the "
+            f"reference's CPU time on large inputs: {_ended(timing.case.sentence)}"
+        )
+    if task.forbid:
+        lines.append(f"- **Not allowed:** {', '.join(f'`{name}`' for name in task.forbid)}.")
+    return "\n".join(lines)
+
+
+def briefing(task: Task, variant: Variant, public: Suite) -> str:
+    """Return this variant's conventions and its worked example."""
+    parts = []
+    if task.options:
+        sentences = (option.values[variant[option.name]] for option in task.options)
+        items = ("- " + textwrap.indent(sentence, "  ").lstrip() for sentence in sentences)
+        parts.append("Your conventions:\n\n" + "\n".join(items))
+    if task.example_case and not task.variable:
+        parts.append(_example(task, public))
+    return "\n\n".join(parts)
+
+
+def _example(task: Task, public: Suite) -> str:
+    probe = public.probes[0]
+    assert task.example_case is not None
+    about = f": {_ended(task.example_case.sentence)}" if task.example_case.function.__doc__ else "."
+    names = public.parameters[: len(probe.inputs)]
+    lines = [_assigned(name, value) for name, value in zip(names, probe.inputs, strict=False)]
+    driver = task.driver_part
+    if driver is None:
+        lines.append(f"{task.name}({', '.join(names)})")
+    elif driver.function.__doc__:
+        lines += (f"# {line}" for line in textwrap.wrap(driver.sentence, 86))
+    label = "# One right answer: " if task.judge_function or task.measure_part else "# Result: "
+    lines.append(label + show(probe.output).replace("\n", "\n#".ljust(len(label) + 1)))
+    code = "\n".join(lines)
+    return f"Worked example{about}\n\n```python\n{code}\n```"
+
+
+def _assigned(name: str, value: Any) -> str:
+    return f"{name} = " + _literal(value).replace("\n", "\n" + " " * len(f"{name} = "))
+
+
+def _literal(value: Any) -> str:
+    """Return code that makes `value`, to all its digits, so that the example can be pasted."""
+    if isinstance(value, np.ndarray):
+        rows = map(_literal, value.tolist()) if value.ndim > 1 else None
+        inner = "[" + ",\n          ".join(rows) + "]" if rows else _literal(value.tolist())
+        return f"np.array({inner})"
+    if isinstance(value, list | tuple):
+        items = [_literal(item) for item in value]
+        stacked = any("\n" in item for item in items)
+        inner = ",\n".join(items).replace("\n", "\n ") if stacked else ", ".join(items)
+        return f"[{inner}]" if isinstance(value, list) else f"({inner}{',' * (len(items) == 1)})"
+    value = value.item() if isinstance(value, np.generic) else value
+    not_finite = isinstance(value, float) and not np.isfinite(value)
+    return (
+        repr(value).replace("nan", "np.nan").replace("inf", "np.inf") if not_finite else repr(value)
+    )
+
+
+def _share(share: float) -> str:
+    return f"{points(share)} of the points"
+
+
+def _ended(sentence: str) -> str:
+    return sentence if sentence.endswith((".", "?", "!")) else sentence + "."

@@ -1,0 +1,79 @@
+"""Releasing an assignment: record who has which variant, then write the handouts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..course import Course
+from ..errors import CourseError
+from ..roster import Roster, file_name
+from ..variants import Release
+from .archive import EMBEDDED_BYTES
+from .handout import Handout, Handouts
+from .leaks import leaks_in
+from .writing import Files, Ledger
+
+EVERYONE = "everyone"
+
+
+@dataclass(frozen=True)
+class Released:
+    """What a release did. `kept` students had their variant from an earlier one."""
+
+    students: int
+    kept: int
+    variants: int
+    notes: list[str]
+
+
+def release_assignment(course: Course, name: str, roster: Roster | None, out: Path) -> Released:
+    """Write into `out` the plain handout, or one for each student and one for `everyone`."""
+    before, handouts = Release.load(course, name), Handouts(course, name)
+    ledger = Ledger(before.path.with_suffix(".files.json"))
+    students = [student.id for student in roster or ()]
+    if roster is None:
+        release = before.with_plain()
+        shared, folder = handouts.of(), out
+    else:
+        release = before.with_students(students)
+        shared, folder = handouts.for_everyone(release.stamp, release.students), out / EVERYONE
+    if found := leaks_in(course, handouts):
+        raise CourseError("\n".join([*found, "Nothing was released."]))
+    folders = {student: out / file_name(student) for student in students}
+    ledger.refuse_to_replace(out, [folder, *folders.values()], shared.files())
+
+    def every_handout() -> Iterator[tuple[Path, Files]]:
+        yield folder, shared.files()
+        for student, own in folders.items():
+            yield own, handouts.of(release.variant(student)).files()
+
+    release.save(course)  # first, so that no handout exists that the record does not know of
+    ledger.write(every_handout())
+    return Released(
+        len(students),
+        sum(before.variant(student) is not None for student in students),
+        len({str(release.variant(student)) for student in students}),
+        list(_notes(release, shared, out, personal=roster is not None)),
+    )
+
+
+def _notes(release: Release, shared: Handout, out: Path, personal: bool) -> Iterator[str]:
+    name, options = release.name, release.assignment.options
+    if not shared.stands_alone:
+        yield (
+            f"The cases and the data take {len(shared.archive) // 1000} kB, and a notebook can "
+            f"carry {EMBEDDED_BYTES // 1000} kB. Hand out check.pyz along with the notebook."
+        )
+    if not personal and release.students and options:
+        yield (
+            f"{len(release.students)} students have personal variants of {name}, and keep them. "
+            "If one of them hands in this plain handout, it will need attention."
+        )
+    if personal and options and (out / f"{name}.ipynb").exists():
+        yield f"{out} still holds a plain handout. To post one file, use that in {out / EVERYONE}."
+    unused = [n for n in options if personal and len(release.pool[n]) < len(options[n].values)]
+    if unused:
+        yield (
+            f"The values added to {', '.join(unused)} since the first release go to nobody. "
+            f"If nothing was handed out yet, delete {release.shown_path} and release again."
+        )

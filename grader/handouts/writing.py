@@ -1,0 +1,87 @@
+"""Writing handouts to disk without destroying anything that someone else put there."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ..course import write_atomically
+from ..errors import NumgradeError
+
+FORMAT = 1
+Files = Mapping[str, bytes]
+
+
+class Ledger:
+    """The digests of the files that releases have written, by which one knows them again."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format"] != FORMAT:
+                raise NumgradeError(
+                    f"{path} has format {stored['format']!r}, and this numgrade reads format "
+                    f"{FORMAT}. Upgrade numgrade; nothing was changed."
+                )
+            self._digests = set(stored["digests"])
+        except FileNotFoundError:
+            self._digests = set()
+        except (ValueError, KeyError, TypeError) as error:
+            raise NumgradeError(f"{path} is damaged. Delete it, and release again.") from error
+
+    def refuse_to_replace(self, out: Path, folders: Iterable[Path], sample: Files) -> None:
+        """Stop if a handout like `sample` in each of `folders` would replace another's file."""
+        foreign = [
+            blocker
+            for folder in folders
+            for name, content in sample.items()
+            if (blocker := self._blocker(out, folder / name, content))
+        ]
+        if foreign := list(dict.fromkeys(foreign)):
+            more = f"\n  and {len(foreign) - 5} more" if len(foreign) > 5 else ""
+            raise NumgradeError(
+                "These files are in the way. They were edited, or no release wrote them:\n  "
+                + "\n  ".join(map(str, foreign[:5]))
+                + f"{more}\nMove them, or choose another folder with --out. Nothing was changed."
+            )
+
+    def write(self, handouts: Iterable[tuple[Path, Files]]) -> None:
+        """Write each handout into its folder."""
+        try:
+            for folder, files in handouts:
+                for name, content in files.items():
+                    self._digests.add(_digest(content))
+                    _replace(folder / name, content)
+        finally:
+            stored = {"format": FORMAT, "digests": sorted(self._digests)}
+            write_atomically(self._path, json.dumps(stored).encode())
+
+    def _blocker(self, out: Path, path: Path, content: bytes) -> Path | None:
+        """Return what stands where `path` must go, unless it can be replaced with no loss."""
+        for folder in path.relative_to(out).parents:
+            # A link among a handout's folders would lead out of the output.
+            linked = folder.parts and (out / folder).is_symlink()
+            if linked or (out / folder).is_file():
+                return out / folder
+        if not os.path.lexists(path):
+            return None
+        present = path.read_bytes() if path.is_file() else None
+        ours = present is not None and (present == content or _digest(present) in self._digests)
+        return None if ours else path
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:20]
+
+
+def _replace(path: Path, content: bytes) -> None:
+    # Not `write_atomically`: a handout can be made again, and thousands of syncs take long.
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
