@@ -1,0 +1,1 @@
+"""Matrix factorisation: the loss, alternating least squares, and recommending with the result."""

@@ -1,0 +1,1 @@
+"""Nearest neighbours: distances, class means, and votes and averages among nearby rows."""
