@@ -13,6 +13,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @click.option("--quiz", is_flag=True, help="Export the quiz of this name, not the assignment.")
 @click.option("--canvas", metavar="CSV", type=_FILE, help="Fill in Canvas's gradebook export.")
 @click.option("--moodle", metavar="CSV", type=_FILE, help="Fill in Moodle's grading worksheet.")
+@click.option("--moodle-feedback", is_flag=True, help="Zip the feedback pages for Moodle.")
 @click.option("--column", metavar="HEADER", help="The column to fill in, where that is unclear.")
 @click.option("--archive", is_flag=True, help="Zip every attempt's files and results.")
 @click.option(
@@ -26,6 +27,7 @@ def command(
     quiz: bool,
     canvas: Path | None,
     moodle: Path | None,
+    moodle_feedback: bool,
     column: str | None,
     archive: bool,
     out: Path | None,
@@ -45,6 +47,7 @@ def command(
         canvas=canvas,
         moodle=moodle,
         column=column,
+        feedback=moodle_feedback,
         archive=archive,
         out=out,
     )

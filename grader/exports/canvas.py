@@ -6,7 +6,7 @@ from pathlib import Path
 from ..errors import WrongCall
 from ..gradebook import Work
 from ..roster import read_roster_table
-from ..tabular import Table, header_key
+from ..tabular import Row, Table, header_key
 from .sheets import Sheet, maximum, named_column, title
 
 # Canvas knows these by their position, and takes any other header for an assignment.
@@ -28,8 +28,14 @@ def canvas_sheet(path: Path, work: Work, column: str | None = None) -> Sheet:
     assignments = [c for c, header in enumerate(table.header) if title(header) != header]
     own = named_column(table, column, assignments) if column else _own(table, work, assignments)
 
-    first = next(iter(identity))
-    points = [row for row in table.rows if header_key(row[first]) == "pointspossible"][:1]
+    # The row of points possible is the one with a figure and no student, whatever it is called.
+    label, *ids = identity
+    points = [
+        Row(row.number, (*row.cells[:label], "Points Possible", *row.cells[label + 1 :]))
+        for row in table.rows
+        if not any(row[column] for column in ids)
+        and (re.search(r"\d", row[own]) or header_key(row[label]) == "pointspossible")
+    ][:1]
     out_of = maximum(points[0][own]) if points else None
     if points and points[0][own] and out_of is None:
         raise table.error(f"the points possible, {points[0][own]!r}, are unclear.", points[0])

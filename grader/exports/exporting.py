@@ -12,7 +12,7 @@ from ..gradebook import Grade, Gradebook, Work, final_grades
 from ..term.basis import overtaken
 from .archive import archive_entries
 from .canvas import canvas_sheet
-from .moodle import moodle_sheet
+from .moodle import feedback_path, moodle_sheet, participants
 from .plain import number, plain_table
 from .sheets import Sheet, fill
 
@@ -47,6 +47,7 @@ def export_grades(
     canvas: Path | None = None,
     moodle: Path | None = None,
     column: str | None = None,
+    feedback: bool = False,
     archive: bool = False,
     out: Path | None = None,
 ) -> Exported:
@@ -64,16 +65,17 @@ def export_grades(
         if canvas:
             sheets["canvas"] = canvas_sheet(canvas, work, column)
         if moodle:
-            deliveries = (attempt.delivery for grade in grades for attempt in grade.attempts)
-            participants = {d.account for d in deliveries if d.source == "moodle"}
-            sheets["moodle"] = moodle_sheet(moodle, participants, column)
+            sheets["moodle"] = moodle_sheet(moodle, grades, column)
         for system, sheet in sheets.items():
             _write_sheet(Path(f"{stem}-{system}.csv"), sheet, work, grades, done)
+        if feedback:
+            path = Path(f"{stem}-moodle-feedback.zip")
+            _write_feedback(path, book, work, grades, sheets.get("moodle"), done)
         if archive:
             path = Path(f"{stem}-archive.zip")
             _write_zip(path, archive_entries(book, grades))
             done.lines.append(f"Wrote every attempt and result to {_shown(path)}.")
-        if not (sheets or archive):
+        if not (sheets or feedback or archive):
             path = Path(f"{stem}.csv")
             write_atomically(path, plain_table(work, grades))
             done.lines.append(f"Wrote {_counted(graded, 'grade')} to {_shown(path)}.")
@@ -107,7 +109,37 @@ def _write_sheet(path: Path, sheet: Sheet, work: Work, grades: list[Grade], done
             f"Scores out of {number(work.max_score)} were scaled to that column's "
             f"{number(filled.scaled_to)} points."
         )
+    elif not sheet.out_of:
+        done.lines.append(f"It gives no maximum, so scores are out of {number(work.max_score)}.")
     done.count(f"Graded, but with no row in {given.name}", [s.id for s in filled.unplaced])
+
+
+def _write_feedback(
+    path: Path,
+    book: Gradebook,
+    work: Work,
+    grades: list[Grade],
+    sheet: Sheet | None,
+    done: Exported,
+) -> None:
+    from ..reports import student_page  # Jinja and the rest are slow to import
+
+    final = [grade for grade in grades if grade.score is not None]
+    ids = participants(final, sheet)
+    if final and not ids:
+        raise WrongCall(
+            "Moodle places a feedback file by its participant id, and none is known. "
+            "Add --moodle with this assignment's grading worksheet."
+        )
+    pages = (
+        (feedback_path(grade.student, ids[grade.student.id]), student_page(book, work, grade))
+        for grade in final
+        if grade.student.id in ids
+    )
+    _write_zip(path, pages)
+    done.lines.append(f"Wrote {_counted(len(ids), 'feedback page')} to {_shown(path)}.")
+    unplaced = [grade.student.id for grade in final if grade.student.id not in ids]
+    done.count("Graded, but with no participant id for their page", unplaced)
 
 
 def _write_zip(path: Path, entries: Iterable[tuple[str, bytes]]) -> None:

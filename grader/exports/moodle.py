@@ -1,16 +1,17 @@
 """Moodle's offline grading worksheet, and the names in its zip of feedback files."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from ..gradebook import Grade
 from ..roster import Student, read_roster_table, students_by_row
 from ..tabular import Table
-from .sheets import Sheet, maximum, named_column
+from .sheets import Sheet, as_in_lms, maximum, named_column, row_owners
 
 
-def moodle_sheet(path: Path, participants: Collection[str], column: str | None = None) -> Sheet:
-    """Return the worksheet in `path`. `participants` are those whose download was graded."""
+def moodle_sheet(path: Path, grades: Sequence[Grade], column: str | None = None) -> Sheet:
+    """Return the worksheet in `path`. It must be that of the download that was graded."""
     table = read_roster_table(path)
     listed = {student.moodle_id for _, student in students_by_row(table)}
     if not listed or "" in listed:
@@ -18,7 +19,9 @@ def moodle_sheet(path: Path, participants: Collection[str], column: str | None =
             "this is not Moodle's grading worksheet, whose rows begin like 'Participant 41'. "
             "Turn on the assignment's feedback type 'Offline grading worksheet', and download it."
         )
-    if participants and listed.isdisjoint(participants):
+    deliveries = (attempt.delivery for grade in grades for attempt in grade.attempts)
+    downloaded = {delivery.account for delivery in deliveries if delivery.source == "moodle"}
+    if downloaded and listed.isdisjoint(downloaded):
         raise table.error(
             "none of these participants is in the download that was graded. "
             "Is this another assignment's worksheet?"
@@ -33,6 +36,16 @@ def moodle_sheet(path: Path, participants: Collection[str], column: str | None =
         )
     # The whole worksheet is this assignment's, and Moodle needs its dates to spot a stale one.
     return Sheet(table, "moodle_id", grade, list(everything), [], out_of)
+
+
+def participants(grades: Iterable[Grade], sheet: Sheet | None) -> dict[str, str]:
+    """Return each student's participant id, if the worksheet or else their download gives one."""
+    students = [as_in_lms(grade) for grade in grades]
+    if sheet is None:
+        return {student.id: student.moodle_id for student in students if student.moodle_id}
+    owners = row_owners(sheet, students)
+    listed = students_by_row(sheet.table)
+    return {owners[row].id: student.moodle_id for row, student in listed if row in owners}
 
 
 def feedback_path(student: Student, participant: str) -> str:

@@ -110,7 +110,7 @@ def title(header: str) -> str:
 
 def maximum(text: str) -> float | None:
     """Return the number in a cell such as `20`, `20.00`, `20,00` or `1,000.00`, or else None."""
-    if re.fullmatch(r"\d+([.,]\d{1,2}|[.,]\d{4,5})?", text):
+    if re.fullmatch(r"\d+([.,]\d{1,2}|[.,]\d{4,5}|[.,]\d+E\+\d\d)?", text):
         return float(text.replace(",", "."))
     if grouped := re.fullmatch(r"(\d{1,3})[., \u00a0\u202f](\d{3})[.,](\d+)", text):
         return float("{}{}.{}".format(*grouped.groups()))

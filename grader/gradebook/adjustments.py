@@ -17,6 +17,7 @@ from .times import read_duration, read_time
 
 FILE_NAME = "adjustments.csv"
 COLUMNS = ("assignment", "quiz", "student", "task", "score", "extension", "submitted", "comment")
+_NUMBER = r"(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?"  # no sign: "+2" may be meant as a bonus
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,7 @@ def _score(text: str, task: str, work: Work) -> float | str:
     if not task and text.casefold() in ("excused", "ex"):
         return "excused"
     most = work.points[task] if task else work.max_score
-    if not re.fullmatch(r"\d+([.,]\d*)?|[.,]\d+", text):  # "+2" may be meant as a bonus
+    if not re.fullmatch(_NUMBER, text):
         raise ValueError(f"the score {text[:40]!r} is not a number from 0 to {most:g}.")
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) and float(text.replace(",", "")) <= most:
         raise ValueError(f"the comma in the score {text} is ambiguous. Write it without one.")
@@ -159,7 +160,13 @@ def _extension(text: str, policy: Policy) -> datetime | str:
     if (span := read_duration(text)) is None:
         if re.fullmatch(r"[-+\d.,]{1,4}", text):
             raise ValueError(f"the extension {text} needs a unit, as in '2 days' or '36 hours'.")
-        return read_time(text, policy.zone)
+        deadline = read_time(text, policy.zone)
+        if policy.due and deadline < policy.due:
+            raise ValueError(
+                f"the extension {text} ends before everyone's deadline, "
+                f"{policy.due:%Y-%m-%d %H:%M}. Correct it, or delete it."
+            )
+        return deadline
     if policy.due is None:
         raise ValueError(
             f"course.toml sets no deadline to extend by {text}. Set one, or give the new date here."

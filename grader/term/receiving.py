@@ -1,15 +1,16 @@
 """Putting a download into the gradebook, so that each student stays one student across runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timezone
 
 from .. import intake
 from ..gradebook import Attempt, Delivery, Gradebook, Work
 from ..intake.matching import match
+from ..limits import MB
 from ..roster import Roster, Student, fold
 
-_BATCH = 100  # attempts in one transaction
+_BATCH_BYTES = 8 * MB  # in one transaction, all of which SQLite holds in its log
 _ACCOUNTS = {"canvas": "canvas_id", "moodle": "moodle_id"}  # numbers that mean nothing elsewhere
 
 
@@ -47,9 +48,9 @@ def receive(
                     received.renamed[old] = student.id
 
     strays = _strays(stored, arrivals, received, roster)
-    for start in range(0, len(arrivals), _BATCH):
+    for batch in _batches(arrivals):
         with book.transaction():
-            for arrival in arrivals[start : start + _BATCH]:
+            for arrival in batch:
                 student = arrival.student
                 attempt = book.receive(work, student, arrival.load(), _delivery(arrival))
                 received.attempts[student.id] = attempt.id
@@ -59,6 +60,17 @@ def receive(
                     book.withdraw(stored[old][0])
                     received.renamed[old] = student.id
     return received
+
+
+def _batches(arrivals: Sequence[intake.Attempt]) -> Iterator[list[intake.Attempt]]:
+    batch, size = [], 0
+    for arrival in arrivals:
+        batch.append(arrival)
+        size += sum(entry.size for entry in arrival.entries)
+        if size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
 def _account(arrival: intake.Attempt) -> tuple[str, str]:

@@ -1,5 +1,7 @@
 """The files that go back to a spreadsheet, to Canvas and to Moodle."""
 
+import zipfile
+
 import pytest
 
 from grader.errors import NumgradeError
@@ -59,6 +61,16 @@ def test_canvas_gets_only_this_column_and_only_final_grades(small, export):
     assert "scaled to that column's 100" in said and "no row in given.csv: 1 (visitor)" in said
 
 
+def test_the_row_of_points_possible_is_found_under_any_name(small, export):
+    add(small, "s1", 6)
+    text = canvas_gradebook(PEOPLE, "Sums (1)").replace("Points Possible", "Mögliche Punkte")
+    table, _ = export("canvas", text)
+    assert [(row["Student"], row["Sums (1)"]) for row in table] == [
+        ("Points Possible", "20.00"),
+        ("Lee, Ann", "16"),
+    ]
+
+
 def test_a_grade_never_lands_in_a_row_that_may_be_anothers(small, export):
     add(small, Student("s1", canvas_id="42"), 1)
     add(small, Student("s3", canvas_id="99"), 2)
@@ -90,6 +102,24 @@ def test_moodles_worksheet_is_filled_in_any_language(small, export):
     text = as_csv([header, *([*p, "20,00", "20,00", "Ja", "-", "<p>Gut</p>"] for p in people)])
     (row,), _ = export("moodle", text)
     assert list(row.values()) == [*people[1], "16", "20,00", "Ja", "-", "<p>Gut</p>"]
+
+
+def test_feedback_is_zipped_under_the_names_that_moodle_reads(small, export):
+    add(small, Student("s1", "Zoë de_Vries/2"), 6, source="moodle", account="41")
+    add(small, Student("s2", "Ann Lee"), None, source="moodle", account="42")
+    add(small, Student("s3", "李雷", PEOPLE[2].email), 3)  # this came by email
+    path = small.root / "exports/sums-moodle-feedback.zip"
+    first = "Zoë de Vries 2_41_assignsubmission_file_/feedback.html"
+
+    assert "no participant id for their page: 1 (s3)" in " ".join(
+        export_grades(small, "sums", feedback=True).lines
+    )
+    assert zipfile.ZipFile(path).namelist() == [first]
+    export("moodle", moodle_worksheet(PEOPLE), feedback=True)
+    archive = zipfile.ZipFile(path)
+    assert archive.namelist() == [first, "李雷_43_assignsubmission_file_/feedback.html"]
+    page = archive.read(first).decode()
+    assert "Zoë" in page and "李雷" not in page
 
 
 @pytest.mark.parametrize(

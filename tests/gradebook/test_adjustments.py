@@ -63,6 +63,7 @@ def test_the_file_may_be_saved_as_a_spreadsheet_saves_it(small):
         ("sums,alice,,,March 9,", "needs a day, a month and a year"),
         ("sums,alice,,,2026-03-09 10:00 CST,", "not a date"),
         ("sums,alice,,,2026-03-09 10:00 UTC+2,", "not a date"),
+        ("sums,alice,,,2025-03-09,", "ends before everyone's deadline"),
         ("sums,alice,,,2,", "needs a unit"),
     ],
 )
