@@ -1,0 +1,1 @@
+"""Measurements of speed, memory and reliability. docs/benchmarks.md has the results."""
