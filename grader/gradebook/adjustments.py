@@ -29,7 +29,7 @@ class Adjustment:
     marks: dict[str, float] = field(default_factory=dict)  # by task or written question
     extension: datetime | None = None  # their own deadline
     never_late: bool = False
-    submitted: datetime | None = None  # when their latest attempt came
+    submitted: datetime | None = None  # of their latest attempt that has no time, if any has none
     comments: tuple[str, ...] = ()
     task_comments: dict[str, str] = field(default_factory=dict)
 

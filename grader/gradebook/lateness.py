@@ -34,8 +34,11 @@ class Lateness:
 def lateness(attempts: Sequence[Attempt], policy: Policy, adjustment: Adjustment) -> list[Lateness]:
     """Return the lateness of each of a student's attempts, which are given oldest first."""
     found: list[Lateness] = []
+    # A time that was given by hand must not pass to a later attempt that has its own.
+    untimed = [attempt for attempt in attempts if not attempt.delivery.submitted]
     for attempt in reversed(attempts):
-        submitted = (None if found else adjustment.submitted) or attempt.delivery.submitted
+        given = adjustment.submitted if attempt is (untimed or attempts)[-1] else None
+        submitted = given or attempt.delivery.submitted
         if submitted and policy.zone:
             submitted = submitted.replace(tzinfo=submitted.tzinfo or policy.zone)
             submitted = submitted.astimezone(policy.zone)

@@ -72,6 +72,14 @@ def test_an_unknown_time_is_asked_for_only_where_it_matters(small):
     assert scores(DAILY.replace("= 10", "= 0")) == [10, 0, 10, 10]
 
 
+def test_a_time_given_by_hand_does_not_excuse_a_later_attempt(small):
+    add(small, "al", 3)
+    add(small, "al", 8, submitted=at("2026-03-07 12:00"))
+    add(small, "bo", 8, submitted=at("2026-03-07 12:00"))
+    found = grades(small, DAILY, f"{HEADER}sums,al,,2026-03-01\nsums,bo,,2026-03-01")
+    assert (found["al"].score, found["bo"].score) == (9, 10)
+
+
 @pytest.mark.parametrize(
     ("attempts", "latest", "best"),
     [
