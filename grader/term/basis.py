@@ -17,18 +17,9 @@ from ..variants import Release
 _PACKAGE = Path(__file__).resolve().parent.parent
 # Whatever is not listed here counts as the engine, so a new part can never be overlooked.
 _NOT_THE_ENGINE = {
-    *("bundled", "cli", "exports", "gradebook", "handouts", "intake", "integrations", "markup"),
-    *(
-        "audit",
-        "demo.py",
-        "quiz",
-        "reports",
-        "selfcheck",
-        "tabular",
-        "term",
-        "roster.py",
-        "terminal.py",
-    ),
+    *("audit", "bundled", "cli", "exports", "gradebook", "handouts", "intake", "integrations"),
+    *("markup", "quiz", "reports", "selfcheck", "tabular", "term"),
+    *("demo.py", "roster.py", "terminal.py"),
 }
 _CHANGES = {
     "problem": "the submission was gathered anew",
