@@ -1,11 +1,68 @@
 """`numgrade quiz`."""
 
+from pathlib import Path
+
 import click
 
 
 @click.group("quiz")
 def command() -> None:
     """Build randomised quizzes."""
+
+
+@command.command()
+@click.argument("quiz")
+@click.option(
+    "--format",
+    "medium",
+    type=click.Choice(["html", "pdf", "moodle", "canvas"], case_sensitive=False),
+    required=True,
+    help="A practice page, papers to print, or a file for an LMS.",
+)
+@click.option(
+    "--variants", type=int, metavar="N", help="Papers, or draws of each question.  [default: 30]"
+)
+@click.option(
+    "--roster",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="CSV",
+    help="A named paper for each student, or as many draws as students.",
+)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="By default handouts/quizzes for html, and otherwise exports/quizzes.",
+)
+@click.option("--seed", default="1", metavar="SEED", help="Another seed gives other draws.")
+@click.option(
+    "--paper",
+    type=click.Choice(["a4", "letter"], case_sensitive=False),
+    default="a4",
+    show_default=True,
+    help="The size of a PDF's pages.",
+)
+def build(
+    quiz: str,
+    medium: str,
+    variants: int | None,
+    roster: Path | None,
+    out: Path | None,
+    seed: str,
+    paper: str,
+) -> None:
+    """Draw QUIZ, or one question, and write it in a format."""
+    if variants is not None and roster:
+        raise click.UsageError("Give --variants or --roster, not both.")
+    from ..course import Course
+    from ..quiz.building import DEFAULT_VARIANTS, build_quiz
+    from ..roster import read_roster
+
+    course = Course.find()
+    count = DEFAULT_VARIANTS if variants is None else variants
+    readers = read_roster(roster) if roster else count
+    built = build_quiz(course, quiz, medium, readers, out, seed, paper)
+    click.echo("\n".join([built.summary, *(f"  {path}" for path in built.files), *built.notes]))
 
 
 @command.command()

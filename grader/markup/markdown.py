@@ -18,6 +18,7 @@ math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", "DejaV
   math; }
 math[display="block"] { margin: .8em 0; padding: .2em 0; overflow-x: auto; overflow-y: hidden; }
 mtd { padding: .25ex .4em; }
+menclose[notation="box"] { border: 1px solid; padding: .2em; }
 """
 
 Formula = Callable[[str, bool], str]  # from LaTeX, and whether it is displayed, to HTML

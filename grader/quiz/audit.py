@@ -7,7 +7,8 @@ from ..course import Course
 from ..errors import CourseError
 from .authoring.chance import Flawed
 from .drawing import draw
-from .formats.typesetting import check_markup
+from .formats.typesetting import PAGE, check_markup
+from .formats.typst_text import PAPER
 from .guessing import winning_rules
 from .items import Item
 from .questions import Question
@@ -35,7 +36,7 @@ def audit_question(course: Course, name: str, draws: int = DRAWS) -> list[str]:
         items = [draw(question, f"audit {i}", on_flaw=note) for i in range(draws)]
         with question.template.blamed():
             for item in items:
-                check_markup(item)
+                check_markup(item, PAGE, PAPER)
     except CourseError as error:
         return [str(error)]
     flaws = [f"{examples[kind]} (in {count} draws)" for kind, count in counts.items()]

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from ..course import Course, write_atomically
 from .drawing import draw
-from .formats.typesetting import check_markup
+from .formats.typesetting import PAGE, check_markup
+from .formats.typst_text import PAPER
 from .items import LETTERS, Item, Part
 from .questions import Question
 
@@ -15,7 +16,7 @@ def preview(course: Course, name: str, draws: int, seed: str, keys: bool, plots:
     for index in range(draws):
         item = draw(question, f"preview {seed} {index}")
         with question.template.blamed():
-            check_markup(item)
+            check_markup(item, PAGE, PAPER)
         text = f"# {name}, draw {index + 1}\n\n{_text(item, keys)}"
         for plot, svg in item.plots.items():
             if plot in text:

@@ -1,5 +1,6 @@
 """A quiz's file: a title, and the questions or pools to ask, with their points."""
 
+import difflib
 import math
 import re
 from dataclasses import dataclass
@@ -51,6 +52,18 @@ def load_quiz(course: Course, name: str) -> Quiz:
     if name not in quiz_names(course):
         raise WrongCall(unknown("quiz", name, quiz_names(course)))
     return _Reader(course, name).quiz()
+
+
+def quiz_or_question(course: Course, name: str) -> Quiz:
+    """Return the quiz `name`, or else a quiz that asks only the question of that name."""
+    quizzes, questions = quiz_names(course), question_names(course)
+    if name in quizzes:
+        return load_quiz(course, name)
+    if name in questions:
+        return Quiz(name, name.replace("_", " ").capitalize(), (Slot((name,), 1.0),))
+    if difflib.get_close_matches(name, questions) and not difflib.get_close_matches(name, quizzes):
+        raise WrongCall(unknown("quiz or question", name, questions))
+    raise WrongCall(unknown("quiz", name, quizzes))
 
 
 class _Reader:

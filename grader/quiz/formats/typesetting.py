@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable
 
 from ...markup import BrokenFormula, mathml, new_parser
-from ..items import Item
+from ..items import Item, Part
 
 # A lifted piece leaves its index between these two. The first changes if it is read as a formula.
 _TEXT, _INLINE, _DISPLAY, _END = "\ue002", "\ue003", "\ue004", "\ue005"
@@ -36,7 +36,7 @@ class Typesetter:
     ) -> None:
         self._formula, self._escape = formula, escape
         self._pieces = functools.lru_cache(4096)(lambda *key: _HOLE.split(skeleton(*key)))
-        self._convert = functools.lru_cache(4096)(self._converted)
+        self._convert = functools.lru_cache(1 << 16)(self._converted)
 
     def block(self, text: str) -> str:
         """Convert paragraphs."""
@@ -107,6 +107,14 @@ PAGE = _html(mathml)
 LMS = _html(_delimited, '<table border="1" cellpadding="6" style="border-collapse: collapse">')
 
 
+def joined(part: Part) -> str:
+    """Return a part's prompt as Markdown, after its label."""
+    if not part.label:
+        return part.prompt
+    is_prose = re.match(r"[^\W\d]|\$[^$]", part.prompt)
+    return f"**({part.label})**" + (" " if is_prose else "\n\n") + part.prompt
+
+
 def with_plots(markup: str, address: Callable[[str], str]) -> str:
     """Return HTML in which each plot's name is replaced by its `address`."""
     return _IMAGE.sub(lambda image: f'<img src="{address(image[1])}"', markup)
@@ -117,13 +125,16 @@ def plots_in(markup: str) -> list[str]:
     return list(dict.fromkeys(_IMAGE.findall(markup)))
 
 
-def check_markup(item: Item) -> None:
-    """Raise `BrokenFormula` if some text of `item` could not be shown."""
-    texts = [item.stem, item.solution, *(part.prompt for part in item.parts)]
-    for name in plots_in("".join(map(PAGE.block, texts))):
-        if name not in item.plots:
-            raise BrokenFormula(name, "a picture must be a Plot, so that it travels with the quiz")
-    for part in item.parts:
-        for answer in part.answers:
-            PAGE.line(answer.text)
-            PAGE.line(answer.hint)
+def check_markup(item: Item, *typesetters: Typesetter) -> None:
+    """Raise `BrokenFormula` if some text of `item` cannot be shown. The work is not lost: what
+    was converted is remembered."""
+    for typesetter in typesetters:
+        for text in (item.stem, item.solution, *map(joined, item.parts)):
+            typesetter.block(text)
+            for name in plots_in(PAGE.block(text)) if "![" in text else ():
+                if name not in item.plots:
+                    raise BrokenFormula(name, "a picture must be a Plot, to travel with the quiz")
+        for part in item.parts:
+            for answer in part.answers:
+                typesetter.line(answer.text)
+                typesetter.line(answer.hint)

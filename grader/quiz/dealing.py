@@ -1,0 +1,131 @@
+"""Dealing a quiz's draws into pools and papers."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..course import Course
+from ..errors import CourseError, NumgradeError
+from ..roster import Student
+from ..tasks.drawing import stable_number
+from .builds import Build, Paper, Variant, make_code
+from .drawing import Dealer
+from .formats.typesetting import Typesetter, check_markup
+from .items import Item
+from .questions import Question
+from .quizzes import Quiz, Slot
+
+_REPEATS = 12  # draws in a row that bring nothing new, after which a question has no more to give
+
+Dealt = tuple[str, Item]  # a seed, and what it drew
+
+
+class Deck:
+    """A quiz's questions, ready to be drawn from `seed`. Each draw is tried on `typesetter`."""
+
+    def __init__(self, course: Course, quiz: Quiz, seed: str, typesetter: Typesetter) -> None:
+        self.quiz, self._seed, self._secret = quiz, seed, course.secret
+        self._typesetter = typesetter
+        self.dealers = {n: Dealer(Question(course, n), course.secret) for n in quiz.questions}
+        self._shapes: dict[str, tuple[int, ...]] = {}
+
+    def practice(self, count: int) -> list[tuple[float, list[Item]]]:
+        """Return the points and the draws of each slot that has some to spare for practice."""
+        pools = []
+        for slot in self.quiz.slots:
+            if names := [name for name in slot.questions if self.dealers[name].can_practise]:
+                pools.append((slot.points, [item for _, item in self._pool(names, count, True)]))
+        return pools
+
+    def pools(self, medium: str, count: int) -> Build:
+        """Return up to `count` variants of each question, from which an LMS draws."""
+        pools = [(slot, self._pool(slot.questions, count, False)) for slot in self.quiz.slots]
+        if medium == "canvas":
+            pools = [group for pool in pools for group in _single_parts(*pool)]
+        variants = [
+            self._variant(index, slot, *dealt)
+            for index, (slot, pool) in enumerate(pools)
+            for dealt in pool
+        ]
+        return self._build(medium, [slot for slot, _ in pools], variants, [])
+
+    def papers(self, readers: Sequence[Student] | int) -> Build:
+        """Return a paper for each student, or so many papers. None depends on who else gets one."""
+        students = [Student("")] * readers if isinstance(readers, int) else readers
+        papers, variants = [], []
+        for number, student in enumerate(students):
+            own, who = [], student.id or number
+            for index, slot in enumerate(self.quiz.slots):
+                turn = stable_number(self._secret, self.quiz.name, self._seed, who, index)
+                name = slot.questions[turn % len(slot.questions)]
+                own.append(self._variant(index, slot, *self._deal(name, ("paper", who), False)))
+            codes = tuple(variant.code for variant in own)
+            code = make_code("P", self._secret, who, codes)
+            papers.append(Paper(code, codes, student.id, student.name))
+            variants += own
+        return self._build("pdf", self.quiz.slots, variants, papers)
+
+    def _pool(self, names: Sequence[str], count: int, practice: bool) -> list[Dealt]:
+        """Return the draws of some questions, taking turns."""
+        draws = [itertools.islice(self._different(name, practice), count) for name in names]
+        return [dealt for turn in itertools.zip_longest(*draws) for dealt in turn if dealt]
+
+    def _different(self, name: str, practice: bool) -> Iterator[Dealt]:
+        seen, repeats = set(), 0
+        for number in itertools.count():
+            seed, item = self._deal(name, ("pool", number), practice)
+            repeats = repeats + 1 if item.identity in seen else 0
+            if repeats == _REPEATS:
+                return
+            if not repeats:
+                seen.add(item.identity)
+                yield seed, item
+
+    def _deal(self, name: str, purpose: object, practice: bool) -> Dealt:
+        dealer, seed = self.dealers[name], repr((self.quiz.name, self._seed, purpose))
+        item = dealer.practice(seed) if practice else dealer.graded(seed)
+        with dealer.question.template.blamed():
+            check_markup(item, self._typesetter)
+        if self._shapes.setdefault(name, _shape(item)) != _shape(item):
+            place = dealer.question.place_of_part(0)
+            raise CourseError(f"{place}: the parts differ from draw to draw")
+        return seed, item
+
+    def _variant(self, index: int, slot: Slot, seed: str, item: Item) -> Variant:
+        code = make_code("V", self._secret, self.quiz.name, index, slot.points, item.to_json())
+        return Variant(code, index, slot.points, seed, item)
+
+    def _build(
+        self, medium: str, slots: Sequence[Slot], variants: list[Variant], papers: list[Paper]
+    ) -> Build:
+        quiz, by_code = self.quiz, {variant.code: variant for variant in variants}
+        clash = any(by_code[variant.code].item != variant.item for variant in variants)
+        if clash or len({paper.code for paper in papers}) < len(papers):
+            raise NumgradeError("By rare chance, two draws got one code. Use another --seed.")
+        return Build(
+            quiz.name, quiz.title, medium, self._seed, tuple(slots), by_code, tuple(papers),
+            quiz.instructions,
+        )  # fmt: skip
+
+
+def _shape(item: Item) -> tuple[int, ...]:
+    return tuple(part.weight for part in item.parts)
+
+
+def _single_parts(slot: Slot, pool: list[Dealt]) -> list[tuple[Slot, list[Dealt]]]:
+    """Split a pool into pools of items with one part, which together are worth the same."""
+
+    def alone(place: int) -> list[Dealt]:
+        return [
+            (seed, replace(item, parts=(item.parts[place],)))
+            for seed, item in pool
+            if place < len(item.parts)
+        ]
+
+    shapes = {_shape(item) for _, item in pool}
+    if len(shapes) > 1:  # the questions' parts do not line up, so a student gets any one part
+        return [(slot, [dealt for i in range(max(map(len, shapes))) for dealt in alone(i)])]
+    # Canvas keeps points to two decimals. The last part takes up what rounding leaves.
+    shares = [round(share, 2) for share in pool[0][1].shares(slot.points)[:-1]]
+    shares.append(round(slot.points - sum(shares), 6))
+    return [(replace(slot, points=share), alone(i)) for i, share in enumerate(shares)]

@@ -1,0 +1,61 @@
+"""What Moodle and Canvas are both given: labelled HTML, inside XML.
+
+Their exports of responses name neither the question nor the choice, and garble formulas. So each
+question begins with its variant's code, and each choice with its letter, as `(B) `. The choices
+were shuffled when they were drawn, and the LMS is told to leave them in that order.
+"""
+
+import html
+import re
+from collections.abc import Sequence
+
+from ..builds import Variant
+from ..items import DECIMALS, LETTERS, Part
+from .typesetting import LMS, joined
+
+XML_HEADER = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def element(tag: str, *children: str, **attributes: str) -> str:
+    """Return an XML element around `children`, which are XML already."""
+    opening = tag + "".join([f' {name}="{html.escape(v)}"' for name, v in attributes.items()])
+    return f"<{opening}>{''.join(children)}</{tag}>"
+
+
+def leaf(tag: str, text: object, **attributes: str) -> str:
+    """Return an XML element that holds `text` as text."""
+    return element(tag, html.escape(str(text), quote=False), **attributes)
+
+
+def document(root: str) -> bytes:
+    """Return an XML file, without the control characters that would spoil all of it."""
+    return (XML_HEADER + _NOT_IN_XML.sub("", root) + "\n").encode()
+
+
+def decimal(number: float | None, decimals: int = DECIMALS) -> str:
+    """Return a number without an exponent or trailing zeros."""
+    return f"{round(number or 0, decimals) + 0.0:.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def opening(variant: Variant) -> str:
+    """Return the variant's code, and its stem."""
+    return f"<p><small>Variant {variant.code}.</small></p>\n{LMS.block(variant.item.stem)}"
+
+
+def prompt(part: Part) -> str:
+    """Return what a part asks, and how to answer it."""
+    return f"{LMS.block(joined(part))}\n<p><em>{part.instruction}</em></p>"
+
+
+def choices(part: Part) -> list[str]:
+    """Return a part's choices as HTML, each after its letter. True and False have none."""
+    if part.kind == "true_false":
+        return [answer.text for answer in part.answers]
+    lettered = zip(LETTERS, part.answers, strict=False)
+    return [f"({letter}) {LMS.line(answer.text)}" for letter, answer in lettered]
+
+
+def pool_name(questions: Sequence[str]) -> str:
+    """Return a name for the variants of a slot. A question is in one slot only, so it is unique."""
+    return questions[0] + f" and {len(questions) - 1} more" * (len(questions) > 1)

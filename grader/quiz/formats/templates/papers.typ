@@ -1,0 +1,65 @@
+// The layout of papers and of their key. What is printed is appended to this, as calls.
+
+#set text(size: 10.5pt)
+#set table(stroke: .4pt + luma(110), align: center + horizon, inset: (x: 8pt, y: 5pt))
+
+#let quiet(body) = text(size: 9pt, fill: luma(70), body)
+#let plot(svg) = box(image(bytes(svg), format: "svg"))
+
+// A displayed formula, made smaller if it would run off the page.
+#let fitted(formula) = layout(room => {
+  let width = measure(formula).width
+  if width <= room.width { formula } else { scale(room.width / width * 100%, reflow: true, box(width: width, formula)) }
+})
+
+#let answer-box(column) = box(baseline: 30%, stroke: .7pt, width: 3.4cm, height: .9cm, inset: 2pt, align(left + top, quiet(column)))
+
+#let part(prompt, instruction, column, room, choices) = block(breakable: false, width: 100%, {
+  prompt
+  if choices.len() > 0 {
+    enum(numbering: n => strong(numbering("A", n)), body-indent: .9em, spacing: .8em, ..choices)
+  }
+  v(room)
+  block(above: .7em, width: 100%, align(right, [#quiet(instruction) #h(.5em) #answer-box(column)]))
+})
+
+// The stem stays on one page with its first part.
+#let question(number, points, code, stem, first, ..later) = {
+  block(breakable: false, above: 1.4em, width: 100%, stroke: (top: .4pt), inset: (top: .7em), {
+    block(width: 100%)[*Question #number* #h(.5em) #quiet(points) #h(1fr) #quiet(code)]
+    stem
+    first
+  })
+  later.pos().join()
+}
+
+// Each paper begins on an odd page, so that two never share a sheet when printed on both sides.
+#let paper(title, instructions, code, name, student, ..questions) = {
+  pagebreak(weak: true, to: "odd")
+  set page(
+    margin: (x: 2cm, y: 2.1cm),
+    header: quiet[#name #h(1fr) Paper #raw(code)],
+    footer: align(center, quiet(context counter(page).display())),
+  )
+  counter(page).update(1)
+  let blank(words) = if words == "" { box(width: 1fr, line(length: 100%, stroke: .4pt)) } else { strong(words) }
+  text(size: 16pt, strong(title))
+  grid(
+    columns: (3fr, 2fr, auto), column-gutter: 1.5em, inset: (y: 6pt),
+    [Name: #blank(name)], [Id: #blank(student)], [Paper: #strong(raw(code))],
+  )
+  instructions
+  questions.pos().join()
+}
+
+#let key(title, ..papers) = {
+  set page(margin: 1.8cm, header: quiet[Key. Do not hand out.], numbering: "1")
+  text(size: 16pt, strong[#title: key])
+  for (code, who, answers) in papers.pos() {
+    block(breakable: false, width: 100%, stroke: (top: .4pt), inset: (top: .6em), {
+      [#strong(raw(code)) #h(1em) #who]
+      let cells = answers.map(((column, answer, within)) => [#box(width: 2em, quiet(column)) #strong(answer) #quiet(within)])
+      block(above: .8em, grid(columns: (1fr,) * 5, row-gutter: .7em, ..cells))
+    })
+  }
+}
