@@ -32,6 +32,11 @@ def als(
 task = Task(als, points=4, options=[ERROR, PENALTY, ORDER], rtol=RTOL, atol=ATOL)
 
 
+@task.domain
+def positive_lam(M: Array, V0: Array, lam: float, n_sweeps: int) -> bool:
+    return lam > 0
+
+
 @task.example
 def example() -> Inputs:
     return EXAMPLE, np.array([[1.0, 0], [1, 0], [0, 1], [0, 1]]), 0.5, 1
@@ -65,6 +70,12 @@ def zero_ratings(rng: Rng) -> Inputs:
 def strangers(rng: Rng) -> Inputs:
     """a user and an item with no ratings"""
     return with_strangers(rng, ratings(rng, 3, 3, missing=1)), vectors(rng, 4, 2), weak(rng), 2
+
+
+@task.case(draws=1)
+def few_ratings(rng: Rng) -> Inputs:
+    """users and items with a single rating"""
+    return ratings(rng, 4, 4, missing=9, least=1), vectors(rng, 4, 2), weak(rng), 2
 
 
 @task.case(draws=1)

@@ -15,7 +15,7 @@ from grader.tasks import AnyOf, Task
 from . import contests
 from .contests import WRONG_RULES, Contest, Rule, right, size_of
 from .options import ERROR, PENALTY, VALIDATION, Array, Objective
-from .ratings import EXAMPLE, Rng, ratings, vectors, weak
+from .ratings import EXAMPLE, Rng, ratings, vectors, weak, with_strangers
 from .steps import by_inverse, by_svd, named_after
 from .sweeps import one_row_at_a_time
 
@@ -167,8 +167,8 @@ for _shift in range(1, len(VALIDATION.values)):
 
 @task.case(draws=1)
 def one_start(rng: Rng) -> Inputs:
-    """a single start"""
-    M = ratings(rng, 3, 4, missing=3)
+    """a single start, and a user and an item with no ratings to fit"""
+    M = with_strangers(rng, ratings(rng, 2, 3, missing=0))
     M_valid = np.where(np.isnan(M), ratings(rng, 3, 4, missing=0), np.nan)
     return M, M_valid, [vectors(rng, 4, int(rng.integers(2, 4)))], weak(rng), 1
 

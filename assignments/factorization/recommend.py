@@ -26,8 +26,8 @@ def scores_of(u: Array, V: Array, score: str) -> Array:
     if score == "closeness":
         return -np.linalg.norm(V - u, axis=1)
     if score == "cosine":
-        lengths = np.linalg.norm(V, axis=1) * np.linalg.norm(u)
-        return V @ u / np.where(lengths > 0, lengths, 1)  # a vector of zeros ties with everything
+        # For a user whose vector is zeros, every item ties.
+        return V @ u / (np.linalg.norm(V, axis=1) * np.linalg.norm(u)) if u.any() else V @ u
     return V @ u
 
 

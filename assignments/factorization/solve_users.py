@@ -24,6 +24,11 @@ def solve_users(
 task = Task(solve_users, points=5, options=[ERROR, PENALTY], rtol=RTOL, atol=ATOL)
 
 
+@task.domain
+def positive_lam(M: Array, V: Array, lam: float) -> bool:
+    return lam > 0
+
+
 @task.example
 def example() -> Inputs:
     return EXAMPLE, np.array([[1.0, 0], [1, 0], [0, 1], [0, 1]]), 0.5
