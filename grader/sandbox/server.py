@@ -20,10 +20,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-import numpy as np
-
 from .. import limits
 from . import channel, child
+from .rehearsal import rehearse
 from .visibility import visible
 
 if sys.platform == "linux":
@@ -67,7 +66,7 @@ class _Server:
         os.environ.clear()
         tempfile.tempdir = str(self._scratch)
         if sys.platform == "linux":  # elsewhere, BLAS may not survive a fork once it has run
-            np.linalg.lstsq(np.eye(40) @ np.eye(40), np.ones(40), rcond=None)
+            rehearse()
         self._preload(_COMMON.split())
         return None
 
