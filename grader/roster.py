@@ -191,9 +191,10 @@ def _is_canvas_filler(cells: dict[str, str]) -> bool:
 
 def is_canvas_export(table: Table) -> bool:
     """Is this Canvas's gradebook, whose `ID` is Canvas's own number for the student?"""
-    return all(map(table.columns, ("ID", "Section"))) and any(
-        map(table.columns, ("SIS Login ID", "SIS User ID"))
-    )
+    if not (table.columns("ID") and any(map(table.columns, ("Student", "LastName")))):
+        return False
+    has_points = any(row[0] == "Points Possible" for row in table.rows[:3])
+    return has_points or any(map(table.columns, ("SIS Login ID", "SIS User ID")))
 
 
 def is_moodle_worksheet(table: Table) -> bool:
@@ -207,7 +208,8 @@ def is_moodle_worksheet(table: Table) -> bool:
         return False
     values = (set(column) for column in zip(*(row.cells for row in table.rows), strict=True))
     has_maximum = any(len(v) == 1 and re.fullmatch(r"\d+[.,]\d\d", min(v)) for v in values)
-    return table.columns("Identifier") == [0] or (len(table.header) >= 7 and has_maximum)
+    is_translated = len(table.header) >= 7 and not any(map(table.columns, ("Name", "Section")))
+    return table.columns("Identifier") == [0] or (is_translated and has_maximum)
 
 
 def _worksheet_columns(table: Table, named: dict[str, int | None]) -> dict[str, int | None]:

@@ -70,7 +70,7 @@ def _in_folder(path: Path, roster: Roster | None, assignment: str | None) -> Fou
         return found
     if roster and plain.names_anyone(entries, roster):
         return plain.attempts(entries, roster)
-    if (roster and roster.find(name)) or (assignment and plain.sole_work(entries) == assignment):
+    if (roster and roster.find(name)) or plain.is_a_handout(entries, assignment):
         return [plain.attempt(name, name, entries)], []
     attempts, skipped = plain.attempts(entries, roster)
     only = attempts[0].entries if len(attempts) == 1 else ()
@@ -91,19 +91,30 @@ def _in_zip(path: Path, roster: Roster | None, assignment: str | None, alone: bo
             raise
         return None  # loading it as a student's will say what is wrong
 
-    if not (found := from_an_lms(name, entries, roster, assignment)):
-        if not (roster and plain.names_anyone(entries, roster)):
-            entries = (unwrap(entries) or (name, entries))[1]
-        found = plain.attempts(entries, roster)
-        is_class = roster and plain.names_anyone(entries, roster)
-        if not is_class and (len(found[0]) <= 1 or plain.sole_work(entries)):
-            return None
-
+    found = from_an_lms(name, entries, roster, assignment) or _plain_class(entries, roster, alone)
+    if found is None:
+        return None
     sizes = (sum(entry.size for entry in attempt.entries) for attempt in found[0])
     total = sum(size for size in sizes if size <= 2 * SUBMISSION_BYTES)  # the rest are never read
     if total > max(_ANY_EXPANSION_BYTES, DOWNLOAD_EXPANSION * path.stat().st_size):
         raise Unreadable(f"{path} unpacks to over {DOWNLOAD_EXPANSION} times its size.")
     return found
+
+
+def _plain_class(entries: list[Entry], roster: Roster | None, alone: bool) -> Found | None:
+    """Read a zip as a plain folder, unless it is more likely one student's own.
+
+    A zip among other paths is never a class: its owner could put work in others' names.
+    """
+    if not alone:
+        return None
+    inside = (unwrap(entries) or ("", entries))[1]
+    for level in (entries, inside):
+        if roster and plain.names_anyone(level, roster):
+            return plain.attempts(level, roster)
+    found = plain.attempts(inside, roster)
+    is_own = len(found[0]) <= 1 or plain.has_self_check(inside) or plain.sole_work(inside)
+    return None if is_own else found
 
 
 def _in_named_files(

@@ -58,6 +58,18 @@ def names_anyone(entries: list[Entry], roster: Roster) -> bool:
     return any(map(roster.find, _by_student(entries)))
 
 
+def has_self_check(entries: list[Entry]) -> bool:
+    return any(entry.path == "check.pyz" for entry in entries)
+
+
+def is_a_handout(entries: list[Entry], assignment: str | None) -> bool:
+    """Is this folder one student's copy of the handout, and not a class?"""
+    stems = {_student(entry.path) for entry in entries if is_code(entry.path) or is_zip(entry.path)}
+    if assignment is None or not (len(stems) == 1 or has_self_check(entries)):
+        return False
+    return sole_work(entries) == assignment
+
+
 def sole_work(entries: list[Entry]) -> str | None:
     """Return the stem of the one notebook or script at the top, if all other code only helps it."""
     code = [e for e in entries if is_code(e.path) or is_zip(e.path)]

@@ -40,7 +40,7 @@ def unpack(entries: Iterable[Entry]) -> dict[str, bytes]:
     entries = list(entries)
     files = _read(entries, _Allowance(), depth=0)
     if entries and not files:
-        names = ", ".join(entry.path for entry in entries[:5] if entry.path)
+        names = ", ".join(entry.path for entry in entries[:5] if entry.path.rpartition("/")[2])
         raise Unreadable(f"There is no notebook or script{names and ', only '}{names}.")
     if not any(map(is_code, files)):
         files = {_DISGUISED.sub(r"\1", path): data for path, data in files.items()}
