@@ -29,5 +29,7 @@ def command(name: str, quiz: bool, out: Path | None) -> None:
     if reports.answers:
         click.echo(f"Written answers, to mark:     {os.path.relpath(reports.answers)}")
     click.echo(f"A page for each student:      {os.path.relpath(reports.students)}{os.sep}")
-    if reports.standings["needs_attention"] or reports.standings["awaiting_marks"]:
+    if reports.overtaken:
+        click.echo(f"The course has been edited since grading. Run `numgrade grade {name}`.")
+    if reports.overtaken or reports.standings.keys() & {"needs_attention", "awaiting_marks"}:
         raise click.exceptions.Exit(1)

@@ -1,9 +1,11 @@
 """The instructor's pages: the class report, and the written answers by question."""
 
 import statistics
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ..course import Course
+from ..errors import CourseError, WrongCall
 from ..gradebook import Work
 from ..gradebook.adjustments import COLUMNS, FILE_NAME
 from ..tabular import Dialect, header_key, read_table, table_bytes
@@ -22,7 +24,7 @@ class Question:
     rows: str  # for adjustments.csv, with the scores left blank
 
 
-def class_page(course: Course, work: Work, summary: Summary) -> bytes:
+def class_page(course: Course, work: Work, summary: Summary, overtaken: int) -> bytes:
     """Return the class report, which links to the students' pages."""
     scores = summary.scores
     return render(
@@ -31,6 +33,7 @@ def class_page(course: Course, work: Work, summary: Summary) -> bytes:
         title=work.title,
         work=work,
         summary=summary,
+        overtaken=overtaken,
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,
         histogram=histogram(scores, work.max_score),
@@ -39,8 +42,10 @@ def class_page(course: Course, work: Work, summary: Summary) -> bytes:
 
 def answers_page(course: Course, work: Work, summary: Summary) -> bytes:
     """Return every answer to each written question, those without a mark first."""
-    exists = work.kind == "assignment" and work.name in course.assignment_names
-    prompts = {q.name: q.prompt for q in course.assignment(work.name).written} if exists else {}
+    prompts = {}
+    with suppress(CourseError, WrongCall):  # answers can be marked while the course is in mid-edit
+        if work.kind == "assignment":
+            prompts = {q.name: q.prompt for q in course.assignment(work.name).written}
     questions = []
     for name, answers in summary.answers.items():
         unmarked = [answer for answer in answers if answer.mark is None]

@@ -35,7 +35,7 @@ def comparison(expected: Sequence[float], got: Sequence[float]) -> Markup:
     ]
     xs = [left + step * (index + 0.5) for index in range(len(expected))]
     pairs = list(zip(xs, map(y, expected), map(y, got), strict=True))
-    gaps = "".join(f"M{x:.1f} {a:.0f}V{b:.0f}" for x, a, b in pairs)
+    gaps = "".join(f"M{x:.1f} {a:.0f}V{b:.0f}" for x, a, b in pairs if step > 6)
     wanted = "".join(f"M{x:.1f} {a:.0f}h0" for x, a, _ in pairs)
     given = "".join(f"M{x:.1f} {b:.0f}h0" for x, _, b in pairs)
     parts += [

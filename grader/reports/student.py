@@ -1,6 +1,5 @@
 """One student's page. Its template is never given what is for the instructor alone."""
 
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -54,13 +53,13 @@ def _for_student(task: TaskResult) -> TaskResult:
 
 def _excerpts(places: set[Place], files: dict[str, bytes]) -> dict[Place, list[Line]]:
     """Return the lines around each place; only its own if the files do not show them."""
-    cells: dict[tuple[str, int | None], str] = defaultdict(str)
+    cells: dict[tuple[str, int | None], str] = {}
     with suppress(Unreadable):
         if files:
-            cells |= {(cell.file, cell.number): cell.text for cell in read_sources(files).cells}
+            cells = {(cell.file, cell.number): cell.text for cell in read_sources(files).cells}
     excerpts = {}
     for place in places:
-        lines = cells[place.file, place.cell].split("\n")
+        lines = cells.get((place.file, place.cell), "").split("\n")
         near = range(max(1, place.line - _CONTEXT), min(len(lines), place.line + _CONTEXT) + 1)
         if place.line not in near or not lines[place.line - 1].strip().startswith(place.code):
             excerpts[place] = [Line(place.line, place.code)]

@@ -1,7 +1,7 @@
 """Writing all the pages of one assignment or quiz."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -9,6 +9,7 @@ from ..course import write_atomically
 from ..errors import NumgradeError
 from ..gradebook import Gradebook, Work, final_grades
 from ..roster import file_name
+from ..term.basis import overtaken
 from .instructor import answers_page, class_page
 from .pages import GENERATOR
 from .student import student_page
@@ -23,6 +24,7 @@ class Reports:
     students: Path
     answers: Path | None
     standings: Counter[str]
+    overtaken: int  # the scores that date from before the course was last edited
 
 
 def write_reports(book: Gradebook, work: Work, folder: Path | None = None) -> Reports:
@@ -44,18 +46,21 @@ def write_reports(book: Gradebook, work: Work, folder: Path | None = None) -> Re
             path.unlink()  # an old page that outlived an interrupted run would show an old grade
     students.mkdir(parents=True, exist_ok=True)
 
-    summary, names = Summary(work), Counter[str]()
+    summary, uses, slim = Summary(work), Counter[str](), []
     for grade in grades:
         name = file_name(grade.student.id)
-        names[name.casefold()] += 1  # many file systems take `Ann` for `ann`
-        name += f"~{names[name.casefold()]}.html" if names[name.casefold()] > 1 else ".html"
+        uses[name.casefold()] += 1  # many file systems take `Ann` for `ann`
+        name += f"~{uses[name.casefold()]}.html" if uses[name.casefold()] > 1 else ".html"
         (students / name).write_bytes(student_page(book, work, grade))
         summary.add(grade, f"{students.name}/{quote(name)}")
+        slim.append(replace(grade, record=replace(grade.record, tasks=())))
+
+    stale = len(overtaken(book.course, work.name, slim)) if work.kind == "assignment" else 0
     if summary.answers:
         write_atomically(answers, answers_page(book.course, work, summary))
-    write_atomically(overview, class_page(book.course, work, summary))
+    write_atomically(overview, class_page(book.course, work, summary, stale))
     standings = Counter(person.standing for person in summary.people)
-    return Reports(overview, students, answers if summary.answers else None, standings)
+    return Reports(overview, students, answers if summary.answers else None, standings, stale)
 
 
 def _is_ours(path: Path) -> bool:
