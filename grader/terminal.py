@@ -13,7 +13,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from .judging.text import feedback_lines, points
+from .judging.text import feedback_lines, points, printable
 from .records import Record, TaskResult
 
 _STYLES = {"passed": "green", "failed": "red", "skipped": "dim", "error": "bold yellow"}
@@ -82,7 +82,7 @@ def _console() -> Console:
 
 
 def _text(words: str, style: str = "") -> Text:
-    return Text("".join(c if c.isprintable() or c == "\n" else " " for c in words), style)
+    return Text("\n".join(map(printable, words.split("\n"))), style)
 
 
 def _mark(task: TaskResult | None) -> Text:

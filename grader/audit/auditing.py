@@ -17,6 +17,7 @@ from ..quiz.audit import audit_question
 from ..quiz.questions import question_names
 from ..quiz.quizzes import load_quiz, quiz_names
 from .cases import audit_cases
+from .handout import audit_handout
 from .margins import audit_accuracy, audit_timing
 from .mutation import audit_mutants
 from .report import Report
@@ -69,7 +70,13 @@ def _assignment_jobs(course: Course, name: str, only: str, seeds: int) -> list[J
     jobs: list[Job] = [
         functools.partial(_task, course, name, t, seeds) for t in tasks if only in ("", t)
     ]
-    return jobs
+    return jobs if only else [*jobs, functools.partial(_handout, course, name)]
+
+
+def _handout(course: Course, name: str) -> Report:
+    with _reporting(f"{name}'s handout") as report:
+        audit_handout(course, name, report)
+    return report
 
 
 def _task(course: Course, assignment: str, name: str, seeds: int) -> Report:

@@ -27,7 +27,7 @@ def command(folder: Path | None) -> None:
         f"\nClass report:      {os.path.relpath(demo.reports.overview)}\n"
         f"Feedback pages:    {os.path.relpath(demo.reports.students)}{os.sep}\n"
         f"One file's hints:  cd {shlex.quote(os.path.relpath(demo.course.root))} && numgrade grade "
-        f"{demo.assignment} {sample.relative_to(demo.course.root)}"
+        f"{demo.assignment} {sample.relative_to(demo.course.root)} --dry-run"
     )
     if not demo.confined:
         click.echo("This system cannot confine code, so `grade` will ask for --unconfined.")

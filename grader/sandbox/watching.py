@@ -14,6 +14,7 @@ from .. import limits
 from ..calling import codec
 from ..calling.calls import Run
 from ..calling.faults import Fault, FaultKind
+from ..judging.text import printable
 from . import channel, child
 from .client import ForkServer, SandboxFailure
 
@@ -184,10 +185,5 @@ def _as_outcome(pair: Any) -> Any:
             lines = all(type(f) is tuple and list(map(type, f)) == [int, int] for f in frames)
             # Only this side may say that the child crashed, since those words are shown as ours.
             if lines and kind in get_args(FaultKind) and kind != "crash":
-                return Fault(kind, _clean(name, 100), _clean(text, 500), frames[:5])  # type: ignore[arg-type]
+                return Fault(kind, printable(name[:100]), printable(text[:500]), frames[:5])  # type: ignore[arg-type]
     return _INTERFERED
-
-
-def _clean(text: str, length: int) -> str:
-    """Return text that cannot steer a terminal, nor fail to encode."""
-    return "".join(c if c.isprintable() else " " for c in text[:length])

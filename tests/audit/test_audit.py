@@ -1,0 +1,114 @@
+"""The audit passes the bundled course, and tells an author what is missing from a weak one."""
+
+from textwrap import dedent
+
+import pytest
+
+from grader.course.creation import create_course
+from tests.engine.answers import write_assignment
+
+ASSIGNMENTS = ["regression", "descent", "likelihood", "neighbors", "trees", "factorization"]
+SOUND = """
+import numpy as np
+from grader.tasks import Assignment, Option, Task
+
+def total(x):
+    return np.sum(np.abs(x))
+
+task = Task(total)
+
+@task.case
+def mixed(rng):
+    return rng.uniform(1, 2, 4) * [1, -1, 1, -1]
+
+assignment = Assignment("Totals", [task])
+"""
+FLAWS = {
+    "a mutant gets through": (
+        SOUND.replace(" * [1, -1, 1, -1]", ""),
+        ["tasks.py:5: with `x` for `np.abs(x)`", "the case mixed with x negated", "Add a case"],
+    ),
+    "a mistake gets through": (
+        SOUND + "@task.mistake\ndef four_only(x):\n    return total(x[:4])\n",
+        ["four_only is a mistake, but passes every case"],
+    ),
+    "a mistake gets through by luck": (
+        SOUND + "@task.mistake\ndef lucky(x):\n    return total(x) + (x[0] > 1.7)\n",
+        ["lucky is a mistake, but passes on"],
+    ),
+    "two mistakes are one": (
+        SOUND + "@task.mistake\ndef a(x): return x.sum()\n@task.mistake\ndef b(x): return sum(x)\n",
+        ["a cannot be told from b"],
+    ),
+    "a valid method fails": (
+        SOUND + "@task.alternative\ndef halves(x):\n    return total(x.astype('float16'))\n",
+        ["halves is valid, but fails", "on the case mixed"],
+    ),
+    "the inputs are fixed": (
+        SOUND.replace("rng.uniform(1, 2, 4)", "np.arange(1.0, 5)"),
+        ["no case uses its random generator"],
+    ),
+    "an option changes nothing": (
+        SOUND.replace("Task(total)", "Task(total, options=[Option('way', a='A.', b='B.')])"),
+        ["the solution under way=b passes the cases of the plain variant"],
+    ),
+    "accuracy has no margin": (
+        SOUND
+        + dedent("""
+        @task.accuracy(digits=8, hint="")
+        def hard(rng):
+            x = rng.uniform(1, 2, 50)
+            return (x,), x.sum()
+        task.unstable(lambda x: total(x) * (1 + 3e-8))
+        """),
+        ["keeps as many as 7.5 digits", "Raise the limit"],
+    ),
+    "timing has no gap": (
+        SOUND
+        + dedent("""
+        @task.timing(limit=50, hint="")
+        def large(rng):
+            return rng.normal(size=10)
+        task.slow(lambda x: total(x))
+        """),
+        ["must be 4 times apart"],
+    ),
+    "the starter is right": (
+        SOUND.replace("Task(total)", "Task(total, starter='def total(x): return abs(x).sum()')"),
+        ["the starter of total earns 1 points"],
+    ),
+    "a case is broken": (SOUND.replace("uniform", "uniformly"), ["tasks.py:11: AttributeError"]),
+}
+
+
+@pytest.fixture
+def audit(numgrade, tmp_path):
+    def run(source, code):
+        course = create_course(tmp_path / "course", empty=True)
+        write_assignment(course, "totals", source)
+        return numgrade("audit", cwd=course.root, code=code).stdout
+
+    return run
+
+
+def test_a_sound_task_passes(audit):
+    assert "no problems" in audit(SOUND, code=0)
+
+
+@pytest.mark.parametrize("flaw", FLAWS)
+def test_a_flaw_is_reported_with_what_to_do(audit, flaw):
+    source, told = FLAWS[flaw]
+    output = audit(source, code=1)
+    for words in told:
+        assert words in output
+
+
+def test_an_unknown_name_gets_the_nearest(numgrade, course):
+    assert "'regression'" in numgrade("audit", "regresion", cwd=course.root, code=2).stderr
+    assert "'ridge'" in numgrade("audit", "regression.rigde", cwd=course.root, code=2).stderr
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_the_bundled_course_passes(numgrade, course, name):
+    output = numgrade("audit", name, "--seeds", 2, "--jobs", 1, cwd=course.root).stdout
+    assert output.count(f"ok   {name}.") == len(course.assignment(name).tasks)
