@@ -134,6 +134,14 @@ class Summary:
         return self._others, "gives no result"
 
     @property
+    def attention(self) -> list[list[Person]]:
+        """Those whose work needs attention, together where the reasons are the same."""
+        groups = defaultdict(list)
+        for person in self.standings["needs_attention"]:
+            groups[person.reasons, tuple(person.scores_by_variant.items())].append(person)
+        return sorted(groups.values(), key=len, reverse=True)
+
+    @property
     def mistakes(self) -> list[Group]:
         return _largest_first(list(self._mistakes.values()))
 

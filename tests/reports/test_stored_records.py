@@ -89,3 +89,9 @@ def test_the_histogram_counts_everybody_and_sets_full_marks_apart(maximum):
     plot = histogram([0, 0, maximum * 0.999, maximum, maximum, maximum * 1.1], maximum)
     bars = re.findall(r'<rect class="(\w+)"[^>]*><text[^>]*>(\d+)', plot)
     assert bars == [("part", "2"), ("part", "1"), ("full", "3")]
+
+
+def test_one_reason_for_attention_is_given_once(tmp_path, open_page):
+    stuck = [Record(id, "needs_attention", None, 4.0, ("One cause.",)) for id in "bc"]
+    page = open_page(report(tmp_path, [scored("a", 4.0), *stuck]).overview)
+    assert page.inner_text("#attention .item") == "2 students\n\nOne cause.\n\nb · c"
