@@ -1,5 +1,6 @@
 """Proving a question sound, by drawing it hundreds of times."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -16,6 +17,8 @@ from .questions import Question
 DRAWS = 300
 # Of a computed question. Half of them are kept for practice, and the rest must go round a class.
 FEWEST_VARIANTS = 60
+
+_ARRAY = re.compile(r"\$(?:\(|\\begin\{pmatrix\})[-\d.,&\\ ]+(?:\)|end\{pmatrix\})\$")
 
 
 def audit_question(course: Course, name: str, draws: int = DRAWS) -> list[str]:
@@ -46,10 +49,13 @@ def audit_question(course: Course, name: str, draws: int = DRAWS) -> list[str]:
 
 
 def _sameness(question: Question, items: Sequence[Item]) -> list[str]:
-    has_numbers = any(part.answers[0].value is not None for part in items[0].parts)
-    variants = len({item.identity for item in items})
+    keys = [[a for part in item.parts for a in part.answers if a.right] for item in items]
+    is_computed = any(key.value is not None or _ARRAY.fullmatch(key.text) for key in keys[0])
+    variants = len(
+        {(item.asked, *sorted(k.text for k in own)) for item, own in zip(items, keys, strict=True)}
+    )
     needed = min(FEWEST_VARIANTS, len(items) // 3)
-    if not has_numbers or variants >= needed:
+    if not is_computed or variants >= needed:
         return []
     return [
         f"{question.file}:1: too few distinct variants: {variants} in {len(items)} draws, and a "

@@ -31,13 +31,11 @@ class Variant:
     """An item as it was handed out, in the slot at index `slot`, for `points` in all.
 
     Canvas has no questions with parts, so there each part is a variant, which keeps its label.
-    `seed` draws the whole item again through `drawing.Dealer.graded`, as a corrected key needs.
     """
 
     code: str
     slot: int
     points: float
-    seed: str
     item: Item
 
 

@@ -1,6 +1,7 @@
 """Dealing a quiz's draws into pools and papers."""
 
 import itertools
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -17,8 +18,6 @@ from .quizzes import Quiz, Slot
 
 _REPEATS = 12  # draws in a row that bring nothing new, after which a question has no more to give
 
-Dealt = tuple[str, Item]  # a seed, and what it drew
-
 
 class Deck:
     """A quiz's questions, ready to be drawn from `seed`. Each draw is tried on `typesetter`."""
@@ -34,7 +33,7 @@ class Deck:
         pools = []
         for slot in self.quiz.slots:
             if names := [name for name in slot.questions if self.dealers[name].can_practise]:
-                pools.append((slot.points, [item for _, item in self._pool(names, count, True)]))
+                pools.append((slot.points, self._pool(names, count, True)))
         return pools
 
     def pools(self, medium: str, count: int) -> Build:
@@ -43,9 +42,9 @@ class Deck:
         if medium == "canvas":
             pools = [group for pool in pools for group in _single_parts(*pool)]
         variants = [
-            self._variant(index, slot, *dealt)
+            self._variant(index, slot, item)
             for index, (slot, pool) in enumerate(pools)
-            for dealt in pool
+            for item in pool
         ]
         return self._build(medium, [slot for slot, _ in pools], variants, [])
 
@@ -58,30 +57,30 @@ class Deck:
             for index, slot in enumerate(self.quiz.slots):
                 turn = stable_number(self._secret, self.quiz.name, self._seed, who, index)
                 name = slot.questions[turn % len(slot.questions)]
-                own.append(self._variant(index, slot, *self._deal(name, ("paper", who), False)))
+                own.append(self._variant(index, slot, self._deal(name, ("paper", who), False)))
             codes = tuple(variant.code for variant in own)
             code = make_code("P", self._secret, who, codes)
             papers.append(Paper(code, codes, student.id, student.name))
             variants += own
         return self._build("pdf", self.quiz.slots, variants, papers)
 
-    def _pool(self, names: Sequence[str], count: int, practice: bool) -> list[Dealt]:
+    def _pool(self, names: Sequence[str], count: int, practice: bool) -> list[Item]:
         """Return the draws of some questions, taking turns."""
         draws = [itertools.islice(self._different(name, practice), count) for name in names]
-        return [dealt for turn in itertools.zip_longest(*draws) for dealt in turn if dealt]
+        return [item for turn in itertools.zip_longest(*draws) for item in turn if item]
 
-    def _different(self, name: str, practice: bool) -> Iterator[Dealt]:
+    def _different(self, name: str, practice: bool) -> Iterator[Item]:
         seen, repeats = set(), 0
         for number in itertools.count():
-            seed, item = self._deal(name, ("pool", number), practice)
+            item = self._deal(name, ("pool", number), practice)
             repeats = repeats + 1 if item.identity in seen else 0
             if repeats == _REPEATS:
                 return
             if not repeats:
                 seen.add(item.identity)
-                yield seed, item
+                yield item
 
-    def _deal(self, name: str, purpose: object, practice: bool) -> Dealt:
+    def _deal(self, name: str, purpose: object, practice: bool) -> Item:
         dealer, seed = self.dealers[name], repr((self.quiz.name, self._seed, purpose))
         item = dealer.practice(seed) if practice else dealer.graded(seed)
         with dealer.question.template.blamed():
@@ -89,11 +88,12 @@ class Deck:
         if self._shapes.setdefault(name, _shape(item)) != _shape(item):
             place = dealer.question.place_of_part(0)
             raise CourseError(f"{place}: the parts differ from draw to draw")
-        return seed, item
+        return item
 
-    def _variant(self, index: int, slot: Slot, seed: str, item: Item) -> Variant:
-        code = make_code("V", self._secret, self.quiz.name, index, slot.points, item.to_json())
-        return Variant(code, index, slot.points, seed, item)
+    def _variant(self, index: int, slot: Slot, item: Item) -> Variant:
+        content = json.dumps({**item.to_json(), "seed": ""})
+        code = make_code("V", self._secret, self.quiz.name, index, slot.points, content)
+        return Variant(code, index, slot.points, item)
 
     def _build(
         self, medium: str, slots: Sequence[Slot], variants: list[Variant], papers: list[Paper]
@@ -112,20 +112,16 @@ def _shape(item: Item) -> tuple[int, ...]:
     return tuple(part.weight for part in item.parts)
 
 
-def _single_parts(slot: Slot, pool: list[Dealt]) -> list[tuple[Slot, list[Dealt]]]:
+def _single_parts(slot: Slot, pool: list[Item]) -> list[tuple[Slot, list[Item]]]:
     """Split a pool into pools of items with one part, which together are worth the same."""
 
-    def alone(place: int) -> list[Dealt]:
-        return [
-            (seed, replace(item, parts=(item.parts[place],)))
-            for seed, item in pool
-            if place < len(item.parts)
-        ]
+    def alone(place: int) -> list[Item]:
+        return [replace(item, parts=(item.parts[place],)) for item in pool if item.parts[place:]]
 
-    shapes = {_shape(item) for _, item in pool}
+    shapes = {_shape(item) for item in pool}
     if len(shapes) > 1:  # the questions' parts do not line up, so a student gets any one part
-        return [(slot, [dealt for i in range(max(map(len, shapes))) for dealt in alone(i)])]
+        return [(slot, [item for i in range(max(map(len, shapes))) for item in alone(i)])]
     # Canvas keeps points to two decimals. The last part takes up what rounding leaves.
-    shares = [round(share, 2) for share in pool[0][1].shares(slot.points)[:-1]]
+    shares = [round(share, 2) for share in pool[0].shares(slot.points)[:-1]]
     shares.append(round(slot.points - sum(shares), 6))
     return [(replace(slot, points=share), alone(i)) for i, share in enumerate(shares)]

@@ -19,8 +19,9 @@ from .items import Answer, Item, Part
 
 _ASK = "\ue001"  # surrounds the number of an ask, where its call stood
 _COLLECTED = "numgrade collected"  # the name under which a template carries its draft
-_HEADING = re.compile(r"^#{1,6} +(part|solution)\b[ \t]*(?:\(?\w\)?)?[ \t:.]*$", re.I | re.M)
+_HEADING = re.compile(r"^#{2,6} +(part|solution)\b[ \t]*(?:\(?\w\)?)?[ \t:.]*$", re.I | re.M)
 _STATEMENT = re.compile(r"[-*] \[( |x|X|True|False)\] +(\S.*)")
+_NUMBER = re.compile(r"[-−]?\d+(?:\.\d+)?")
 _PLOT = re.compile(r"!\[[^\]]*\]\(([^)]*)\)")
 
 
@@ -68,9 +69,10 @@ class Draft:
         return f"![{' '.join(re.sub(r'[][$]', '', value.alt).split())}]({name})"
 
     @property
-    def asked(self) -> str:
-        """The stem and the prompts, without statements and choices."""
-        return "\n".join([self._stem, *(prompt for prompt, _, _ in self._parts)])
+    def data(self) -> tuple[str, ...]:
+        """The numbers in the stem and the prompts, which stay the same when the prose is edited."""
+        asked = "\n".join([self._stem, *(prompt for prompt, _, _ in self._parts)])
+        return tuple(_NUMBER.findall(asked))
 
     def item(self) -> Item:
         """Return the finished item, or raise `Rejected`."""
@@ -80,6 +82,8 @@ class Draft:
                 part = ask.make(self._chance, self._statements(ask, below, index))
             except Rejected as error:
                 raise type(error)(f"{self._place_of_part(index)}: {error}") from None
+            except (TypeError, ValueError) as error:
+                raise CourseError(f"{self._place_of_part(index)}: {error}") from error
             label = ascii_lowercase[index] if len(self._parts) > 1 else ""
             parts.append(self._finished(part, label, f"{prompt}\n\n{part.prompt}".strip()))
         solution = self._solution.replace(ROUNDED, "")

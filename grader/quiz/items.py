@@ -1,8 +1,7 @@
 """An item: one draw of a question, as plain data. Every format shows it, and marks by its rules."""
 
-import re
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Kind = Literal["number", "single", "multiple", "true_false"]
@@ -13,8 +12,6 @@ LETTERS = "ABCDEFGHIJ"
 DECIMALS = 4
 # So that a response exactly at the edge of the tolerance is not lost to binary rounding.
 SLACK = 1e-9
-
-_NUMBER = re.compile(r"[-−]? ?\d+(?:\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -87,13 +84,17 @@ class Part:
 
 @dataclass(frozen=True)
 class Item:
-    """A draw of the question `question`. Its Markdown refers to the SVG in `plots` by name."""
+    """A draw of the question `question`. Its Markdown refers to the SVG in `plots` by name.
+
+    `seed` gives the same numbers again through `drawing.redraw`.
+    """
 
     question: str
     stem: str
     parts: tuple[Part, ...]
     solution: str
     plots: dict[str, str]
+    seed: str = field(default="", compare=False)
 
     @property
     def asked(self) -> str:
@@ -124,8 +125,3 @@ class Item:
             for part in data["parts"]
         )
         return cls(**{**data, "parts": parts})
-
-
-def data_in(asked: str) -> tuple[str, ...]:
-    """Return the numbers in what is asked, which stay the same when its prose is edited."""
-    return tuple(number.replace(" ", "") for number in _NUMBER.findall(asked))

@@ -28,6 +28,7 @@ _BUILTINS = "abs all any bool enumerate float int len list max min range round s
 _NAMES = {
     **{name: getattr(builtins, name) for name in _BUILTINS.split()},
     **showing.FUNCTIONS,
+    **{ask.__name__: ask for ask in _ASKS},
     "np": np,
     "math": math,
     "Plot": Plot,
@@ -80,12 +81,11 @@ class Question:
         self._names = {**_NAMES, "solve": tasks.solve, "mistakes": tasks.mistakes}
         self._names["reference"] = course.module("reference")
 
-    def draft(self, rng: np.random.Generator) -> Draft:
+    def draft(self, rng: np.random.Generator, **replaced: object) -> Draft:
         """Run the set-up and fill in the text, or raise `Rejected`."""
         chance = Chance(rng)
         draws = (chance.integers, chance.numbers, chance.pick, chance.flip)
-        asks = {ask.__name__: ask for ask in _ASKS}
-        names = {**self._names, **asks, "rng": rng, **{draw.__name__: draw for draw in draws}}
+        names = {**self._names, "rng": rng, **{draw.__name__: draw for draw in draws}, **replaced}
         with self._blamed():
             exec(self._code, names)
         return Draft(self.name, self.template, names, chance, self.place_of_part)

@@ -44,13 +44,15 @@ class Quiz:
 
 def quiz_names(course: Course) -> list[str]:
     """Return the names of the course's quizzes."""
-    return sorted(p.stem for p in course.root.glob("quizzes/*.toml") if NAME.fullmatch(p.stem))
+    return sorted(p.stem for p in course.root.glob("quizzes/*.toml") if not p.name.startswith("."))
 
 
 def load_quiz(course: Course, name: str) -> Quiz:
     """Return the quiz `name`, or say what is wrong with its file."""
     if name not in quiz_names(course):
         raise WrongCall(unknown("quiz", name, quiz_names(course)))
+    if not NAME.fullmatch(name):
+        raise CourseError(f"quizzes/{name}.toml:1: name this file with letters, digits, _ and -")
     return _Reader(course, name).quiz()
 
 

@@ -33,7 +33,7 @@ def number(
 ) -> Ask:
     """Ask for a number. By default it may be off by one unit in the last decimal."""
     if not is_number(key):
-        raise ValueError(f"the key must be one number, not {key!r}")
+        raise ValueError(f"the key must be one number, not {key}")
     blank = _blank("number", weight, decimals)
     unit = 10.0**-decimals
     allowed = (unit if decimals else 0.0) if tolerance is None else round(tolerance, DECIMALS)
@@ -87,7 +87,7 @@ def multiple(*, show: int = 4, weight: int = 1) -> Ask:
 def true_false(truth: Any = None, hint: str = "", *, weight: int = 1) -> Ask:
     """Ask whether the text above is true, or else whether a statement from the list is."""
     if truth is not None and not isinstance(truth, (bool, np.bool_)):
-        raise ValueError(f"the key must be True or False, not {truth!r}")
+        raise ValueError(f"the key must be True or False, not {truth}")
     blank = _blank("true_false", weight)
 
     def make(chance: Chance, listed: Sequence[Answer]) -> Part:
@@ -120,10 +120,13 @@ def _numbers(key: float, wrongs: Sequence[Any], decimals: int, gap: float) -> li
     if not abs(key) < LARGEST_KEY:
         raise Flawed(f"the key is {key}, which is not finite or is too large")
     answers = [Answer(fixed(key, decimals), True, value=round(float(key), DECIMALS) + 0.0)]
-    for slip in wrongs_in(wrongs):
+    slips = list(wrongs_in(wrongs))
+    # One mistake may give another shape. If it is the author's value, or all do, that is a slip.
+    odd = [slip for slip in slips if not is_number(slip.value)]
+    if odd and (len(odd) == len(slips) > 1 or any(slip.name is None for slip in odd)):
+        raise Flawed(f"a wrong answer is {odd[0].value!r}, not one number; does it need `take`?")
+    for slip in slips:
         if not is_number(slip.value) or not abs(slip.value) < LARGEST_KEY:
-            if slip.name is None and not is_number(slip.value):
-                raise Flawed(f"the wrong answer {slip.value!r} is not one number")
             continue
         value = round(float(slip.value), DECIMALS) + 0.0
         answer = Answer(fixed(slip.value, decimals), False, slip.hint, slip.name, value)

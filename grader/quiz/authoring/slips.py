@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import jinja2
 import numpy as np
 
 from ...course import Course
@@ -33,6 +34,8 @@ def wrong(value: Any, hint: str = "", name: str | None = None) -> Wrong:
 def wrongs_in(values: Iterable[Any]) -> Iterator[Wrong]:
     """Yield each of `values` as a `Wrong`. A list stands for its members."""
     for value in values:
+        if isinstance(value, jinja2.Undefined):
+            raise ValueError(value._undefined_message)
         if isinstance(value, (list, Mistakes)):
             yield from wrongs_in(value)
         else:
@@ -64,6 +67,7 @@ class Tasks:
     def __init__(self, course: Course) -> None:
         self._course = course
         self._found: dict[str, Task] = {}
+        self._tried: set[object] = set()
 
     def solve(self, name: str, *inputs: Any, variant: Variant | None = None) -> Any:
         """Return the output of a task's solution, for inputs such as its cases give."""
@@ -89,13 +93,20 @@ class Tasks:
         for missing in itertools.filterfalse(known.__contains__, names):
             raise CourseError(unknown(f"mistake of {name}", missing, known))
 
+        def output_of(function: Callable[..., Any]) -> Any:
+            output = _call(task, function, own, inputs)
+            return output if take is None else take(output) if callable(take) else output[take]
+
+        # Wrong inputs, or a wrong `take`, must not pass for mistakes that all crash.
+        if (call := (name, len(inputs), getattr(take, "__code__", take))) not in self._tried:
+            output_of(task.solution)
+            self._tried.add(call)
+
         def compute() -> list[Wrong]:
             wrongs = []
             for mistake in map(known.__getitem__, names):
                 try:
-                    output = _call(task, mistake.function, own, inputs)
-                    if take is not None:
-                        output = take(output) if callable(take) else output[take]
+                    output = output_of(mistake.function)
                 except Exception:  # a mistake may crash, or give another shape: then no number
                     continue
                 wrongs.append(Wrong(output, mistake.sentence, mistake.name, only is None))

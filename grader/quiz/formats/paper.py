@@ -78,7 +78,7 @@ def _question(variant: Variant, columns: list[str]) -> str:
 def _part(part: Part, column: str) -> str:
     lettered = part.answers if part.kind in ("single", "multiple") else ()
     choices = "".join(f"[{PAPER.line(answer.text)}]," for answer in lettered)
-    room = "2.4cm" if part.answers[0].value is not None and not lettered else "0cm"
+    room = "0cm" if part.answers[0].value is None else "1.2cm" if lettered else "2.4cm"
     labels = f"{string(_INSTRUCTIONS.get(part.kind, part.instruction))}, {string(column)}"
     return f"part([{PAPER.block(joined(part))}], {labels}, {room}, ({choices}))"
 

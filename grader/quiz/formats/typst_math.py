@@ -46,10 +46,9 @@ def _row(node: Element) -> str:
 
 def _converted(node: Element) -> str:
     tag, text = node.tag, "".join(node.itertext()).strip(_INVISIBLE) if not len(node) else ""
-    if tag == "mi" and len(text) > 1:
-        return f'class("normal", op({string(text)}))'
     if tag == "mi":
-        return f"upright({_symbols(text)})" if node.get("mathvariant") else _symbols(text)
+        is_upright = len(text) > 1 or node.get("mathvariant")
+        return f"upright({_symbols(text)})" if is_upright else _symbols(text)
     if tag == "mn":
         return text if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text) else _symbols(text)
     if tag == "mo":
@@ -101,7 +100,7 @@ def _operator(node: Element, text: str) -> str:
     symbol = _symbols(text)
     if size := node.get("minsize"):
         return f"stretch({symbol}, size: #{float(size.removesuffix('em'))}em)"
-    if node.get("lspace") == node.get("rspace") == "0":
+    if node.get("rspace") == "0" and (text == "," or node.get("lspace") == "0"):
         return f'class("normal", {symbol})'
     side = {"prefix": "opening", "postfix": "closing"}.get(node.get("form", ""))
     return f'class("{side}", {symbol})' if side and text in _FENCES else symbol
@@ -117,7 +116,11 @@ def _scripted(node: Element) -> str:
             return f"accent({body}, {_ACCENTS[sign]})"
     places = zip(_SCRIPTS[node.tag], scripts, strict=True)
     attached = ", ".join(f"{place}: {_converted(script) or string('')}" for place, script in places)
-    return f"attach({'scripts' if node.tag.startswith('ms') else 'limits'}({body}), {attached})"
+    if node.tag.startswith("ms"):
+        return f"attach(scripts({body}), {attached})"
+    # In a line of text, the limits of a sum or of `min` go beside it.
+    moves = re.fullmatch("[∑∏⋃⋂]|[a-z ]{3,}", "".join(base.itertext()))
+    return f"attach(limits({body}, inline: #{'false' if moves else 'true'}), {attached})"
 
 
 def _table(node: Element) -> str:

@@ -9,28 +9,38 @@
 // A displayed formula, made smaller if it would run off the page.
 #let fitted(formula) = layout(room => {
   let width = measure(formula).width
-  if width <= room.width { formula } else { scale(room.width / width * 100%, reflow: true, box(width: width, formula)) }
+  if width <= room.width { return formula }
+  scale(room.width / width * 100%, reflow: true, box(width: width, formula))
 })
 
-#let answer-box(column) = box(baseline: 30%, stroke: .7pt, width: 3.4cm, height: .9cm, inset: 2pt, align(left + top, quiet(column)))
+// Kept on one page, unless no page could hold it.
+#let together(body) = layout(page => block(
+  breakable: measure(body, width: page.width).height > page.height, width: 100%, body,
+))
 
-#let part(prompt, instruction, column, room, choices) = block(breakable: false, width: 100%, {
-  prompt
+#let part(prompt, instruction, column, room, choices) = {
+  block(prompt)
   if choices.len() > 0 {
-    enum(numbering: n => strong(numbering("A", n)), body-indent: .9em, spacing: .8em, ..choices)
+    enum(numbering: n => strong(numbering("(A)", n)), body-indent: .7em, spacing: .8em, ..choices)
   }
   v(room)
-  block(above: .7em, width: 100%, align(right, [#quiet(instruction) #h(.5em) #answer-box(column)]))
-})
+  block(above: .7em, breakable: false, grid(
+    columns: (1fr, 3.4cm), rows: .9cm, column-gutter: .7em,
+    grid.cell(align: right + horizon, quiet(instruction)),
+    grid.cell(stroke: .7pt, inset: 2pt, quiet(column)),
+  ))
+}
 
 // The stem stays on one page with its first part.
 #let question(number, points, code, stem, first, ..later) = {
-  block(breakable: false, above: 1.4em, width: 100%, stroke: (top: .4pt), inset: (top: .7em), {
-    block(width: 100%)[*Question #number* #h(.5em) #quiet(points) #h(1fr) #quiet(code)]
+  together({
+    block(width: 100%, stroke: (top: .4pt), inset: (top: .7em))[
+      *Question #number* #h(.5em) #quiet(points) #h(1fr) #quiet(code)
+    ]
     stem
     first
   })
-  later.pos().join()
+  later.pos().map(together).join()
 }
 
 // Each paper begins on an odd page, so that two never share a sheet when printed on both sides.
@@ -42,7 +52,8 @@
     footer: align(center, quiet(context counter(page).display())),
   )
   counter(page).update(1)
-  let blank(words) = if words == "" { box(width: 1fr, line(length: 100%, stroke: .4pt)) } else { strong(words) }
+  let rule = box(width: 1fr, line(length: 100%, stroke: .4pt))
+  let blank(words) = if words == "" { rule } else { strong(words) }
   text(size: 16pt, strong(title))
   grid(
     columns: (3fr, 2fr, auto), column-gutter: 1.5em, inset: (y: 6pt),
@@ -58,7 +69,9 @@
   for (code, who, answers) in papers.pos() {
     block(breakable: false, width: 100%, stroke: (top: .4pt), inset: (top: .6em), {
       [#strong(raw(code)) #h(1em) #who]
-      let cells = answers.map(((column, answer, within)) => [#box(width: 2em, quiet(column)) #strong(answer) #quiet(within)])
+      let cells = answers.map(((column, answer, within)) => [
+        #box(width: 2em, quiet(column)) #strong(answer) #quiet(within)
+      ])
       block(above: .8em, grid(columns: (1fr,) * 5, row-gutter: .7em, ..cells))
     })
   }

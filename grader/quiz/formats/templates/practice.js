@@ -28,7 +28,8 @@ function say(node, tone, heading, detail = "") {
   node.classList.remove("right", "wrong");
   if (tone) node.classList.add(tone);
   const target = node.querySelector(".hint") ?? node;
-  target.innerHTML = heading ? `<b>${heading}</b> ${detail}` : detail;
+  const isNeedless = target !== node && !detail && tone !== "right";
+  target.innerHTML = heading && !isNeedless ? `<b>${heading}</b> ${detail}` : detail;
 }
 
 // Each kind of part fills its fieldset, and returns how to mark it and how to show its key.
