@@ -26,8 +26,8 @@ def scores_of(u: Array, V: Array, score: str) -> Array:
     if score == "closeness":
         return -np.linalg.norm(V - u, axis=1)
     if score == "cosine":
-        # For a user whose vector is zeros, every item ties.
-        return V @ u / (np.linalg.norm(V, axis=1) * np.linalg.norm(u)) if u.any() else V @ u
+        with np.errstate(invalid="ignore"):  # for a user whose vector is zeros, every item ties
+            return np.nan_to_num(V @ u / (np.linalg.norm(V, axis=1) * np.linalg.norm(u)))
     return V @ u
 
 

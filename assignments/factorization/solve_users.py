@@ -77,7 +77,7 @@ def rank_one(rng: Rng) -> Inputs:
     for float32, for rounding, or for an iteration that stops early.""",
 )
 def similar_items(rng: Rng, *, error: str, penalty: str) -> tuple[Inputs, Array]:
-    """item vectors that nearly point the same way: solving the regularised normal equations in
+    """item vectors that nearly point the same way. Solving the regularised normal equations in
     float64 is accurate enough, and float32 is not"""
     inputs = ratings(rng, 4, 12, missing=8), 10 + rng.normal(size=(12, 3)), weak(rng)
     return inputs, row_by_row(Objective(error, penalty), *inputs, steps.by_svd)
@@ -117,7 +117,7 @@ def single_precision(M: Array, V: Array, lam: float, *, error: str, penalty: str
     the adding up. A diagonal matrix of weights is slow too: it has items^2 entries.""",
 )
 def many_ratings(rng: Rng) -> Inputs:
-    """16 users and 2,000 items, half of them rated: one solve for each user, on the rows that a
+    """16 users and 2,000 items, half of them rated. One solve for each user, on the rows that a
     mask picks, is fast enough; a Python loop over the ratings, even just to find them, is not"""
     M = np.where(rng.random((16, 2000)) < 0.5, rng.integers(0, 6, (16, 2000)), np.nan)
     return M, rng.normal(size=(2000, 3)), weak(rng)

@@ -14,7 +14,7 @@ from .knn_cases import Inputs, add_cases
 from .options import DISTANCE, NORM, POWER, TREES, VOTE_WEIGHT, Array
 from .points import Rng, labels, queries, rows, scattered_labels
 from .slips import weighted_by_closeness
-from .squared_distances import broadcasting, pairs_of_arrays, pairs_of_lists
+from .squared_distances import broadcasting, pairs_of_arrays, pairs_of_lists, row_by_row
 from .stages import Neighbours, leaders, mean, median, totals, winners
 
 
@@ -149,16 +149,23 @@ def whole_matrix_sorted(X: Array, y: Array, Q: Array, k: int, *, distance: str) 
     return np.apply_along_axis(lambda votes: np.bincount(votes).argmax(), 1, y[nearest])
 
 
+@plain.alternative
+def training_row_by_row(X: Array, y: Array, Q: Array, k: int, *, distance: str) -> Array:
+    nearest, _ = reference.k_smallest(row_by_row(X, Q, distance=distance).T, k)
+    return reference.vote(y[nearest])
+
+
 @plain.timing(
-    limit=9,
+    limit=8,
     rival=query_by_query,
     hint="""A Python loop over pairs of a query and a row pays for the interpreter at every pair.
-    Let numpy find a query's distances to all the rows at once, and pick the k least.""",
+    Let numpy find a query's distances to all the rows at once, and let it pick the k least.""",
 )
 def many_rows(rng: Rng) -> Inputs:
-    """20 queries against 400 rows with 64 features: finding the distances and the nearest rows in
+    """30 queries against 1,500 rows with 16 features. Finding the distances and the nearest rows in
     numpy is fast enough, even one query at a time, and a loop over pairs is not"""
-    return rng.normal(size=(400, 64)), labels(rng, 400, 3), rng.normal(size=(20, 64)), 5
+    # Enough rows to dwarf a slow vote for each query, and enough queries for a loop over the rows.
+    return rng.normal(size=(1500, 16)), labels(rng, 1500, 3), rng.normal(size=(30, 16)), 5
 
 
 def _votes_in_python(D: Array | list[list[float]], y: Array, k: int) -> list[int]:

@@ -74,15 +74,16 @@ def expanding_the_square(A: Array, B: Array) -> Array:
 
 
 @task.timing(
-    limit=9,
+    limit=6,
     rival=row_by_row,
     hint="""A Python loop over pairs of rows pays for the interpreter at every pair. Let numpy
     handle a whole set at once, and loop over at most one of: A's rows, B's rows, the features.""",
 )
 def many_pairs(rng: Rng) -> Inputs:
-    """8,000 pairs of rows with 64 features: a loop over one of the sets, or over the features, is
+    """16,000 pairs of rows with 16 features. A loop over one of the sets, or over the features, is
     fast enough, and a loop over pairs is not"""
-    return rng.normal(size=(50, 64)), rng.normal(size=(160, 64))
+    # More features would slow broadcasting down, and fewer would speed a pure Python loop up.
+    return rng.normal(size=(80, 16)), rng.normal(size=(200, 16))
 
 
 def squared_distance(a: list[float], b: list[float], distance: str) -> float:
@@ -101,6 +102,8 @@ def pairs_of_lists(A: Array, B: Array, *, distance: str = "euclidean") -> list[l
 
 @task.slow
 def pairs_of_arrays(A: Array, B: Array, *, distance: str = "euclidean") -> Array:
+    if distance == "euclidean":
+        return np.array([[gap.dot(gap) for gap in (a - b for b in B)] for a in A])
     return np.array([[np.linalg.norm(a - b, NORM[distance]) ** 2 for b in B] for a in A])
 
 

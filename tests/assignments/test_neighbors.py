@@ -193,6 +193,15 @@ def test_a_slip_costs_its_tasks_and_is_named(engine, old, new, spoilt, name):
     assert named == dict.fromkeys(spoilt, name)
 
 
+def test_the_root_of_a_negative_square_is_caught_where_rounding_makes_one(engine):
+    expanded = "(X**2).sum(axis=1) - 2 * X @ q + (q**2).sum()"
+    rows = np.random.default_rng(0).normal(size=(99, 3))
+    if (np.sum(rows**2, axis=1) >= np.diag(rows @ rows.copy().T)).all():
+        pytest.skip("this BLAS rounds products just as numpy's sum does")
+    tasks = grade(engine, USUAL.replace(DISTANCE, expanded))
+    assert {tasks[name].mistake for name in KNN} == {"exact_match_mishandled"}
+
+
 def test_a_ready_made_distance_costs_only_the_task_that_it_would_do(engine):
     source = USUAL + "from scipy.spatial.distance import cdist\n"
     source += "def squared_distances(A, B): return cdist(A, B) ** 2\n"
