@@ -10,7 +10,7 @@ const points = (number) => `${rounded(number)} point${number === 1 ? "" : "s"}`;
 
 // Returns {value}, or {problem} for what is not plainly one number. Nothing is evaluated.
 function readNumber(typed) {
-  const text = typed.normalize("NFKC").replace(/[−–]/g, "-").replace(/⁄/g, "/").trim();
+  const text = typed.replace(/[−–]/g, "-").trim();
   if (!text) return { problem: "Type a number first." };
   const pieces = text.split("/").map((piece) => piece.trim().replace(/^([-+])\s+/, "$1"));
   if (pieces.some((piece) => /^[-+]?[1-9]\d{0,2},\d{3}$/.test(piece))) {
@@ -18,7 +18,7 @@ function readNumber(typed) {
   }
   const isPlain = (piece) => /^[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?$/i.test(piece);
   const [top, bottom = 1] = pieces.map((piece) => Number(piece.replace(",", ".")));
-  const isRead = pieces.length <= 2 && pieces.every(isPlain) && !/[¼-¾⅐-⅞]/.test(typed);
+  const isRead = pieces.length <= 2 && pieces.every(isPlain);
   if (isRead && Number.isFinite(top / bottom)) return { value: top / bottom };
   return { problem: "That is not a number. Type one such as 0.5, 0,5, 1/2 or 5e-1." };
 }

@@ -1,0 +1,134 @@
+"""A small course with a question of each kind, and with text that could upset each format."""
+
+from grader.course import Course
+from grader.course.creation import create_course
+
+TASKS = '''
+import numpy as np
+from grader.tasks import Assignment, Option, Task
+
+def mean(x, *, scale):
+    return np.mean(x) * (2 if scale == "double" else 1)
+
+task = Task(mean, options=[Option("scale", plain="As it is.", double="Twice that.")])
+
+@task.mistake
+def not_divided(x):
+    """Divide by the count."""
+    return x.sum()
+
+@task.mistake
+def harmless(x):
+    """This slip never shows here."""
+    return x.mean()
+
+@task.mistake
+def crashes(x):
+    """This one has no output."""
+    x[:] = 0
+    return x[99]
+
+assignment = Assignment("Means", tasks=[task])
+'''
+
+QUESTIONS = {
+    "mean": r"""```python
+x = numbers(1, 40, 3)
+plot = Plot((0, 4), (0, 41)).points(np.column_stack([[1, 2, 3], x]))
+```
+What is the mean of ${{ x }}$?
+
+{{ plot }}
+
+{{ number(x.mean(), mistakes("means.mean", x), wrong(-x.mean(), "Mind $\\frac{1}{2}$ the sign.")) }}
+
+## Solution
+It is $\frac{{ x.sum() }}{3}$.
+""",
+    "total": """```python
+a, b = integers(10, 99, 2)
+```
+What is ${{ a }} + {{ b }}$?
+
+{% set slips = [] %}
+{% for d in [-3, -2, -1, 1, 2, 3] %}
+{% do slips.append(wrong(a + b + d, "Off by " ~ d)) %}
+{% endfor %}
+{{ single(a + b, slips, decimals=0) }}
+
+## Solution
+Add.
+""",
+    "even": """```python
+values = integers(10, 99, 14, distinct=True)
+```
+Which are even?
+
+{{ multiple(show=8) }}
+{% for value in values %}
+- [{{ value % 2 == 0 }}] ${{ value }}$
+  > It leaves {{ value % 2 }}.
+{% endfor %}
+
+## Solution
+Halve each.
+""",
+    "less": """```python
+a, b = integers(10, 99, 2, distinct=True)
+```
+${{ a }} < {{ b }}$
+
+{{ true_false(a < b, "Compare the tens.") }}
+
+## Solution
+Look.
+""",
+    "parts": r"""```python
+a, b = integers(11, 99, 2, distinct=True)
+```
+Let $a = {{ a }}$ and $b = {{ b }}$. <script>alert(1)</script> {1:NM:=3} #panic() "x" ]]> \$
+
+## Part
+What is $a / 8$?
+{{ number(a / 8, wrong(a * 8, "Not $\\{\\frac{a}{1}\\} < b$ ~ & #1."), decimals=3, weight=2) }}
+
+## Part
+Which is larger?
+{{ single() }}
+- [{{ a > b }}] $\frac{a}{1}$ ~ #
+  > Look at $a$.
+- [{{ b > a }}] $\frac{b}{1}$ ~ #
+
+## Solution
+**(a)** Divide. **(b)** Compare.
+""",
+}
+
+QUIZ = """title = "Sums </title> & <b>more</b>"
+instructions = "No *calculators*."
+questions = ["mean", { name = "total", points = 2 }, "even", "less", { name = "parts", points = 3 }]
+"""
+
+
+def make_course(folder):
+    root = create_course(folder, empty=True).root
+    Course(root).secret_file.write_text("a secret that only the tests use\n")
+    course = Course(root)
+    (root / "assignments/means").mkdir()
+    (root / "assignments/means/tasks.py").write_text(TASKS)
+    for name, text in QUESTIONS.items():
+        write_question(course, text, name)
+    (root / "quizzes/sums.toml").write_text(QUIZ)
+    return course
+
+
+def write_question(course, text, name="q"):
+    path = course.root / f"quizzes/questions/{name}.md"
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text, "utf-8")
+    return path
+
+
+def question(setup, body):
+    """Return a question whose set-up begins on line 2."""
+    return f"```python\n{setup}\n```\n{body}\n## Solution\nSo.\n"
