@@ -25,7 +25,7 @@ sys.exit(os.waitstatus_to_exitcode(status))
 
 @dataclass(frozen=True)
 class Cost:
-    """`cpu` counts every process that the command started; `megabytes` is the largest one's peak."""
+    """`cpu` counts all the command's processes, and `megabytes` is the largest one's peak."""
 
     wall: float
     cpu: float
