@@ -36,12 +36,16 @@ def diagnose(
 ) -> tuple[Suspect | None, Suspect | None]:
     """Return the mistake, and the other convention, that `outcomes` agree with.
 
-    Where two mistakes agree neither is named. Of conventions, the nearest is.
+    Where two mistakes agree neither is named. Of several conventions, the nearest is named
+    only if all the others share its differences.
     """
     matches = matching(suite, suspects, outcomes)
     mistakes = [suspect for suspect in matches if suspect.convention is None]
     conventions = [suspect for suspect in matches if suspect.convention is not None]
     nearest = min(conventions, key=lambda suspect: len(suspect.convention or ()), default=None)
+    followed = (nearest.convention or {}).items() if nearest else set()
+    if not all(followed <= (other.convention or {}).items() for other in conventions):
+        nearest = None
     return mistakes[0] if len(mistakes) == 1 else None, nearest
 
 
