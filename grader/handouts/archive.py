@@ -10,9 +10,9 @@ from pathlib import Path
 
 from ..selfcheck.bundle import DATA
 
-# A notebook carries an archive up to this size inside it. Its text is then under half of the
-# code that a submission may hold, so the notebook may be submitted along with its own export.
-EMBEDDED_BYTES = 360_000
+# A notebook carries an archive up to this size inside it. As text that is 70% of the code that a
+# submission may hold.
+EMBEDDED_BYTES = 550_000
 _LINE = 8000  # characters: few enough lines to scroll past, and short enough for editors
 
 _ENGINE = Path(__file__).resolve().parent.parent
@@ -111,7 +111,7 @@ def completed(common: bytes, packed: Mapping[str, bytes]) -> bytes:
 
 def setup_source(stamp: str, archive: bytes | None) -> str:
     """Return the code that makes `self_check`: from `archive`, or else from the file beside it."""
-    line = f'HANDOUT = "{stamp}"  # Keep this line: grading reads it.'
+    line = f'# Keep the next line: grading reads it.\nHANDOUT = "{stamp}"'
     if archive is None or len(archive) > EMBEDDED_BYTES:
         return _BESIDE.format(stamp=line)
     text = base64.b64encode(archive).decode()

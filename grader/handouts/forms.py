@@ -3,6 +3,7 @@
 import functools
 import html
 import json
+import textwrap
 from collections.abc import Iterable
 
 from ..markup import MATH_CSS, to_html
@@ -13,6 +14,7 @@ _METADATA = {
     "language_info": {"name": "python"},
 }
 _COLLAPSED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # in Jupyter, and on Colab
+_LONG_LINE, _WIDTH = 110, 98  # an author's own line breaks are mostly near 100
 
 _CSS = """\
 :root { color-scheme: light dark; --line: #8884; --tint: #8881; --accent: #2f6fb5; }
@@ -61,7 +63,19 @@ def script(cells: Iterable[Cell]) -> str:
 def _script_cell(cell: Cell) -> str:
     if cell.is_code:
         return f"# %%\n{cell.text}"
-    return "# %% [markdown]\n" + "\n".join(f"# {line}".rstrip() for line in cell.text.splitlines())
+    lines = (part for line in cell.text.splitlines() for part in _wrapped(line))
+    return "# %% [markdown]\n" + "\n".join(f"# {line}".rstrip() for line in lines)
+
+
+@functools.lru_cache(maxsize=4096)
+def _wrapped(line: str) -> list[str]:
+    """Return a line of prose as lines that fit an editor. Rows of tables and code stay whole."""
+    if len(line) <= _LONG_LINE or line.startswith(("|", "#", " ")):
+        return [line]
+    indent = "  " * line.startswith("- ")
+    return textwrap.wrap(
+        line, _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
 
 
 def page(title: str, cells: Iterable[Cell]) -> str:

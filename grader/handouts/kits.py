@@ -1,17 +1,18 @@
 """The public side of a task, as the self-check needs it. Nothing here is drawn from the secret."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..calling.calls import call_all
+from ..calling.calls import Inputs, Run, Timer, call_all
 from ..calling.faults import Fault
 from ..judging.expectations import Anything, Between, Expectation, Parts
 from ..judging.shapes import as_numbers
 from ..judging.suites import Suite
 from ..selfcheck.bundle import Kit, pack
-from ..selfcheck.racing import Race, calibration_seconds, redrawn, seconds_of, sketched
+from ..selfcheck.racing import Race, calibration_seconds, fastest, sketched
 from ..tasks import Task, Variant
 from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_inputs, draw_suite, suspects_for
 from ..tasks.options import bind
@@ -20,7 +21,6 @@ from .briefing import briefing
 RACE_BYTES = (
     20_000  # of one timing input as it travels; a larger one is not timed in the self-check
 )
-_LAPS = 2
 
 
 def make_kit(task: Task, variant: Variant) -> Kit:
@@ -64,14 +64,12 @@ def _race(task: Task, variant: Variant) -> Race | None:
     sketches = sketched(draw_inputs(task, variant, check.case, PUBLIC, 0))
     if len(pack(sketches)) > RACE_BYTES:
         return None
-    rival, target, rng = bind(check.rival, variant), task.target(variant), np.random.default_rng(0)
-    outcomes: list[Any] = []
+    rival, target = bind(check.rival, variant), task.target(variant)
 
-    def lap() -> float:
-        inputs = redrawn(sketches, rng)
-        return seconds_of(lambda: outcomes.extend(call_all(rival, target, [inputs])))
+    def call(inputs: Inputs, timer: Timer) -> Run:
+        return Run(call_all(rival, target, [inputs], timer=timer))
 
-    seconds = min(lap() for _ in range(_LAPS))
-    if any(isinstance(outcome, Fault) for outcome in outcomes):
+    [seconds] = fastest(call, sketches, nullcontext).outcomes
+    if isinstance(seconds, Fault):
         return None
-    return Race(sketches, max(seconds / calibration_seconds(), 1e-3), check.limit, check.hint)
+    return Race(sketches, seconds / calibration_seconds(), check.limit, check.hint)

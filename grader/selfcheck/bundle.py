@@ -93,6 +93,7 @@ class Bundle:
         with zipfile.ZipFile(path) as archive:
             names = [name for name in archive.namelist() if name.startswith((INDEX, KITS, DATA))]
             self._entries = {name: archive.read(name) for name in names}
+        self._kits: dict[str, list[Kit]] = {}
         self.index: Index = _unpack(self._entries[INDEX])
         self.name = self.index.stamp.assignment
 
@@ -121,8 +122,9 @@ class Bundle:
     def kit(self, task: str, variant: Mapping[str, str]) -> Kit:
         if task not in self.index.tasks:
             raise WrongCall(unknown("task", task, self.index.tasks))
-        kits: list[Kit] = _unpack(self._entries[KITS + task])
-        return next(kit for kit in kits if kit.variant.items() <= variant.items())
+        if task not in self._kits:
+            self._kits[task] = _unpack(self._entries[KITS + task])
+        return next(kit for kit in self._kits[task] if kit.variant.items() <= variant.items())
 
 
 def pack(value: Any) -> bytes:

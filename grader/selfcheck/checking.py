@@ -21,11 +21,10 @@ from ..judging.text import feedback_lines
 from ..loading.cells import places
 from ..records import Check, TaskResult
 from .bundle import Bundle, Kit
-from .racing import Race, calibration_seconds, clock, redrawn
+from .racing import Race, calibration_seconds, fastest
 from .watchdog import watched
 from .work import Work
 
-_LAPS = 3
 _RIGHT = verdicts.Finding(Check("correctness", "passed", "Right on every public case."))
 _UNTIMED = Check("timing", "skipped", "It cannot be timed here. Grading will time it.")
 _WELL_SHAPED = verdicts.Finding(
@@ -112,25 +111,18 @@ def _check(kit: Kit, work: Work) -> TaskResult:
 
 
 def _timing(kit: Kit, race: Race, work: Work) -> Check:
-    target, rng, seconds = kit.suite.target, np.random.default_rng(0), []
+    target = kit.suite.target
 
-    def lap(timer: Timer) -> Run:
-        inputs = redrawn(race.sketches, rng)
-        start = clock()
-        run = work.answers.run(target, [inputs], kit.suite.seed, timer, racing=True)
-        seconds.append(clock() - start)
-        return run
+    def call(inputs: Inputs, timer: Timer) -> Run:
+        return work.answers.run(target, [inputs], kit.suite.seed, timer, racing=True)
 
-    reference = race.cost * calibration_seconds()
-    for _ in range(_LAPS):
-        run = watched(lap)
-        if run.fatal:
-            check = verdicts.fault_check(
-                "timing", run.fatal, target, lambda _: (), "on a large input, "
-            )
-            return replace(check, hint=race.hint)
-        if isinstance(run.outcomes[0], Fault):  # the redrawn input may not suit this method
-            return _UNTIMED
-        if min(seconds) <= race.limit * reference:
-            break
-    return verdicts.timing_check(target.name, min(seconds) / reference, race.limit, race.hint)
+    run = watched(partial(fastest, call, race.sketches))
+    if run.fatal:
+        check = verdicts.fault_check(
+            "timing", run.fatal, target, lambda _: (), "on a large input, "
+        )
+        return replace(check, hint=race.hint)
+    if isinstance(run.outcomes[0], Fault):  # the redrawn input may not suit this method
+        return _UNTIMED
+    ratio = run.outcomes[0] / (race.cost * calibration_seconds())
+    return verdicts.timing_check(target.name, ratio, race.limit, race.hint)
