@@ -29,7 +29,7 @@ def geometric_median(P: np.ndarray, tolerance: float = 1e-10) -> np.ndarray:
     z, last_cost = closest_point(P), np.inf
     while (cost := sum_of_distances(z, P)) < (1 - tolerance) * last_cost:
         distances = np.linalg.norm(P - z, axis=1)
-        away = distances > tolerance * cost  # the other rows lie at z, but for rounding
+        away = distances > 1e-8 * cost  # a row any nearer counts as lying at z
         weights = 1 / distances[away]
         pull = weights @ (P[away] - z)  # a unit vector towards each row
         # Each row at z holds it back with a force of 1 (Vardi and Zhang's rule).

@@ -68,7 +68,7 @@ def regression_map(
 
 
 def _best_fit(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    w, _, rank, _ = np.linalg.lstsq(X, y, rcond=None)
+    w, _, rank, _ = np.linalg.lstsq(np.asarray_chkfinite(X), y, rcond=None)
     if rank < X.shape[1]:
         raise ValueError("the columns of X are dependent, so many weights are equally likely")
     return w

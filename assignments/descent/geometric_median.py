@@ -38,6 +38,11 @@ def nearly_least(P: Array) -> Between:
     return Between(-np.inf, SLACK * sum_of_distances(geometric_median(P), P))
 
 
+@task.domain
+def has_three_points(P: Array) -> bool:
+    return len(np.unique(P, axis=0)) >= 3
+
+
 @task.example
 def four_points() -> Array:
     return np.array([[0.0, 0.0], [2.0, 0.0], [0.0, 2.0], [10.0, 10.0]])
@@ -93,7 +98,7 @@ def repeated_rows(rng: Generator) -> Array:
     """a point that repeats so often that it is the answer"""
     while True:
         P = rng.permutation(short_numbers(rng, 4, 2)[[0, 0, 0, 0, 1, 2, 3]])
-        if _clearly_wrong(P, mean_returned, repeats_dropped):
+        if _clearly_wrong(P, mean_returned, repeats_dropped, misses_a_data_point):
             return P
 
 
@@ -165,6 +170,27 @@ def divides_by_zero(P: Array) -> Array:
     for _ in range(100):
         z = _reweigh(z, P)
     return z
+
+
+def _has_a_majority_row(P: Array) -> bool:
+    return 2 * np.unique(P, axis=0, return_counts=True)[1].max() > len(P)
+
+
+def _off_the_majority_row(P: Array) -> Any:
+    if not _has_a_majority_row(P):
+        return nearly_least(P)
+    without_repeats = sum_of_distances(repeats_dropped(P), P)  # which has a name of its own
+    return AnyOf([Between(0, without_repeats / SLACK), Between(without_repeats * SLACK, np.inf)])
+
+
+@task.mistake(like=_off_the_majority_row)
+def misses_a_data_point(P: Array) -> Array:
+    """You are right except where the answer is itself a row of P. If you skip the rows at
+    distance 0, the others throw you off that row again: it holds your point with a force of 1
+    for each copy. Or do you stop before you get there?"""
+    if not _has_a_majority_row(P):
+        return geometric_median(P)
+    return (geometric_median(P) + repeats_dropped(P)) / 2
 
 
 @task.alternative

@@ -149,6 +149,16 @@ def stale_gradient(g: Gradient, w0: Array, step: float, n: int, *, schedule: str
 
 
 @task.mistake
+def steps_from_the_start(g: Gradient, w0: Array, step: float, n: int, *, schedule: str) -> Array:
+    """The gradient is fresh, but you subtract it from w0 every time. Each step begins where the
+    last one ended."""
+    w = w0
+    for t in range(1, n + 1):
+        w = w0 - rate(step, t, schedule) * g(w)
+    return w
+
+
+@task.mistake
 def half_updated_weights(g: Gradient, w0: Array, step: float, n: int, *, schedule: str) -> Array:
     """You update one weight at a time, and the later ones see a gradient at weights that have
     already moved. One gradient serves all the weights of a step."""

@@ -5,7 +5,7 @@ from numpy import ndarray as Array
 from numpy.random import Generator
 
 import reference
-from grader.tasks import Task
+from grader.tasks import AnyOf, Task
 from reference.synthetic import short_numbers
 
 from .options import ABSOLUTE_SCALE, ATOL, RTOL, SQUARED_SCALE
@@ -104,7 +104,11 @@ def root_taken(w: Array, X: Array, y: Array, *, squared_scale: str) -> float:
     return np.sqrt(squared_loss(w, X, y, squared_scale=squared_scale))
 
 
-@squared.mistake
+def _either_sign(w: Array, X: Array, y: Array, *, squared_scale: str) -> AnyOf:
+    return AnyOf([sign * not_squared(w, X, y, squared_scale=squared_scale) for sign in (1, -1)])
+
+
+@squared.mistake(like=_either_sign)
 def not_squared(w: Array, X: Array, y: Array, *, squared_scale: str) -> float:
     """You add the residuals without squaring them."""
     return factor(squared_scale, y) * np.sum(y - X @ w)
@@ -169,6 +173,13 @@ def size_of_the_sum(w: Array, X: Array, y: Array, *, absolute_scale: str) -> flo
 def signs_kept(w: Array, X: Array, y: Array, *, absolute_scale: str) -> float:
     """You add the residuals with their signs. An error counts the same in either direction."""
     return factor(absolute_scale, y) * np.sum(y - X @ w)
+
+
+@absolute.mistake
+def signs_kept_and_flipped(w: Array, X: Array, y: Array, *, absolute_scale: str) -> float:
+    """You add the differences X w - y with their signs. An error counts the same in either
+    direction."""
+    return -signs_kept(w, X, y, absolute_scale=absolute_scale)
 
 
 @absolute.mistake

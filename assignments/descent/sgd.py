@@ -146,6 +146,14 @@ def order_ignored(walk: Walk) -> Array:
     return walk.but(order=range(len(walk.y)))
 
 
+@task.mistake
+@method
+def order_sorted(walk: Walk) -> Array:
+    """You visit the right rows, but from the lowest index to the highest. Keep them in the order
+    that is given: each step changes the next."""
+    return walk.but(order=np.sort(walk.order))
+
+
 @method
 def _by_position(walk: Walk) -> Any:
     # Past the last row, one answer raises and another wraps round.

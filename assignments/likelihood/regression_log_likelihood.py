@@ -100,8 +100,17 @@ def of_residuals(formula: formulas.Formula) -> Callable[..., Any]:
     return call
 
 
-for miscopied in formulas.MISCOPIED:
-    task.mistake(of_residuals(miscopied))
+def _either_subtraction(mistake: Callable[..., float]) -> Callable[..., AnyOf]:
+    """Return a judge of `mistake` that allows the residuals to be `X w - y` too."""
+
+    def judge(w: Array, var: float, X: Array, y: Array, *, base: str, total: str) -> AnyOf:
+        return AnyOf([mistake(s * w, var, X, s * y, base=base, total=total) for s in (1, -1)])
+
+    return judge
+
+
+for miscopied in map(of_residuals, formulas.MISCOPIED):
+    task.mistake(like=_either_subtraction(miscopied))(miscopied)
 
 
 @task.mistake

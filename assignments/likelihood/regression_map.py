@@ -60,9 +60,9 @@ def wide(rng: Generator) -> Problem:
 
 
 @task.case(draws=1)
-def one_feature(rng: Generator) -> Problem:
-    """a single feature"""
-    return _problem(rng, 4, 1, var=9, prior_var=2)
+def square(rng: Generator) -> Problem:
+    """as many rows as features"""
+    return _problem(rng, 3, 3, var=9, prior_var=2)
 
 
 @task.mistake
@@ -147,6 +147,16 @@ def ones_for_identity(X: Array, y: Array, var: float, prior_var: float, *, prior
     lam to every entry. Independent priors touch only the diagonal."""
     added = np.full((X.shape[1], X.shape[1]), var / prior_var)
     np.fill_diagonal(added, var / _prior_variances(X, prior_var, prior))
+    return np.linalg.solve(X.T @ X + added, X.T @ y)
+
+
+@task.mistake
+def identity_sized_by_rows(
+    X: Array, y: Array, var: float, prior_var: float, *, prior: str
+) -> Array:
+    """Your identity matrix has a row for each row of X. The prior is on the weights, so it needs
+    a row for each feature."""
+    added = np.diag(var / _prior_variances(X.T, prior_var, prior))
     return np.linalg.solve(X.T @ X + added, X.T @ y)
 
 

@@ -89,14 +89,14 @@ def five_rows() -> Problem:
     return X, np.array([1.0, 2.0, 6.0, 5.0, 9.0]), 2.0, 2
 
 
-def _problem(rng: Generator, n: int, d: int, n_folds: int) -> Problem:
-    return *noisy_plane(rng, n, d), round(rng.uniform(1.5, 4), 2), n_folds
+def _problem(rng: Generator, n: int, d: int, n_folds: int, lam: float = 2) -> Problem:
+    return *noisy_plane(rng, n, d), round(lam * rng.uniform(1, 2), 2), n_folds
 
 
 @task.case(draws=1)
 def equal_folds(rng: Generator) -> Problem:
-    """two folds of equal size"""
-    return _problem(rng, 8, 2, n_folds=2)
+    """two folds of equal size, and a lam below 1"""
+    return _problem(rng, 8, 2, n_folds=2, lam=0.4)
 
 
 @task.case(draws=1)
@@ -224,6 +224,26 @@ def remainder_in_last_fold(cv: Validation) -> float:
     each, as in np.array_split."""
     *blocks, last = _even_blocks(cv)
     return cv.scores([*blocks, cv.rows[last[0] :]]).mean()
+
+
+def _score_when_cut(cv: Validation, cuts: Array) -> float:
+    """Return the score with folds cut at these rows. Cuts past the end make no fold."""
+    return cv.scores([fold for fold in np.split(cv.rows, cuts.astype(int)) if len(fold)]).mean()
+
+
+@method
+def _cut_elsewhere(cv: Validation) -> AnyOf:
+    counts, size = np.arange(1, cv.n_folds), len(cv.y) / cv.n_folds
+    ways = counts * size, np.round(counts * size), counts * np.ceil(size)
+    return AnyOf([_score_when_cut(cv, cuts) for cuts in ways])
+
+
+@task.mistake(like=_cut_elsewhere, when={"folds": "blocks"})
+@method
+def other_folds_larger(cv: Validation) -> float:
+    """When the rows do not divide evenly, you cut the folds in other places. The first folds
+    take one extra row each, as in np.array_split."""
+    return _score_when_cut(cv, np.arange(1, cv.n_folds) * (len(cv.y) / cv.n_folds))
 
 
 @task.alternative

@@ -50,7 +50,13 @@ def rising(rng: Generator) -> tuple[Array, Array]:
     return _around_a_line(rng, _spread(rng, 4), rng.uniform(1.5, 3))
 
 
-@task.case
+@task.case(draws=1)
+def evenly_spaced(rng: Generator) -> tuple[Array, Array]:
+    """evenly spaced x, of which one is their mean"""
+    return _around_a_line(rng, np.arange(5.0) + rng.integers(3), rng.uniform(1.5, 3))
+
+
+@task.case(draws=1)
 def repeated_x(rng: Generator) -> tuple[Array, Array]:
     """a falling line, with several points at the same x"""
     return _around_a_line(rng, _spread(rng, 3)[[0, 1, 0, 2, 1, 0]], -rng.uniform(1.5, 3))
@@ -59,7 +65,7 @@ def repeated_x(rng: Generator) -> tuple[Array, Array]:
 @task.case(draws=1)
 def two_points(rng: Generator) -> tuple[Array, Array]:
     """just two points"""
-    return _around_a_line(rng, _spread(rng, 2), rng.uniform(2.5, 4))
+    return _around_a_line(rng, np.array([1.0, 0.0]) + rng.integers(1, 3), rng.uniform(3, 5))
 
 
 @task.accuracy(

@@ -46,7 +46,14 @@ def falling(rng: Generator) -> tuple[Array, Array]:
     return _scatter(rng, rng.permutation(np.append(short_numbers(rng, 4), 0)), sign=-1)
 
 
-@task.case
+@task.case(draws=1)
+def on_the_x_axis(rng: Generator) -> tuple[Array, Array]:
+    """a point at y = 0"""
+    x, y = rising(rng)
+    return np.append(x, short_numbers(rng, 1)), np.append(y, 0)
+
+
+@task.case(draws=1)
 def off_the_origin(rng: Generator) -> tuple[Array, Array]:
     """points whose own trend misses the origin"""
     return _scatter(rng, np.abs(short_numbers(rng, 6)), sign=1, offset=4)

@@ -166,13 +166,6 @@ def by_pinv(X: Array, y: Array) -> Array:
     return np.linalg.pinv(X) @ y[:, None]
 
 
-@task.alternative
-def by_scipy(X: Array, y: Array) -> Array:
-    import scipy.linalg
-
-    return scipy.linalg.pinv(X) @ y
-
-
 @task.unstable
 def by_inverse(X: Array, y: Array) -> Array:
     return np.linalg.inv(X.T @ X) @ X.T @ y

@@ -66,12 +66,6 @@ def square(rng: Generator) -> Problem:
     return *noisy_plane(rng, 3, 3), _lam(rng, 2.5, 4)
 
 
-@task.case(draws=1)
-def one_feature(rng: Generator) -> Problem:
-    """a single feature"""
-    return *noisy_plane(rng, 4, 1), _lam(rng, 2.5, 4)
-
-
 @task.accuracy(
     digits=9,
     hint="""The regularised normal equations are accurate enough here, but only in float64. Look

@@ -13,7 +13,7 @@ or X X^T), costs far more than the problem needs. Work on whole arrays no larger
 
 def many_rows(rng: Generator) -> tuple[Array, Array]:
     """Return a problem so narrow that a row costs numpy far less than it costs a Python loop."""
-    X = rng.normal(size=(4000, 3))
+    X = rng.normal(size=(6000, 3))
     return X, X @ rng.uniform(1, 3, size=3) + rng.normal(size=len(X))
 
 
