@@ -1,6 +1,7 @@
 """One run of `numgrade audit`: what is to be proved, spread over the cores."""
 
 import functools
+import os
 import resource
 import signal
 import sys
@@ -110,6 +111,8 @@ def _reporting(subject: str) -> Iterator[Report]:
 
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and quietly
+    with open(os.devnull, "wb") as nowhere:  # LAPACK prints its complaints about mutants
+        os.dup2(nowhere.fileno(), 1)
     soft, hard = resource.getrlimit(resource.RLIMIT_AS)
     if sys.platform == "linux" and soft == resource.RLIM_INFINITY:
         resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, hard))

@@ -99,7 +99,8 @@ def _gap(
     for _ in range(_ROUNDS):
         for lap in range(_LAPS):
             for part, best in least.items():
-                if not (lap and best > 10 * limit * least[fast[0]]):  # else it is settled
+                # The first lap may pay for an import. After two, a very slow method is settled.
+                if lap < 2 or best < 10 * limit * least[fast[0]]:
                     least[part] = min(best, engine.rivals.seconds(key, lap, part.function))
         ratios = {part: (seconds / least[fast[0]], part.name) for part, seconds in least.items()}
         slowest = max(ratios[part] for part in fast)
