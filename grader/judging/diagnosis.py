@@ -23,9 +23,9 @@ def matching(suite: Suite, suspects: Iterable[Suspect], outcomes: Sequence[Any])
         if isinstance(sign, Anything):  # such as a singular system, which may also raise
             return True
         if isinstance(sign, Fault):
-            # Many slips raise the same type, so the text, with its shapes, must agree too.
+            # Many slips raise the same type, so the words, with their shapes, must agree too.
             same = isinstance(outcome, Fault) and outcome.name == sign.name
-            return same and outcome.text == sign.text
+            return same and sorted(outcome.text.split()) == sorted(sign.text.split())
         return satisfies(sign, suspect.measure, outcome, suite.probes[i].inputs)
 
     return [s for s in suspects if all(agrees(s, i) for i in range(len(outcomes)))]
