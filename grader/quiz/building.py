@@ -48,7 +48,7 @@ def build_quiz(
         return _practice(deck, count, out / f"{name}-practice.html")
     earlier = load_builds(course, name)
     if medium == "pdf":
-        paper.typesetter()
+        paper.require_extra()
         sheet = out / f"{name}-responses.csv"
         _spare_responses(sheet, earlier)
         build = deck.papers(readers if isinstance(readers, int) else readers.students)

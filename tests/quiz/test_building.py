@@ -56,6 +56,13 @@ def test_papers_key_sheet_and_record_agree(sums):
         assert re.search(".*".join([paper.code, *(f"{c} +{a}" for c, a in listed)]), keys, re.S)
 
 
+def test_in_a_large_class_every_paper_begins_a_sheet(sums):
+    pages = pages_of(build_quiz(sums, "less", "pdf", 62).files[0])
+    (build,) = load_builds(sums, "less")
+    assert [re.search(r"P-\w+", page)[0] for page in pages[::2]] == [p.code for p in build.papers]
+    assert not "".join(pages[1::2]).strip()
+
+
 def test_a_question_taller_than_a_page_keeps_its_answer_box(sums):
     write_question(sums, question("", "Line.\n\n" * 60 + "{{ number(1) }}"))
     pages = pages_of(build_quiz(sums, "q", "pdf", 1, paper_size="letter").files[0])

@@ -1,7 +1,7 @@
 """Markdown to a format's own markup, at the speed that hundreds of variants need.
 
-Parsing is slow, and the variants of a text differ in their formulas and numbers. So those are
-lifted out, the skeleton that remains is parsed once, and they are put back for each variant.
+Parsing is slow, and the variants of a text differ in their formulas, numbers and plots. So those
+are lifted out, the skeleton that remains is parsed once, and they are put back for each variant.
 """
 
 import functools
@@ -22,6 +22,7 @@ _VARYING = re.compile(
       | (?:(?<=[^\s>*+-]\ )|(?<=[^\]]\())([-−]?\d+(?:\.\d+)?))""",
     re.VERBOSE,
 )
+_PLOT = re.compile(r"plot-\d+\.svg")
 _IMAGE = re.compile(r'<img src="([^"]*)"')
 
 
@@ -48,6 +49,9 @@ class Typesetter:
 
     def _converted(self, text: str, inline: bool) -> str:
         lifted: list[str] = []
+        plots = {name: f"plot-_{i}.svg" for i, name in enumerate(_PLOT.findall(text))}
+        for name, stand_in in plots.items():
+            text = text.replace(name, stand_in)
 
         def lift(match: re.Match[str]) -> str:
             _, dollars, formula, number = match.groups("")
@@ -70,7 +74,10 @@ class Typesetter:
                 self._escape(piece) if is_text else self._formula(piece.strip(), kind == _DISPLAY)
             )
             pieces[at : at + 2] = made, ""
-        return "".join(pieces)
+        converted = "".join(pieces)
+        for name, stand_in in plots.items():
+            converted = converted.replace(stand_in, name)
+        return converted
 
 
 def held_back(formula: Callable[[str, bool], str]) -> Callable[[str, bool], str]:

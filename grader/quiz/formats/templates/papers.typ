@@ -13,10 +13,13 @@
   scale(room.width / width * 100%, reflow: true, box(width: width, formula))
 })
 
-// Kept on one page, unless no page could hold it.
-#let together(body) = layout(page => block(
-  breakable: measure(body, width: page.width).height > page.height, width: 100%, body,
-))
+// Kept on one page, unless no page could hold it. Measuring doubles the work of laying out.
+#let together(body, tall: false) = {
+  if not tall { return block(breakable: false, width: 100%, body) }
+  layout(page => block(
+    breakable: measure(body, width: page.width).height > page.height, width: 100%, body,
+  ))
+}
 
 #let part(prompt, instruction, column, room, choices) = {
   block(prompt)
@@ -32,15 +35,15 @@
 }
 
 // The stem stays on one page with its first part.
-#let question(number, points, code, stem, first, ..later) = {
-  together({
+#let question(number, points, code, stem, first, tall: false, ..later) = {
+  together(tall: tall, {
     block(width: 100%, stroke: (top: .4pt), inset: (top: .7em))[
       *Question #number* #h(.5em) #quiet(points) #h(1fr) #quiet(code)
     ]
     stem
     first
   })
-  later.pos().map(together).join()
+  later.pos().map(together.with(tall: tall)).join()
 }
 
 // Each paper begins on an odd page, so that two never share a sheet when printed on both sides.
@@ -64,7 +67,7 @@
 }
 
 #let key(title, ..papers) = {
-  set page(margin: 1.8cm, header: quiet[Key. Do not hand out.], numbering: "1")
+  set page(margin: 1.8cm, header: quiet[Key. Do not hand out.])
   text(size: 16pt, strong[#title: key])
   for (code, who, answers) in papers.pos() {
     block(breakable: false, width: 100%, stroke: (top: .4pt), inset: (top: .6em), {
