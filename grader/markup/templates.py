@@ -16,6 +16,8 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2 import nodes
+from jinja2.compiler import CodeGenerator, Frame
 
 from ..errors import CourseError
 from .markdown import BrokenFormula
@@ -33,6 +35,22 @@ _PIECE = re.compile(
 )
 _WANTS_ARGUMENT = re.compile(r"(?:[\^_}]|\\[A-Za-z]+)\Z")
 _OPENS_ROWS = re.compile(r"\\begin(?:\{[^{}]*\})+\Z")
+
+
+class _Generator(CodeGenerator):
+    """Jinja parses `X[:, 0]`, but its own generator turns that into invalid Python."""
+
+    def visit_Getitem(self, node: nodes.Getitem, frame: Frame) -> None:
+        indices = node.arg.items if isinstance(node.arg, nodes.Tuple) else []
+        if not any(isinstance(index, nodes.Slice) for index in indices):
+            super().visit_Getitem(node, frame)
+            return
+        self.visit(node.node, frame)
+        self.write("[")
+        for index in indices:
+            self.visit(index, frame)
+            self.write(",")
+        self.write("]")
 
 
 class Template:
@@ -61,6 +79,7 @@ class Template:
             extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
             finalize=finalize,
         )
+        environment.code_generator_class = _Generator
         environment.filters.update(filters or {})
         try:
             code = environment.compile(_spare_latex(source), name, name)
