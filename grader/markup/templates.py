@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
 
@@ -53,6 +54,17 @@ class _Generator(CodeGenerator):
         self.write("]")
 
 
+class _Generator(CodeGenerator):
+    """Jinja parses `X[:, 0]`, but writes it as broken Python. A `slice` is valid anywhere."""
+
+    def visit_Slice(self, node: jinja2.nodes.Slice, frame: Frame) -> None:
+        self.write("slice(")
+        for bound in (node.start, node.stop, node.step):
+            self.visit(bound or jinja2.nodes.Const(None), frame)
+            self.write(", ")
+        self.write(")")
+
+
 class Template:
     """A template called `name` in messages, whose text begins on line `first_line` of that file.
 
@@ -80,11 +92,16 @@ class Template:
             finalize=finalize,
         )
         environment.code_generator_class = _Generator
+        environment.code_generator_class = _Generator
         environment.filters.update(filters or {})
         try:
             code = environment.compile(_spare_latex(source), name, name)
         except jinja2.TemplateSyntaxError as error:
             raise CourseError(f"{self._place(error.lineno)}: {error.message}") from error
+        except SyntaxError as error:  # in Jinja's own Python, as for an argument given twice
+            raise CourseError(
+                f"{self._place(_broken_line(environment, source))}: {error.msg}"
+            ) from error
         self._template = jinja2.Template.from_code(environment, code, environment.globals)
 
     @classmethod
@@ -127,6 +144,17 @@ class Template:
 
     def _place(self, line: int) -> str:
         return f"{self.name}:{line + self.first_line - 1}"
+
+
+def _broken_line(environment: jinja2.Environment, source: str) -> int:
+    """Return the line of the first expression that Jinja parses and then cannot compile."""
+    for output in environment.parse(_spare_latex(source)).find_all(jinja2.nodes.Output):
+        for node in output.nodes:
+            try:
+                environment.compile(jinja2.nodes.Template([jinja2.nodes.Output([node])]))
+            except SyntaxError:
+                return node.lineno
+    return 1
 
 
 def _spare_latex(source: str) -> str:

@@ -1,4 +1,5 @@
 import numpy as np
+import numpy as np
 import pytest
 
 from grader.errors import CourseError
@@ -53,6 +54,7 @@ def test_latex_and_jinja_share_braces(source, filled):
         ("{{ missing }}", "'missing' is undefined"),
         ("{{ 1 / 0 }}", "ZeroDivisionError"),
         ("{{ 1 + }}", "unexpected"),
+        ("{{ dict(a=1, a=2) }}", "repeated"),
         ("{% fro x in y %}", "unknown tag"),
         (r"So $\frac{{ 1 }}$.", "broken formula"),
     ],
@@ -67,3 +69,8 @@ def test_an_error_names_the_file_and_line(line, cause):
 def test_a_template_can_take_a_column_of_an_array():
     template = Template("{{ X[:, 1] }} {{ X[1, 1:] }} {{ X[0, 2] }}", "t.md")
     assert template.render({"X": np.arange(6).reshape(2, 3)}) == "[1 4] [4 5] 2"
+
+
+def test_arrays_are_indexed_as_in_numpy():
+    template = Template("{{ X[:, 1] }} {{ X[1, ::-1] }} {{ 'abc'[1:] }} {{ X[0][:1] }}", "t.md")
+    assert template.render({"X": np.array([[1, 2], [3, 4]])}) == "[2 4] [4 3] bc [1]"
