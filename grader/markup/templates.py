@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from jinja2.compiler import CodeGenerator, Frame
 from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
 
@@ -39,28 +38,12 @@ _OPENS_ROWS = re.compile(r"\\begin(?:\{[^{}]*\})+\Z")
 
 
 class _Generator(CodeGenerator):
-    """Jinja parses `X[:, 0]`, but its own generator turns that into invalid Python."""
-
-    def visit_Getitem(self, node: nodes.Getitem, frame: Frame) -> None:
-        indices = node.arg.items if isinstance(node.arg, nodes.Tuple) else []
-        if not any(isinstance(index, nodes.Slice) for index in indices):
-            super().visit_Getitem(node, frame)
-            return
-        self.visit(node.node, frame)
-        self.write("[")
-        for index in indices:
-            self.visit(index, frame)
-            self.write(",")
-        self.write("]")
-
-
-class _Generator(CodeGenerator):
     """Jinja parses `X[:, 0]`, but writes it as broken Python. A `slice` is valid anywhere."""
 
-    def visit_Slice(self, node: jinja2.nodes.Slice, frame: Frame) -> None:
+    def visit_Slice(self, node: nodes.Slice, frame: Frame) -> None:
         self.write("slice(")
         for bound in (node.start, node.stop, node.step):
-            self.visit(bound or jinja2.nodes.Const(None), frame)
+            self.visit(bound or nodes.Const(None), frame)
             self.write(", ")
         self.write(")")
 
@@ -91,7 +74,6 @@ class Template:
             extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
             finalize=finalize,
         )
-        environment.code_generator_class = _Generator
         environment.code_generator_class = _Generator
         environment.filters.update(filters or {})
         try:
@@ -148,10 +130,10 @@ class Template:
 
 def _broken_line(environment: jinja2.Environment, source: str) -> int:
     """Return the line of the first expression that Jinja parses and then cannot compile."""
-    for output in environment.parse(_spare_latex(source)).find_all(jinja2.nodes.Output):
+    for output in environment.parse(_spare_latex(source)).find_all(nodes.Output):
         for node in output.nodes:
             try:
-                environment.compile(jinja2.nodes.Template([jinja2.nodes.Output([node])]))
+                environment.compile(nodes.Template([nodes.Output([node])]))
             except SyntaxError:
                 return node.lineno
     return 1

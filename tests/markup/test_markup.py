@@ -1,5 +1,4 @@
 import numpy as np
-import numpy as np
 import pytest
 
 from grader.errors import CourseError
@@ -64,11 +63,6 @@ def test_an_error_names_the_file_and_line(line, cause):
         template = Template(f"$x^{{{{ 2 }}}}$\n\n{line}\n\nEnd.\n", "a/t.md", first_line=11)
         with template.blamed():
             to_html(template.render({}))
-
-
-def test_a_template_can_take_a_column_of_an_array():
-    template = Template("{{ X[:, 1] }} {{ X[1, 1:] }} {{ X[0, 2] }}", "t.md")
-    assert template.render({"X": np.arange(6).reshape(2, 3)}) == "[1 4] [4 5] 2"
 
 
 def test_arrays_are_indexed_as_in_numpy():
