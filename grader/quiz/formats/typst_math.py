@@ -54,7 +54,7 @@ def _converted(node: Element) -> str:
     if tag == "mo":
         return _operator(node, text)
     if tag == "mtext":
-        return f'class("normal", #box({string("".join(node.itertext()))}))'
+        return _words("".join(node.itertext()))
     if tag == "mspace":
         return _space(node.get("width"))
     if tag in _SCRIPTS:
@@ -148,6 +148,13 @@ def _array(numbers: set[int]) -> str:
 
 def _space(width: str | None) -> str:
     return f"#h({width})" if width and re.fullmatch(r"[\d.]+(em|pt|cm|mm|in)", width) else ""
+
+
+def _words(text: str) -> str:
+    """Return upright text letter by letter, since Typst would put spaces around a string."""
+    signs = (_symbols(c) if c.isalnum() else f'class("normal", {_symbols(c)})' for c in text)
+    spaced = ("#h(0.33em)" if c.isspace() else sign for c, sign in zip(text, signs, strict=True))
+    return f"upright({' '.join(spaced)})" if text else ""
 
 
 def _symbols(text: str) -> str:

@@ -22,7 +22,7 @@
 }
 
 #let part(prompt, instruction, column, room, choices) = {
-  block(prompt)
+  block(width: 100%, prompt)
   if choices.len() > 0 {
     enum(numbering: n => strong(numbering("(A)", n)), body-indent: .7em, spacing: .8em, ..choices)
   }
