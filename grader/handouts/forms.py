@@ -22,7 +22,8 @@ body { font: 17px/1.55 system-ui, sans-serif; max-width: 46rem; margin: 2.5rem a
   padding: 0 1rem; }
 h1, h2, h3 { line-height: 1.25; }
 h2 { margin-top: 2.4rem; padding-bottom: .25rem; border-bottom: 1px solid var(--line); }
-code { font: .88em ui-monospace, Menlo, Consolas, monospace; overflow-wrap: break-word; }
+code { font-family: ui-monospace, Menlo, Consolas, monospace; font-size: .88em;
+  overflow-wrap: break-word; }
 pre { padding: .7rem .9rem; background: var(--tint); border-radius: 6px; overflow-x: auto;
   line-height: 1.35; }
 table { display: block; border-collapse: collapse; overflow-x: auto; }

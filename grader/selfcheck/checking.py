@@ -87,7 +87,7 @@ def as_at_grading(data: Mapping[str, bytes]) -> Iterator[None]:
 
 def run_on(work: Work, suite: Suite, inputs: Sequence[Inputs]) -> Run:
     """Call the answer to the task of `suite` on its own copy of `inputs`, under the watchdog."""
-    own = [copy.deepcopy(arguments) for arguments in inputs]
+    own = [tuple(map(copy.deepcopy, arguments)) for arguments in inputs]
     return watched(partial(work.answers.run, suite.target, own, suite.seed))
 
 

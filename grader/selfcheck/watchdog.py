@@ -62,6 +62,7 @@ class _Worker(threading.Thread):
     def __init__(self, job: Callable[[Timer], Run]) -> None:
         super().__init__(name="self-check", daemon=True)
         self._job = job
+        self.done = threading.Event()  # after Ctrl-C in `join`, `is_alive` may be wrong
         self.budget: _Budget | None = None
         self.result: Run | BaseException | None = None
 
@@ -72,6 +73,8 @@ class _Worker(threading.Thread):
             self.result = Run([fault_from(late)])
         except BaseException as error:
             self.result = error
+        finally:
+            self.done.set()
 
     @contextmanager
     def _timer(self, seconds: float) -> Iterator[None]:
@@ -98,7 +101,7 @@ def watched(job: Callable[[Timer], Run]) -> Run:
             threading.stack_size(usual)
             stuck = _keep_watch(worker)
         finally:
-            if worker.is_alive():  # stuck, or the student pressed Ctrl-C
+            if not worker.done.is_set():  # stuck, or the student pressed Ctrl-C
                 worker.throw(_Parked)
             sys.setrecursionlimit(recursion_limit)
     if stuck:
@@ -110,14 +113,13 @@ def watched(job: Callable[[Timer], Run]) -> Run:
 
 def _keep_watch(worker: _Worker) -> Interruption | None:
     """Wait for `worker` to end. Return why it must be left behind, if it must."""
-    while worker.is_alive():
-        worker.join(_POLL_SECONDS)
+    while not worker.done.wait(_POLL_SECONDS):
         if (budget := worker.budget) is None:
             continue
         budget.look()
         if budget.overrun and worker.budget is budget:
             worker.throw(budget.overrun)
-            worker.join(_GRACE_SECONDS)
+            worker.done.wait(_GRACE_SECONDS)
             if worker.budget is budget:
                 frame = sys._current_frames().get(worker.ident or 0)
                 return budget.overrun().with_traceback(_traceback(frame))

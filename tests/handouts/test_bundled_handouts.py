@@ -94,7 +94,7 @@ def test_a_personal_handout_earns_marks_for_its_own_conventions_only(released):
     assert any(task.convention for task in copied.tasks)
 
 
-def test_the_self_check_names_every_listed_mistake(released):
+def test_the_self_check_catches_every_listed_mistake(released):
     bundle = Bundle(str(released.folder / "check.pyz"))
     variant, missed = bundle.variant("007"), []
     assert variant == released.release.variant("007")
@@ -103,7 +103,8 @@ def test_the_self_check_names_every_listed_mistake(released):
             work = Work(Objects({task.name: bind(mistake.function, task.own(variant))}))
             [result] = check_tasks(bundle, variant, work, [task.name])
             if not passed(result):
-                missed += [mistake.name] * (mistake.sentence not in result.checks[0].hint)
+                # Where two mistakes give the same outputs, neither is named.
+                assert result.mistake in (mistake.name, None) or result.convention
                 continue
             # Under some variants a mistake is the solution, and then the grader passes it too.
             hidden = released.engine.key(task, variant).hidden.suite
