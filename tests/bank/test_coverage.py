@@ -1,0 +1,118 @@
+"""The bank asks about every task and every question of the lecture, in every kind of question."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from grader.quiz import load_quiz, question_names, quiz_names
+from grader.quiz.audit import audit_question
+from grader.quiz.drawing import draw
+from grader.quiz.questions import Question, question_path
+from tests.bank.solvers import SOLVERS
+
+ASSIGNMENTS = ["regression", "descent", "likelihood", "neighbors", "trees", "factorization"]
+NAMES = sorted(path.stem for path in Path(__file__).parents[2].glob("quizzes/questions/*.md"))
+
+# Nobody runs these tasks by hand, so their questions ask for one stage and do not call them.
+STAGES = {
+    "ClassificationForest": "forest_vote",
+    "RegressionForest": "forest_average",
+    "choose_rank": "choosing_the_rank",
+}
+LECTURE = {
+    "which classifier drew this picture": "which_classifier",
+    "the shapes of borders": "border_shapes",
+    "space and time against accuracy": "space_and_time",
+    "why ensembles help": "majority_of_three",
+    "why subsamples help": "rows_left_out",
+    "why random features help": "random_features",
+    "generalisation": "generalisation",
+    "neighbours and trees as regressors": "which_regressor",
+    "the geometry in one and more dimensions": "regression_geometry",
+    "reading the weights": "reading_weights",
+    "other losses": "which_loss",
+    "closed form or descent": "closed_form_or_descent",
+    "the step size": "descent_path",
+    "when the inverse exists": "when_the_inverse_exists",
+    "conditioning": "condition_number",
+    "what large weights mean": "large_weights",
+    "what the regulariser does as lam grows": "ridge_penalty",
+    "the Bernoulli likelihood": "coin_log_likelihood",
+    "the Gaussian likelihood": "gaussian_log_density",
+    "convexity": "convex_functions",
+    "why the MLE is least squares": "why_least_squares",
+    "why the MAP is ridge": "why_ridge",
+    "the shapes of U and V": "factor_shapes",
+    "the meaning of U and V": "meaning_of_factors",
+    "how one rating is formed": "predicted_rating",
+    "one film's vector as a regression": "film_as_regression",
+    "what alternation guarantees": "what_alternation_guarantees",
+    "choosing k": "choosing_the_rank",
+    "parameters against hyperparameters": "parameters_and_hyperparameters",
+    "sharing users between films and books": "films_and_books",
+}
+
+
+@pytest.fixture(scope="module")
+def items(bundled):
+    return [draw(Question(bundled, name), "coverage") for name in question_names(bundled)]
+
+
+def test_each_question_is_in_the_quiz_of_exactly_one_assignment(bundled):
+    assert quiz_names(bundled) == sorted([*ASSIGNMENTS, "lecture"])
+    asked = [name for quiz in ASSIGNMENTS for name in load_quiz(bundled, quiz).questions]
+    assert sorted(asked) == question_names(bundled) == NAMES
+
+
+def test_the_lecture_quiz_asks_everyone_about_all_six_assignments(bundled):
+    slots = load_quiz(bundled, "lecture").slots
+    assert len(slots) >= 12
+    for assignment in ASSIGNMENTS:
+        own = set(load_quiz(bundled, assignment).questions)
+        assert any(own.issuperset(slot.questions) for slot in slots), assignment
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
+def test_each_task_is_the_source_of_a_question_in_its_quiz(bundled, assignment):
+    names = load_quiz(bundled, assignment).questions
+    sources = "".join(question_path(bundled, name).read_text("utf-8") for name in names)
+    called = set(re.findall(rf'(?:reference|"{assignment})\.(\w+)', sources))
+    for task in bundled.assignment(assignment).tasks:
+        assert task.name in called or STAGES.get(task.name) in names, task.name
+
+
+def test_each_question_of_the_lecture_is_asked():
+    assert not {topic for topic, name in LECTURE.items() if name not in NAMES}
+
+
+def test_two_thirds_of_the_questions_are_computed():
+    assert len(NAMES) >= 48
+    assert len(SOLVERS) >= len(NAMES) * 2 / 3
+
+
+def test_every_kind_of_question_is_used(items):
+    kinds = {part.kind for item in items for part in item.parts}
+    assert kinds == {"number", "single", "multiple", "true_false"}
+    assert any(len(item.parts) > 1 for item in items)
+    for sign in ("| :-: |", "```python", ".svg)", r"\begin{pmatrix}"):
+        assert any(sign in item.asked for item in items), sign
+
+
+def test_every_number_has_recognised_slips_and_every_wrong_answer_a_hint(items):
+    for item in items:
+        for part in item.parts:
+            wrongs = [answer for answer in part.answers if not answer.right]
+            assert wrongs and all(answer.hint for answer in wrongs), item.question
+
+
+def test_no_choice_can_be_mistaken_for_the_letter_of_another(items):
+    # On paper, "B" in reply to "A. Class B" could mean either.
+    for item in items:
+        choices = [answer.text for part in item.parts for answer in part.answers]
+        assert not any(re.fullmatch(r"(\w+ )?[A-F]", text) for text in choices), item.question
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_short_audit_finds_nothing(bundled, name):
+    assert audit_question(bundled, name, draws=40) == []
