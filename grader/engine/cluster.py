@@ -19,7 +19,7 @@ from ..course import Course
 from ..errors import NumgradeError
 from ..records import Record
 from ..submissions import Submission
-from ..variants import Release
+from .luggage import course_files
 from .pool import Pool
 from .worker import Setup
 
@@ -47,7 +47,7 @@ def connect(
             client.wait_for_workers(1, timeout=_WAIT_SECONDS)
         except (TimeoutError, dask.exceptions.WorkerStartTimeoutError) as error:
             raise NumgradeError(f"The scheduler at {address} has no workers.") from error
-        plugin = _CourseCopy(_course_files(course, setup.assignment), setup)
+        plugin = _CourseCopy(course_files(course, setup.assignment), setup)
         executor = client.get_executor(pure=False)
         try:
             try:
@@ -121,15 +121,6 @@ def _surviving(remote: "Future[Record]", work: Submission, setup: Setup) -> "Fut
 
     remote.add_done_callback(finish)
     return local
-
-
-def _course_files(course: Course, name: str) -> dict[str, bytes]:
-    """Return what grading needs of the course. The gradebook stays here."""
-    paths = [course.root / "course.toml", course.secret_file, Release.load(course, name).path]
-    paths += (course.root / "assignments").rglob("*.py")
-    paths += [*course.folder(name).rglob("*"), *(course.root / "reference").rglob("*")]
-    wanted = (path for path in paths if path.is_file() and "__pycache__" not in path.parts)
-    return {path.relative_to(course.root).as_posix(): path.read_bytes() for path in wanted}
 
 
 def _engine_digest() -> str:
