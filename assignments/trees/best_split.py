@@ -26,7 +26,7 @@ from .samples import (
 Inputs = tuple[Array, Array]
 
 task = Task(
-    solutions.best_split, points=4, options=[CRITERION, ORDER], forbid=READY_MADE, seconds=10
+    solutions.best_split, points=4, options=[CRITERION, ORDER], forbid=READY_MADE, seconds=5
 )
 
 
@@ -87,6 +87,13 @@ def unequal_sides(rng: Rng, *, criterion: str) -> Inputs:
         replace(right, candidates=cuts.at_the_mean),
         replace(right, candidates=cuts.at_the_median),
     )
+
+
+@task.case(draws=1)
+def three_runs(rng: Rng) -> Inputs:
+    """three labels that follow each other along a feature"""
+    X = distinct_columns(rng, 12, 1)
+    return X, label_names(rng, 3).repeat(rng.permutation([3, 4, 5]))[X[:, 0].argsort().argsort()]
 
 
 @task.case
@@ -178,14 +185,14 @@ def one_row(rng: Rng) -> Inputs:
 # A valid loop pays for each row and for each threshold, and recounting pays for their product.
 # Repeated values therefore open the gap between them at a far smaller cost than more rows would.
 @task.timing(
-    limit=50,
+    limit=100,
     share=0.25,
     hint="""Counting the labels on each side afresh for every threshold takes rows times
     thresholds steps. Sort a feature once, and keep running counts as the threshold moves.""",
 )
 def many_rows(rng: Rng) -> Inputs:
-    """200,000 rows of one feature with 15,000 distinct values, and three labels: sort once, keep
+    """80,000 rows of one feature with 8,000 distinct values, and three labels: sort once, keep
     running counts (a Python loop will do), and compute a gain only where the value changes"""
-    x = rng.integers(15_000, size=200_000)
-    y = np.where(x > rng.integers(3000, 12_000), 2, 0) + (rng.random(len(x)) < 0.4)
+    x = rng.integers(8000, size=80_000)
+    y = np.where(x > rng.integers(2000, 6000), 2, 0) + (rng.random(len(x)) < 0.4)
     return x[:, None] / 8, np.array([1, 4, 4, 6])[y]

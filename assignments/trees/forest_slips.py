@@ -141,11 +141,18 @@ def no_bootstrap(forest: Habits) -> None:
     forest.rows = np.arange
 
 
-@slip(one_sample=_recalled(13, _FEWEST - 1), clean_split=ANY, **_ANY_SAMPLE, **_ANY_VOTE)
+@slip(
+    one_sample=_recalled(13, _FEWEST - 1),
+    clean_split=ANY,
+    every_feature=ANY,
+    some_features=ANY,
+    **_ANY_SAMPLE,
+    **_ANY_VOTE,
+)
 def sample_too_small(forest: Habits) -> None:
     """A tree recalls too few of the training rows. Its sample should have as many draws as `X`
     has rows, and it should grow until `max_depth` stops it."""
-    forest.rows = lambda n: forest.rng.integers(n, size=max(n // 3, 1))
+    forest.rows = lambda n: forest.rng.integers(n, size=max(2 * n // 5, 1))
 
 
 @slip(

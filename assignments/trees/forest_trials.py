@@ -218,7 +218,7 @@ class VoteOnTwoRows(Trial):
 class ManySamples(VoteOnTwoRows):
     """a vote of many fully grown trees, which together should recall every row"""
 
-    name, n, n_trees, splits = "many_samples", 16, 151, 16
+    name, n, n_trees, splits = "many_samples", 16, 131, 16
 
 
 class TiedVotes(Trial):

@@ -11,7 +11,15 @@ from reference.trees import Array
 from . import solutions
 from .by_hand import ListForest, ListTree
 from .forest_slips import SLIPS, Habits, Slip
-from .forest_trials import FOR_CLASSIFIERS, FOR_REGRESSORS, TRIALS, Data, Trial
+from .forest_trials import (
+    FOR_CLASSIFIERS,
+    FOR_REGRESSORS,
+    TRIALS,
+    CleanSplit,
+    ConstantFeatures,
+    Data,
+    Trial,
+)
 from .options import DEPTH, LEAF_DEPTH, READY_MADE, THRESHOLD
 from .samples import Rng
 from .trees import ROUNDING, starter
@@ -112,6 +120,11 @@ def judge_of(signs: dict[str, Any], deeper: int = 0) -> Function:
     return judge
 
 
+def _may_be_bent(*inputs: Any) -> bool:
+    """The other trials' bounds hold only for the sizes and the layout that they draw."""
+    return inputs[6] in (CleanSplit.name, ConstantFeatures.name)
+
+
 def _case(trial: Trial, regression: bool) -> Function:
     def case(rng: Rng, *, depth: str) -> tuple[Any, ...]:
         data = trial.draw(rng, regression)
@@ -149,6 +162,7 @@ def _forest_task(kind: str, solution: Function, trials: list[Trial]) -> Task:
     task.driver(fit_and_predict)
     task.measure(counts)
     task.judge(judge_of({}))
+    task.domain(_may_be_bent)
     for trial in trials:
         task.case(draws=1)(_case(trial, regression))
     for slip in SLIPS:

@@ -1,17 +1,19 @@
 """information_gain(y, left)."""
 
+import functools
 import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+import reference
 from grader.tasks import AnyOf, Task
 from reference.trees import Array
 
 from . import solutions
 from .entropy import GUARD
-from .options import CRITERION, READY_MADE, SCALE, UNIT
+from .options import READY_MADE, SCALE, UNIT
 from .samples import Rng, first_that, label_names, labels
 
 Inputs = tuple[Array, Array]
@@ -19,7 +21,7 @@ Inputs = tuple[Array, Array]
 task = Task(
     solutions.information_gain,
     points=2,
-    options=[CRITERION, UNIT, SCALE],
+    options=[UNIT, SCALE],
     atol=GUARD,
     rtol=GUARD,
     forbid=READY_MADE,
@@ -37,7 +39,7 @@ def unequal_sides(rng: Rng) -> Inputs:
     """sides of unequal size, each with several labels"""
 
     def is_telling(inputs: Inputs) -> bool:
-        parts = _parts(*inputs, "gini", "bits")
+        parts = _parts(*inputs, "bits")
         gain = parts.parent - parts.children
         return min(parts.left, parts.right, abs(parts.left - parts.right), gain) > 0.03
 
@@ -78,11 +80,9 @@ def empty_right(rng: Rng) -> Inputs:
 
 
 @task.alternative
-def loops_over_lists(y: Array, left: Array, *, criterion: str, unit: str, scale: str) -> float:
+def loops_over_lists(y: Array, left: Array, *, unit: str, scale: str) -> float:
     def total(part: list[int]) -> float:
         shares = [part.count(label) / len(part) for label in part]
-        if criterion == "gini":
-            return sum(1 - p for p in shares)
         return -sum(math.log(p, 2 if unit == "bits" else math.e) for p in shares)
 
     gain = total(list(y)) - total(list(y[left])) - total(list(y[~left]))
@@ -90,17 +90,15 @@ def loops_over_lists(y: Array, left: Array, *, criterion: str, unit: str, scale:
 
 
 @task.alternative
-def from_the_joint_table(y: Array, left: Array, *, criterion: str, unit: str, scale: str) -> float:
+def from_the_joint_table(y: Array, left: Array, *, unit: str, scale: str) -> float:
     joint = np.array([np.bincount(y, weights=side) for side in (left, ~left)]) / len(y)
     side, label = joint.sum(axis=1, keepdims=True) + 1e-12, joint.sum(axis=0) + 1e-12
-    if criterion == "gini":
-        return solutions.scaled(np.sum(joint**2 / side) - np.sum(label**2), y, scale)
     nats = np.sum(joint * np.log(joint / side / label + 1e-12))
     return solutions.scaled(nats / math.log(2) if unit == "bits" else nats, y, scale)
 
 
 class Parts(NamedTuple):
-    """The impurities before and after a split, the left side's share, and the number of rows."""
+    """The entropies before and after a split, the left side's share, and the number of rows."""
 
     parent: float
     left: float
@@ -113,21 +111,21 @@ class Parts(NamedTuple):
         return self.share * self.left + (1 - self.share) * self.right
 
 
-def _parts(y: Array, left: Array, criterion: str, unit: str) -> Parts:
-    impurity = solutions.impurity(criterion, unit)
-    of_left, of_right = (impurity(side) if len(side) else 0.0 for side in (y[left], y[~left]))
-    return Parts(impurity(y), of_left, of_right, float(left.mean()), len(y))
+def _parts(y: Array, left: Array, unit: str) -> Parts:
+    entropy = functools.partial(solutions.entropy, unit=unit)
+    of_left, of_right = (entropy(side) if len(side) else 0.0 for side in (y[left], y[~left]))
+    return Parts(entropy(y), of_left, of_right, float(left.mean()), len(y))
 
 
 def wrong_formula(formula: Callable[[Parts], float]) -> Callable[[Parts], float]:
     """Add a mistake in combining the parts, whether or not empty sides are dealt with first."""
 
-    def judge(y: Array, left: Array, *, criterion: str, unit: str, scale: str) -> AnyOf:
-        gain = answer(y, left, criterion=criterion, unit=unit, scale=scale)
+    def judge(y: Array, left: Array, *, unit: str, scale: str) -> AnyOf:
+        gain = answer(y, left, unit=unit, scale=scale)
         return AnyOf([gain] if 0 < left.sum() < len(y) else [gain, 0.0])
 
-    def answer(y: Array, left: Array, *, criterion: str, unit: str, scale: str) -> float:
-        return solutions.scaled(formula(_parts(y, left, criterion, unit)), y, scale)
+    def answer(y: Array, left: Array, *, unit: str, scale: str) -> float:
+        return solutions.scaled(formula(_parts(y, left, unit)), y, scale)
 
     answer.__name__, answer.__doc__ = formula.__name__, formula.__doc__
     task.mistake(like=judge)(answer)
@@ -136,7 +134,7 @@ def wrong_formula(formula: Callable[[Parts], float]) -> Callable[[Parts], float]
 
 @wrong_formula
 def sides_not_weighted(p: Parts) -> float:
-    """Both sides' impurities are subtracted in full. Weight each by its share of the rows."""
+    """Both sides' entropies are subtracted in full. Weight each by its share of the rows."""
     return p.parent - p.left - p.right
 
 
@@ -148,7 +146,7 @@ def sides_averaged(p: Parts) -> float:
 
 @wrong_formula
 def weights_swapped(p: Parts) -> float:
-    """Each side's impurity is weighted by the other side's share of the rows."""
+    """Each side's entropy is weighted by the other side's share of the rows."""
     return p.parent - (1 - p.share) * p.left - p.share * p.right
 
 
@@ -159,14 +157,14 @@ def weighted_by_counts(p: Parts) -> float:
 
 
 @wrong_formula
-def impurity_for_gain(p: Parts) -> float:
-    """This is the impurity that is left after the split. The gain is how far it has fallen."""
+def entropy_for_gain(p: Parts) -> float:
+    """This is the entropy that is left after the split. The gain is how far it has fallen."""
     return p.children
 
 
 @wrong_formula
 def sign_reversed(p: Parts) -> float:
-    """The sign is wrong. The gain is the impurity before the split less that after it."""
+    """The sign is wrong. The gain is the entropy before the split less that after it."""
     return p.children - p.parent
 
 
@@ -183,21 +181,27 @@ def right_side_left_out(p: Parts) -> float:
 
 
 @task.mistake
-def nan_for_an_empty_side(y: Array, left: Array, *, criterion: str, unit: str, scale: str) -> float:
+def nan_for_an_empty_side(y: Array, left: Array, *, unit: str, scale: str) -> float:
     """An empty side gives NaN, since its shares are 0 / 0. Such a split gains 0."""
-    gain = solutions.information_gain(y, left, criterion=criterion, unit=unit, scale=scale)
+    gain = solutions.information_gain(y, left, unit=unit, scale=scale)
     return gain if 0 < left.sum() < len(y) else math.nan
 
 
 @task.mistake
-def empty_side_gains_all(y: Array, left: Array, *, criterion: str, unit: str, scale: str) -> float:
-    """A split with an empty side is given the whole impurity as its gain. It changes nothing, so
+def empty_side_gains_all(y: Array, left: Array, *, unit: str, scale: str) -> float:
+    """A split with an empty side is given the whole entropy as its gain. It changes nothing, so
     it gains 0."""
-    parts = _parts(y, left, criterion, unit)
+    parts = _parts(y, left, unit)
     return solutions.scaled(parts.parent - parts.children * (0 < parts.share < 1), y, scale)
 
 
-@task.mistake(when={"criterion": "entropy", "unit": "bits"})
+@task.mistake
+def gini_for_entropy(y: Array, left: Array, *, scale: str) -> float:
+    """This is the fall in Gini impurity. Here, measure each side by its entropy."""
+    return solutions.scaled(reference.gain(y, left, reference.gini), y, scale)
+
+
+@task.mistake(when={"unit": "bits"})
 def nats_for_bits(y: Array, left: Array, *, scale: str) -> float:
     """The gain is in nats, 0.693 times that in bits. Check the base of the logarithm."""
     return solutions.information_gain(y, left, unit="nats", scale=scale)

@@ -9,13 +9,13 @@ UNIT = Option(
 )
 CRITERION = Option(
     "criterion",
-    entropy="The impurity of a set of labels is its entropy.",
-    gini="The impurity of a set of labels is Gini's: `1 - sum(p**2)` over the labels' shares `p`.",
+    entropy="Choose splits by entropy, in any unit.",
+    gini="Choose splits by Gini impurity: `1 - sum(p**2)` over the labels' shares `p`.",
 )
 SCALE = Option(
     "scale",
-    per_row="Return the gain per row: the fall in impurity itself.",
-    total="Return the total gain: the fall in impurity times `len(y)`.",
+    per_row="Return the gain per row: the fall in entropy itself.",
+    total="Return the total gain: the fall in entropy times `len(y)`.",
 )
 ORDER = Option(
     "order",

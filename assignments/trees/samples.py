@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 # Halves, so that every midpoint is exact in floating point however it is computed.
 GRID = np.arange(-12, 13) / 2
-_TRIES = 10_000  # the rarest data that a case asks for comes in about one try of fifty
+_TRIES = 10_000  # far more than any case needs
 
 
 def label_names(rng: Rng, count: int) -> Array:

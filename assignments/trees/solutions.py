@@ -1,7 +1,6 @@
 """The reference's algorithms, set to follow a variant."""
 
 import math
-from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,22 +13,20 @@ from .options import LEAF_DEPTH
 Model = TypeVar("Model", Tree, Forest)
 
 
+def in_unit(bits: float, unit: str) -> float:
+    return bits if unit == "bits" else bits * math.log(2)
+
+
 def entropy(y: Array, *, unit: str = "bits") -> float:
-    return reference.entropy(y) * (1 if unit == "bits" else math.log(2))
-
-
-def impurity(criterion: str, unit: str) -> Callable[[Array], float]:
-    return reference.gini if criterion == "gini" else lambda y: entropy(y, unit=unit)
+    return in_unit(reference.entropy(y), unit)
 
 
 def scaled(gain: float, y: Array, scale: str) -> float:
     return gain * len(y) if scale == "total" else gain
 
 
-def information_gain(
-    y: Array, left: Array, *, criterion: str = "entropy", unit: str = "bits", scale: str = "per_row"
-) -> float:
-    return scaled(reference.gain(y, left, impurity(criterion, unit)), y, scale)
+def information_gain(y: Array, left: Array, *, unit: str = "bits", scale: str = "per_row") -> float:
+    return scaled(in_unit(reference.information_gain(y, left), unit), y, scale)
 
 
 def ordered(split: tuple[Any, Any] | None, order: str) -> tuple[Any, Any] | None:

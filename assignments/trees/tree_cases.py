@@ -3,8 +3,10 @@
 A regression tree has no option `criterion`, so for it that parameter keeps its default.
 """
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -53,12 +55,19 @@ class Sampler:
             Q = self.rng.choice(GRID, (12, X.shape[1])) + self.rng.choice([-0.1, 0.1], (12, 1))
         return splits + LEAF_DEPTH[self.depth], X, y, Q
 
-    def exposing(self, draw: Callable[[], Inputs], *wrong: Slip) -> Inputs:
-        """Return inputs on which each slip gives a wrong answer, however either breaks ties."""
+    def exposing(
+        self, draw: Callable[[], Inputs], *wrong: Slip, unlike: Sequence[Slip] = ()
+    ) -> Inputs:
+        """Return inputs on which each slip gives a wrong answer, however either breaks ties.
+
+        The slips in `unlike`, which often agree, must differ from each other too.
+        """
+        right, *others = self.rules, *(slip(self.rules) for slip in wrong)
+        pairs = [*combinations([slip(right) for slip in unlike], 2), *((right, o) for o in others)]
 
         def is_telling(inputs: Inputs) -> bool:
-            right = predictions(self.rules, *inputs)
-            return all(_parted(right, predictions(slip(self.rules), *inputs)) for slip in wrong)
+            of = functools.cache(lambda rules: predictions(rules, *inputs))
+            return all(_parted(of(a), of(b)) for a, b in pairs)
 
         return first_that(is_telling, draw)
 
@@ -108,6 +117,7 @@ def one_split(s: Sampler) -> Inputs:
         slips.worst_split,
         slips.branches_swapped,
         slips.only_the_mean_tried,
+        unlike=[slips.sides_not_weighted, slips.worst_split],
     )
 
 
@@ -120,6 +130,15 @@ def choice_of_split(s: Sampler) -> Inputs:
         wrong += [slips.absolute_error, slips.deviation_for_variance]
     return s.exposing(
         lambda: s.inputs(1, distinct_columns(s.rng, 12, 2), s.targets(5, 3, 2, 2)), *wrong
+    )
+
+
+@case()
+def one_feature(s: Sampler) -> Inputs:
+    """one split of a single feature"""
+    return s.exposing(
+        lambda: s.inputs(1, X := distinct_columns(s.rng, 10, 1), s.targets(4, 3, 3), X + 0.1),
+        unlike=[slips.absolute_error, slips.deviation_for_variance] if s.regression else [],
     )
 
 
@@ -213,7 +232,7 @@ def close_targets(s: Sampler) -> Inputs:
     """rows whose `y` are close together but not equal"""
     X = distinct_columns(s.rng, 3, 1)
     steps = s.rng.permutation(3)
-    return s.inputs(2, X, steps / 500 if s.regression else steps, X - 0.1)
+    return s.inputs(2, X, steps / 50 if s.regression else steps, X - 0.1)
 
 
 @case()

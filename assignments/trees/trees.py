@@ -143,7 +143,6 @@ def _tree_task(name: str, solution: Any, options: Any, slips: list[Slip], y: lis
         options=options,
         atol=ROUNDING,
         forbid=READY_MADE,
-        seconds=4,
         starter=starter(name, "max_depth"),
     )
     task.driver(fit_and_predict)
