@@ -6,7 +6,7 @@ SUBMISSION_BYTES = 128 * MB  # all of one student's files; notebooks carry their
 SUBMISSION_FILES = 1000
 CODE_CHARACTERS = 1 * MB  # the code in those files, without outputs or prose
 
-TASK_SECONDS = 2.0  # CPU time for all the cases of one check, unless the task sets its own
+TASK_SECONDS = 5.0  # CPU time for all the cases of one check, unless the task sets its own
 STATEMENT_SECONDS = 1.0  # CPU time for one top-level statement that a function needs
 ASLEEP_SECONDS = 3.0  # time in one check spent neither running nor waiting for a core
 MEMORY_BYTES = 512 * MB  # on top of Python and the libraries

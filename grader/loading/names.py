@@ -1,14 +1,21 @@
 """Which global names a statement binds, changes and reads."""
 
 import ast
+from collections.abc import Set
 from dataclasses import dataclass, field
+from typing import Any
 
 # State outside any variable, under names that no variable can have.
 RANDOM_STATE = "<random state>"
 SETTINGS = "<interpreter settings>"
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_FUNCTIONS = {ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda}
+_BLOCKS = {ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp}
+_NOTED = {
+    *(ast.Attribute, ast.Subscript, ast.Call, ast.Expr, ast.AugAssign, ast.alias, ast.Global),
+    *(ast.ExceptHandler, ast.MatchAs, ast.MatchStar),
+}
+_LEAVES = {"ctx", "op", "ops", "attr", "type_comment"}
 _ONLY_LOOK = {"print", "display", "pprint", "help", "plt", "ax", "sns"}
 
 
@@ -20,8 +27,17 @@ class Scope:
     reads: set[str] = field(default_factory=set)
     calls: set[str] = field(default_factory=set)
     stores_into: set[str] = field(default_factory=set)  # `x[i] = ...`, `x.a = ...`
-    may_change: set[str] = field(default_factory=set)  # `x.method()`, `fill(x)`
+    may_change: set[str] = field(default_factory=set)  # `x.method()`, `fill(x)`, as statements
+    might_change: set[str] = field(default_factory=set)  # `y = x.method()`
     declared_global: set[str] = field(default_factory=set)
+
+    def absorb(self, inner: "Scope", hidden: Set[str] = frozenset()) -> None:
+        """Add what `inner` does, except to its own variables, `hidden`."""
+        self.reads |= inner.reads - hidden
+        self.calls |= inner.calls - hidden
+        self.stores_into |= inner.stores_into - hidden
+        self.may_change |= inner.may_change - hidden
+        self.might_change |= inner.might_change - hidden
 
 
 @dataclass
@@ -53,24 +69,29 @@ def bound_by(alias: ast.alias) -> str:
     return alias.asname or alias.name.partition(".")[0]
 
 
-def _walk(nodes: list[ast.AST], scope: Scope, names: Names) -> None:
-    # A loop, since a long sum nests deeper than Python may recurse.
+def _walk(nodes: list[Any], scope: Scope, names: Names) -> None:
+    # A loop, since a long sum nests deeper than Python may recurse. Every submission pays for
+    # each step here, so it looks up exact types, and reads fields without `iter_child_nodes`.
     stack = list(nodes)
     while stack:
         node = stack.pop()
-        if isinstance(node, ast.Name):
-            if isinstance(node.ctx, ast.Load):
+        kind = type(node)
+        if kind is ast.Name:
+            if type(node.ctx) is ast.Load:
                 scope.reads.add(node.id)
                 names.mentions.add(node.id)
-            elif isinstance(node.ctx, ast.Store):
+            elif type(node.ctx) is ast.Store:
                 scope.binds.add(node.id)
-        elif isinstance(node, _FUNCTIONS):
+        elif kind is list:
+            stack += node
+        elif kind in _FUNCTIONS:
             _function(node, scope, names)
-        elif isinstance(node, (ast.ClassDef, *_COMPREHENSIONS)):
+        elif kind in _BLOCKS:
             _inner_block(node, scope, names)
-        elif not isinstance(node, ast.Constant):
-            _note(node, scope, names)
-            stack.extend(ast.iter_child_nodes(node))
+        elif kind is not ast.Constant and isinstance(node, ast.AST):
+            if kind in _NOTED:
+                _note(node, scope, names)
+            stack += [getattr(node, name, None) for name in kind._fields if name not in _LEAVES]
 
 
 def _note(node: ast.AST, scope: Scope, names: Names) -> None:
@@ -85,7 +106,9 @@ def _note(node: ast.AST, scope: Scope, names: Names) -> None:
         # A call whose result is dropped is made for its effect, perhaps on its arguments.
         if root_name(node.value) not in _ONLY_LOOK:
             arguments = [*node.value.args, *(keyword.value for keyword in node.value.keywords)]
-            scope.may_change.update(filter(None, map(root_name, arguments)))
+            given = [argument for argument in arguments if not isinstance(argument, ast.Call)]
+            given += [node.value.func] * isinstance(node.value.func, ast.Attribute)
+            scope.may_change.update(filter(None, map(root_name, given)))
     elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
         scope.reads.add(node.target.id)
     elif isinstance(node, ast.alias):
@@ -106,7 +129,7 @@ def _call(node: ast.Call, scope: Scope) -> None:
     if isinstance(node.func, ast.Attribute):
         owner = node.func.value
         if root:
-            scope.may_change.add(root)
+            scope.might_change.add(root)
         if "random" in (getattr(owner, "attr", None), getattr(owner, "id", None)):
             scope.stores_into.add(RANDOM_STATE)
         if node.func.attr == "setrecursionlimit":
@@ -129,7 +152,7 @@ def _function(
     nested = Names(later=inner, mentions=names.mentions)
     _walk([node.body] if isinstance(node, ast.Lambda) else list(node.body), inner, nested)
     names.has_imports |= nested.has_imports
-    _merge(inner, names.later, hidden=inner.binds - inner.declared_global)
+    names.later.absorb(inner, hidden=inner.binds - inner.declared_global)
     names.later.stores_into |= inner.binds & inner.declared_global
 
 
@@ -139,14 +162,7 @@ def _inner_block(node: ast.AST, scope: Scope, names: Names) -> None:
     if isinstance(node, ast.ClassDef):
         # In a class body `EPS = EPS` reads the global, so nothing is hidden.
         scope.binds.add(node.name)
-        _merge(inner, scope, hidden=set())
+        scope.absorb(inner)
     else:
-        _merge(inner, scope, hidden=inner.binds)
+        scope.absorb(inner, hidden=inner.binds)
         _walk([node.generators[0].iter], scope, names)  # type: ignore[attr-defined]
-
-
-def _merge(inner: Scope, outer: Scope, hidden: set[str]) -> None:
-    outer.reads |= inner.reads - hidden
-    outer.calls |= inner.calls - hidden
-    outer.stores_into |= inner.stores_into - hidden
-    outer.may_change |= inner.may_change - hidden

@@ -13,7 +13,6 @@ from ..errors import Unreadable
 from .cells import Cell
 from .choosing import choose
 from .inert import Inert
-from .names import RANDOM_STATE
 from .rules import Rules
 from .running import Execution
 from .slicing import Slicer
@@ -42,9 +41,12 @@ class Program:
         self._answers: dict[str, _Answer] = {}
         for task in rules.tasks:
             if script := choose(slicers, task):
-                # A variable's value may rest on a seed, and on every draw since.
-                names = [task, RANDOM_STATE] if task in rules.variables else [task]
-                self._answers[task] = _Answer(script, slicers[script].needed_by(names))
+                slicer = (
+                    Slicer(script, rules, exact=True)
+                    if task in rules.variables
+                    else slicers[script]
+                )
+                self._answers[task] = _Answer(script, slicer.needed_by([task]))
         self._named = {t for t in rules.tasks if any(t in s.binders for s in self._scripts)}
         self._refuse_doubtful_files()
         self._loaded: tuple[Target, Execution, Any] | None = None
@@ -112,6 +114,14 @@ class Program:
                 raise Unreadable(
                     f"{script.file} looks truncated: it ends in the middle of a statement "
                     f"(line {last.line}: {last.node.message})."
+                )
+        for task, answer in self._answers.items():
+            if any(
+                isinstance(s.node, Broken) and s.node.needs_newer_python for s in answer.statements
+            ):
+                raise Unreadable(
+                    f"{answer.script.file}: {task} needs an f-string that only Python 3.12 and "
+                    "later can read. Grade it with one of those."
                 )
         if self._rules.tasks and not self._named:
             files = " and ".join(script.file for script in self._scripts[:5]) or "The submission"

@@ -5,6 +5,7 @@ import builtins
 import os
 import re
 import sys
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -87,15 +88,16 @@ class Execution:
                 continue
             self._done.add(statement)
             touched = self._rules.functions if "*" in statement.binds else statement.binds
-            before = {name: namespace.get(name) for name in touched if name in self._called}
+            visible = ChainMap(namespace, self.builtins)
+            before = {name: visible.get(name) for name in touched if name in self._called}
             if fault := self._attempt(statement, namespace):
                 self._unbound.update(dict.fromkeys(statement.binds, fault))
                 if "*" not in statement.binds:
                     self.setbacks.append(fault)
             for name, old in before.items():
-                # Neither a demo's result nor a library's namesake replaces the student's function.
+                # No function is replaced by a demo's `sum = 0`, nor a task by a library's namesake.
                 library = name in self._rules.functions and self._is_library(statement, namespace)
-                if callable(old) and (library or not callable(namespace.get(name))):
+                if callable(old) and (library or not callable(visible.get(name))):
                     namespace[name] = old
 
     def _attempt(self, statement: Statement, namespace: dict[str, Any]) -> Fault | None:

@@ -10,13 +10,19 @@ from .statements import Script, Statement
 
 
 class Slicer:
-    """Slices one script. If it is `imported`, its main guard gives only what nothing else does."""
+    """Slices one script.
 
-    def __init__(self, script: Script, rules: Rules, imported: bool = False) -> None:
-        self._script, self._imported = script, imported
+    If it is `imported`, its main guard gives only what nothing else does. An `exact` slice, as a
+    variable needs, has every statement that might change a value, such as a draw from a generator.
+    """
+
+    def __init__(
+        self, script: Script, rules: Rules, imported: bool = False, exact: bool = False
+    ) -> None:
+        self._script, self._imported, self._exact = script, imported, exact
         self._tasks, self._functions = set(rules.tasks), set(rules.functions)
         self._position = {statement: i for i, statement in enumerate(script.statements)}
-        self._effects: dict[str, set[str]] = {}
+        self._scopes: dict[str, Scope] = {}
 
     def needed_by(self, names: Iterable[str]) -> list[Statement]:
         """Return, in order, the statements that give `names` their final values."""
@@ -77,31 +83,31 @@ class Slicer:
             return set()
         now = statement.names.now
         called = now.calls | now.reads if statement.is_definition else now.calls
-        changes = self._changed_in(now).union(*map(self._effects_of, called))
+        changes: set[str] = set()
+        for scope in (now, *map(self._behind, called)):
+            doubtful = scope.may_change | scope.might_change if self._exact else scope.may_change
+            changes |= scope.stores_into | (doubtful & self._changeable)
         if self._imported and statement.guarded:
             binders = self._script.binders
             return {name for name in changes if all(s.guarded for s in binders.get(name, []))}
         return changes
 
-    def _effects_of(self, function: str) -> set[str]:
-        """Return the globals that calling `function` may change. Calling a task is only a demo."""
-        if function not in self._effects:
-            effects: set[str] = set()
-            seen, waiting = set(self._functions), [function]
+    def _behind(self, function: str) -> Scope:
+        """Return what calling `function` does, short of what the tasks that it calls do."""
+        if function not in self._scopes:
+            total, waiting = Scope(), [function]
+            seen = set() if self._exact else set(self._functions)
             while waiting:
-                if (name := waiting.pop()) in self._effects:
-                    effects |= self._effects[name]
+                if (name := waiting.pop()) in self._scopes:
+                    total.absorb(self._scopes[name])
                 elif name not in seen:
                     seen.add(name)
                     for statement in self._script.binders.get(name, []):
                         if statement.is_definition:
-                            effects |= self._changed_in(statement.names.later)
+                            total.absorb(statement.names.later)
                             waiting += statement.names.later.calls
-            self._effects[function] = effects
-        return self._effects[function]
-
-    def _changed_in(self, scope: Scope) -> set[str]:
-        return scope.stores_into | (scope.may_change & self._changeable)
+            self._scopes[function] = total
+        return self._scopes[function]
 
     @cached_property
     def _changeable(self) -> set[str]:

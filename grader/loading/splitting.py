@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,6 +26,9 @@ _TOKEN = re.compile(
 _SURE_START = re.compile(r"(def|class|import) \w|from [\w.]+ import|if __name__")
 _START = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
 _MAIN_GUARD = re.compile(r"""if\W+(__name__\W+__main__|__main__\W+__name__)\W*:[ \t]*(#.*)?$""")
+_NEW_F_STRING = re.compile(
+    r"""f(["'])(?:(?!\1).){0,200}\{[^{}\n]{0,200}(?:\1|\\)[^{}\n]{0,200}\}"""
+)
 _PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 
@@ -36,6 +40,15 @@ class Broken:
     line: int
     message: str
     open_ended: bool = False  # it would have to go on to make sense
+
+    @property
+    def needs_newer_python(self) -> bool:
+        """Whether it has an f-string like `f"{row["x"]}"`, which a student's Python may allow."""
+        return (
+            sys.version_info < (3, 12)
+            and "f-string" in self.message
+            and bool(_NEW_F_STRING.search(self.text))
+        )
 
 
 Piece = tuple[ast.stmt | Broken, bool]  # a statement, and whether it is under a main guard

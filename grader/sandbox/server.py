@@ -22,7 +22,9 @@ from typing import Any, NoReturn
 
 from .. import limits
 from . import channel, child
+from .launching import ONE_THREAD
 from .rehearsal import rehearse
+from .spellings import add_other_spellings
 from .visibility import visible
 
 if sys.platform == "linux":
@@ -63,7 +65,11 @@ class _Server:
                 self._jail = linux.Jail(visible(libraries, hidden), self._scratch)
             except linux.Unconfinable as error:
                 return str(error)
+        for_blas = {n: v for n, v in os.environ.items() if "BLAS" in n or n in ONE_THREAD}
         os.environ.clear()
+        for name, value in for_blas.items():
+            os.putenv(name, value)  # unseen by Python, but read by scipy's own BLAS when it loads
+        add_other_spellings()
         tempfile.tempdir = str(self._scratch)
         if sys.platform == "linux":  # elsewhere, BLAS may not survive a fork once it has run
             rehearse()

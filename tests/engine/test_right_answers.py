@@ -33,6 +33,7 @@ ELSEWHERE = {
     "stubs": "def ridge(X, y, lam):\n    raise NotImplementedError\ndef fit_line(x, y):\n    pass",
     "library namesake": "from numpy.linalg import lstsq as least_squares",
     "scipy's namesake": "from scipy.optimize import least_squares",
+    "builtins as variables": "len = 3\nfor range in (1, 2):\n    pass",
     "deletion": "del np, ridge",
     "strict warnings": "import warnings\nwarnings.simplefilter('error')\nnp.seterr(all='raise')",
     "shell": "!pip install foo \\\n  bar\n%matplotlib inline\nfiles = !ls\nnp.eye?",
@@ -50,6 +51,7 @@ WAYS = {
     "main function": "def main():\n    global ONE\n    ONE = 1\n    input()\nmain()",
     "filled table": "T = {}\nT['a'] = 2\nT.update(b=1)\nONE = T['a'] - T['b']",
     "filled by a function": "T = []\ndef fill(t):\n    t.append(1)\nfill(T)\nONE = T[0]",
+    "filled by main": "T = {}\ndef main():\n    T.update(a=1)\n    ridge(1, 2, 3)\nok = main()\nONE = T['a']",
     "changed in place": "A = np.zeros((1, 1))\nnp.fill_diagonal(A, 1)\nONE = A[0, 0]",
     "loop": "ONE = 0\nfor i in range(4):\n    ONE += 0.25",
     "prompt with a default": "ONE = 1\nONE = int(input())",
@@ -75,6 +77,7 @@ INSIDE = {
     "scratch file": "open('log.txt', 'a').write('called')",
     "changed inputs": "X *= 2; y *= 2",
     "scipy": "import scipy.linalg; return scipy.linalg.lstsq(X, y)[0]",
+    "another numpy's spelling": "X = np.mat(X, np.float_).A + min(0, np.Inf)",
     "column": "return np.linalg.pinv(X) @ y.reshape(-1, 1)",
     "matrix": "return np.linalg.pinv(np.matrix(X)) * np.matrix(y).T",
     "list": "return np.linalg.lstsq(X, y, rcond=None)[0].tolist()",
@@ -113,6 +116,37 @@ def test_an_answer_may_use_threads(engine):
         return top / bottom
     """
     assert_full_marks(engine.grade(script(with_(answer))))
+
+
+def test_scipy_runs_on_one_thread(engine):
+    answer = """
+    import scipy.linalg, time
+    def fit_slope(x, y):
+        process, thread = time.process_time(), time.thread_time()
+        scipy.linalg.blas.dgemm(1, np.ones((400, 400)), np.ones((400, 400)))
+        assert time.process_time() - process < 1.2 * (time.thread_time() - thread)
+        return x @ y / (x @ x)
+    """
+    assert_full_marks(engine.grade(script(with_(answer))))
+
+
+def test_a_demo_that_shares_a_generator_is_not_run(engine):
+    code = """
+    rng = np.random.default_rng(0)
+    def fit_slope(x, y):
+        return x @ y / (x @ x) + 0 * rng.random()
+    def experiment():
+        ridge(rng.normal(size=(3, 2)), __import__("os")._exit(1), 1)
+    experiment()
+    big = rng.normal(size=__import__("os")._exit(1))
+    """
+    assert_full_marks(engine.grade(script(with_(code))))
+
+
+def test_a_newer_pythons_f_string_is_never_a_zero(engine):
+    answer = 'def fit_slope(x, y):\n    print(f"{dict(a=1)["a"]}")\n    return x @ y / (x @ x)\n'
+    record = engine.grade(script(with_(answer)))
+    assert record.score == 20 or (record.score is None and "3.12" in record.notes[0])
 
 
 def test_aliases_decorators_and_annotations(engine):
