@@ -1,0 +1,95 @@
+"""Writing the autograder's zip: two scripts, numgrade itself, and a copy of the course."""
+
+import ast
+import importlib.metadata
+import json
+import os
+import sys
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...course import Course, replacing
+from ...engine.luggage import course_files
+from ...roster import Roster, fold
+from ...variants import Release
+from .running import SETTINGS
+
+_HERE = Path(__file__).resolve().parent
+_PACKAGE = _HERE.parents[1]
+_SCRIPTS = ("setup.sh", "run_autograder")
+_ENGINE_NEEDS = ("numpy", "py-landlock", "pyseccomp", "python-dateutil", "pyyaml", "tomli")
+
+
+@dataclass(frozen=True)
+class Packed:
+    """`unmatched` students have a personal variant, and no address by which to know them."""
+
+    points: float
+    by_hand: dict[str, float]
+    unmatched: list[str]
+
+
+def write_autograder(
+    course: Course, name: str, roster: Roster | None, visibility: str, path: Path
+) -> Packed:
+    """Write the zip to `path`, for its owner alone: it holds the solutions and the secret."""
+    release = Release.load(course, name)
+    course.data(name)  # a data file that is missing is refused now
+    course.secret  # noqa: B018  (made on first use)
+    addresses = _addresses(release, roster)
+    settings = {"assignment": name, "visibility": visibility, "students": addresses}
+    files = {script: (_HERE / script).read_bytes() for script in _SCRIPTS}
+    files[SETTINGS] = json.dumps(settings, indent=1).encode()
+    files["requirements.txt"] = "".join(f"{r}\n" for r in _requirements(course, name)).encode()
+    files |= {f"course/{inner}": data for inner, data in course_files(course, name).items()}
+    for module in _PACKAGE.rglob("*.py"):
+        if (inner := module.relative_to(_PACKAGE)).parts[0] != "bundled":
+            files[f"numgrade/grader/{inner.as_posix()}"] = module.read_bytes()
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        os.fchmod(file.fileno(), 0o600)
+        for entry, data in sorted(files.items()):
+            info = zipfile.ZipInfo(entry)
+            info.external_attr = (0o100755 if entry in _SCRIPTS else 0o100644) << 16
+            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
+    assignment, known = release.assignment, set(addresses.values())
+    return Packed(
+        sum(task.points for task in assignment.tasks),
+        {question.name: question.points for question in assignment.written},
+        [student for student in release.students if assignment.options and student not in known],
+    )
+
+
+def _addresses(release: Release, roster: Roster | None) -> dict[str, str]:
+    """Return the id on record for each email address, which is all that Gradescope tells us."""
+    addresses = {student: student for student in release.students if "@" in student}
+    for student in roster or ():
+        # An address that two students share names neither.
+        if not (roster and student.email and roster.having("email", student.email) == [student]):
+            continue
+        on_record = [fold(i) for i in student.identifiers if fold(i) in release.students]
+        addresses |= {fold(student.email): on_record[0]} if on_record else {}
+    return addresses
+
+
+def _requirements(course: Course, name: str) -> list[str]:
+    """Return the distributions that the engine, the answers and the course's own code import."""
+    allowed = course.assignment(name).libraries
+    providers = importlib.metadata.packages_distributions()
+    imported = set(_imported(course)) - {"grader", "reference", "assignments"}
+    needed = [providers.get(library, [library]) for library in allowed]
+    needed += [providers.get(module, []) for module in imported - sys.stdlib_module_names]
+    return sorted({*_ENGINE_NEEDS, *(found.lower() for group in needed for found in group)})
+
+
+def _imported(course: Course) -> Iterator[str]:
+    """Yield the packages that the loaded modules of the course import, also inside functions."""
+    for name, module in list(sys.modules.items()):
+        file = name.partition(".")[0] in ("reference", "assignments") and module.__file__
+        if file and Path(file).is_relative_to(course.root):
+            for node in ast.walk(ast.parse(Path(file).read_bytes())):
+                if isinstance(node, ast.Import):
+                    yield from (alias.name.partition(".")[0] for alias in node.names)
+                elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                    yield node.module.partition(".")[0]

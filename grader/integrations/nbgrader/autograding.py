@@ -1,0 +1,198 @@
+"""`nbgrader autograde`: the engine grades our assignments, and nbgrader the others."""
+
+import glob
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import NotebookExporter
+from nbgrader.api import Gradebook
+from nbgrader.converters import Autograde, NbGraderException
+from nbgrader.exchange.default import Exchange
+from nbgrader.preprocessors import AssignLatePenalties, SaveAutoGrades
+from nbgrader.utils import rmtree
+from traitlets import import_item
+
+from ...course import Course
+from ...engine.batch import grade_all
+from ...errors import NumgradeError
+from ...judging.text import printable
+from ...records import Record, TaskResult
+from ...roster import file_name
+from ...sandbox.client import CannotConfine
+from ...submissions import Submission
+from ..handing_in import submission_in, why_ungraded
+from .marked import marked_notebook
+from .shown import prose_in, shown_cells
+from .template import Template, read_template
+from .withdrawing import reinstate, withdraw
+
+_NBGRADERS_OWN = ("timestamp.txt", "submission_secret.txt")
+_WAY_OUT = "In nbgrader, --unconfined is `c.Numgrade.unconfined = True` in nbgrader_config.py."
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What `nbgrader_config.py` says. `inside` is any path in the course."""
+
+    inside: Path
+    unconfined: bool
+    jobs: int | None
+
+
+def convert_notebooks(converter: Any, settings: Settings) -> None:
+    """Stand in for the method of that name of nbgrader's `Autograde`."""
+    place = converter.coursedir
+    failures: list[str] = []
+    try:
+        with Gradebook(place.db_url, place.course_id) as book:
+            for assignment, folders in _submitted(converter).items():
+                template = read_template(book, assignment)
+                if template and fnmatch(template.notebook, place.notebook_id):
+                    for folder in folders.values():
+                        converter.assignments.pop(folder, None)
+                    batch = _Batch(converter, book, assignment, template, folders)
+                    failures += batch.run(settings)
+        Autograde.convert_notebooks(converter)
+    finally:
+        for failure in failures:
+            converter.log.error("%s", failure)
+    if failures:
+        raise NbGraderException("\n".join(failures))
+
+
+def _submitted(converter: Any) -> dict[str, dict[str, str]]:
+    """Return the chosen folders by assignment and student, also those that hold no notebook."""
+    place = converter.coursedir
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    pattern = place.format_path(place.submitted_directory, place.student_id, place.assignment_id)
+    for folder in sorted(filter(os.path.isdir, glob.glob(pattern))):
+        ids = converter.init_single_notebook_resources(f"{folder}/any.ipynb")["nbgrader"]
+        found[ids["assignment"]][ids["student"]] = folder
+    return found
+
+
+class _Batch:
+    """One assignment's submissions. The engine works ahead while nbgrader records each result."""
+
+    def __init__(
+        self,
+        converter: Any,
+        book: Gradebook,
+        assignment: str,
+        template: Template,
+        folders: dict[str, str],
+    ) -> None:
+        self._converter, self._book, self._place = converter, book, converter.coursedir
+        self._assignment, self._template, self._folders = assignment, template, folders
+        self._notebook = f"{template.notebook}.ipynb"
+        self._source = self._folder(self._place.source_directory, ".")
+        self._under_way: dict[str, Submission] = {}
+        self._prose: set[str] = set()
+        with suppress(OSError, ValueError, KeyError):  # then no HTML is let through
+            self._prose = prose_in((self._source / self._notebook).read_bytes())
+        self._exporter = NotebookExporter(parent=converter, config=converter.config)
+        for step in _recording_steps(converter.autograde_preprocessors):
+            self._exporter.register_preprocessor(step)
+
+    def run(self, settings: Settings) -> Iterator[str]:
+        """Grade, and yield a line for each failure."""
+        exchange = Exchange(parent=self._converter)
+        hidden = [Path(folder) for folder in (self._place.root, exchange.root, exchange.cache)]
+        try:
+            self._template.refuse_strays()
+            course, name = Course.find(settings.inside), self._template.notebook
+            work = self._submissions()
+            records = grade_all(
+                course, name, work, settings.jobs, settings.unconfined, hidden=hidden
+            )
+            with closing(records):  # type: ignore[type-var]
+                for record in records:
+                    if reason := self._settle(course, record):
+                        yield f"No grade for {record.student} in {self._assignment}: {reason}"
+        except NumgradeError as error:
+            advice = f" {_WAY_OUT}" * isinstance(error, CannotConfine)
+            yield f"The grading of {self._assignment} stopped: {error}{advice}"
+
+    def _submissions(self) -> Iterator[Submission]:
+        for student, folder in self._folders.items():
+            self._turn_to(student)
+            try:
+                if not self._converter.init_destination(self._assignment, student):
+                    continue
+            except Exception as error:  # as on a timestamp that it cannot read
+                submission = Submission(student, {}, self._blame(error))
+            else:
+                self._converter.run_pre_convert_hook()
+                submission = submission_in(Path(folder), student, _NBGRADERS_OWN)
+            self._under_way[student] = submission
+            yield submission
+
+    def _settle(self, course: Course, record: Record) -> str | None:
+        """Record a grade, or leave none and return why."""
+        student, submission = record.student, self._under_way.pop(record.student)
+        kept = course.private / "nbgrader" / self._assignment / f"{file_name(student)}.json"
+        if record.status != "graded":
+            self._withdraw(student, kept)
+            return why_ungraded(record)
+        results = self._template.results(record)
+        try:
+            self._record(submission, results, kept)
+        except BaseException as error:  # half a record would read as a zero, or as an old score
+            self._withdraw(student, kept)
+            if not isinstance(error, Exception):
+                raise
+            return self._blame(error)
+        return None
+
+    def _blame(self, error: Exception) -> str:
+        self._converter.log.debug("The cause of the next failure:", exc_info=error)
+        # nbgrader's own report of a bad timestamp fails, and hides the cause behind that failure.
+        cause = error.__context__ if isinstance(error, AttributeError) else None
+        return printable(f"nbgrader failed on it ({cause or error!r}). --debug shows where.")
+
+    def _record(self, submission: Submission, results: dict[str, TaskResult], kept: Path) -> None:
+        converter, student = self._converter, submission.student
+        untouched = [name for name, data in submission.files.items() if self._is_ours(name, data)]
+        cells = shown_cells(submission.files, self._notebook, but=untouched)
+        notebook = marked_notebook(self._template, results, cells, self._prose)
+        resources = converter.init_single_notebook_resources(self._turn_to(student))
+        converter.init_assignment(self._assignment, student)
+        reinstate(self._book, self._assignment, student, kept)
+        converter.write_single_notebook(*self._exporter.from_notebook_node(notebook, resources))
+        converter.set_permissions(self._assignment, student)
+        converter.run_post_convert_hook()
+
+    def _withdraw(self, student: str, kept: Path) -> None:
+        for step in (self._place.autograded_directory, self._place.feedback_directory):
+            if (folder := self._folder(step, student)).is_dir():
+                rmtree(str(folder))
+        withdraw(self._book, self._assignment, student, kept)
+
+    def _turn_to(self, student: str) -> str:
+        """Have the converter see one notebook, under its proper name, and return that path."""
+        path = os.path.join(self._folders[student], self._notebook)
+        self._converter.notebooks = [path]
+        return path
+
+    def _is_ours(self, name: str, content: bytes) -> bool:
+        """Is this one of the handout's scripts, untouched?"""
+        path = self._source / name
+        return name.endswith(".py") and os.path.isfile(path) and path.read_bytes() == content
+
+    def _folder(self, step: str, student: str) -> Path:
+        return Path(self._place.format_path(step, student, self._assignment))
+
+
+def _recording_steps(steps: list[Any]) -> list[Any]:
+    """Return the course's steps from the saving of scores on. Those before it run the notebook."""
+    for i, step in enumerate(steps):
+        found = import_item(step) if isinstance(step, str) else step
+        if issubclass(found if isinstance(found, type) else type(found), SaveAutoGrades):
+            return steps[i:]
+    return [SaveAutoGrades, AssignLatePenalties]
