@@ -154,7 +154,7 @@ class _Batch:
         self._converter.log.debug("The cause of the next failure:", exc_info=error)
         # nbgrader's own report of a bad timestamp fails, and hides the cause behind that failure.
         cause = error.__context__ if isinstance(error, AttributeError) else None
-        return printable(f"nbgrader failed on it ({cause or error!r}). --debug shows where.")
+        return printable(f"nbgrader failed on it ({cause or error}). --debug shows where.")
 
     def _record(self, submission: Submission, results: dict[str, TaskResult], kept: Path) -> None:
         converter, student = self._converter, submission.student

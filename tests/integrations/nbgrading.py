@@ -1,0 +1,65 @@
+"""Running the real nbgrader, apart from this machine's own Jupyter settings."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+
+def environment(home):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    places = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
+    return {**os.environ, "PATH": path, **{name: str(home / name.lower()) for name in places}}
+
+
+def nbgrader(*arguments, cwd, code=0):
+    command = [sys.executable, "-m", "nbgrader", *map(str, arguments)]
+    settings = {"cwd": cwd, "env": environment(cwd.parent), "text": True}
+    done = subprocess.run(command, capture_output=True, **settings)
+    assert done.returncode == code, done.stdout + done.stderr
+    return done
+
+
+def gradebook(root):
+    from nbgrader.api import Gradebook
+
+    return Gradebook(f"sqlite:///{root / 'gradebook.db'}")
+
+
+def exported(root):
+    """Return the rows of `nbgrader export` that stand for a submission."""
+    nbgrader("export", cwd=root)
+    with (root / "grades.csv").open() as file:
+        rows = [row for row in csv.DictReader(file) if row["timestamp"]]
+    return {(row["assignment"], row["student_id"]): row for row in rows}
+
+
+def released(root, name):
+    return json.loads((root / "release" / name / f"{name}.ipynb").read_text())
+
+
+def hand_in(root, student, name, files, day=1):
+    """Leave a submission as `nbgrader collect` does."""
+    folder = root / "submitted" / student / name
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    own = {"timestamp.txt": f"2030-01-{day:02} 12:00:00 UTC", "submission_secret.txt": student}
+    for file, content in (own | files).items():
+        (folder / file).write_text(content if isinstance(content, str) else json.dumps(content))
+
+
+def is_test(cell):
+    flags = cell["metadata"].get("nbgrader", {})
+    return flags.get("grade") and not flags.get("solution")
+
+
+def changed(notebook, change):
+    """Return a notebook in which each cell is replaced by the list `change(cell)`."""
+    return {**notebook, "cells": [new for cell in notebook["cells"] for new in change(cell)]}
+
+
+def tagged_to_skip(cell):
+    return [{**cell, "metadata": {**cell["metadata"], "tags": ["skip-execution"]}}]
