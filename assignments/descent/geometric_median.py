@@ -38,9 +38,18 @@ def nearly_least(P: Array) -> Between:
     return Between(-np.inf, SLACK * sum_of_distances(geometric_median(P), P))
 
 
+def _thrown_off(row: Array, P: Array) -> float:
+    """Return by what factor the sum grows in a step from `row` that skips the rows lying there."""
+    others = P[np.any(row != P, axis=1)]
+    return sum_of_distances(_reweigh(row, others), P) / sum_of_distances(row, P)
+
+
 @task.domain
-def has_three_points(P: Array) -> bool:
-    return len(np.unique(P, axis=0)) >= 3
+def as_the_handout_promises(P: Array) -> bool:
+    if len(np.unique(P, axis=0)) < 3:
+        return False
+    is_the_answer = _is_a_row(geometric_median(P), P, within=0.01)
+    return not is_the_answer or _thrown_off(best_row(P), P) < SLACK
 
 
 @task.example
@@ -58,13 +67,31 @@ def _is_a_row(z: Array, P: Array, within: float) -> bool:
     return bool(np.linalg.norm(P - z, axis=1).min() <= within)
 
 
+def _is_clear_of_rows(P: Array) -> bool:
+    """Return whether the answer is far from the rows, near which Weiszfeld's iteration crawls."""
+    return not _is_a_row(geometric_median(P), P, within=0.5)
+
+
+def _mean_is_off_the_axes(P: Array) -> bool:
+    """A simplex search's first steps are relative to its start, so one near an axis stays flat."""
+    return bool(np.abs(P.mean(axis=0)).min() > 0.5)
+
+
+def _is_easy(P: Array) -> bool:
+    """Return whether an iteration soon leaves any row, and ends far from them all."""
+    arrows = P[:, None] - P
+    lengths = np.linalg.norm(arrows, axis=2, keepdims=True)
+    pulls = np.linalg.norm(np.sum(arrows / np.where(lengths, lengths, 1), axis=1), axis=1)
+    let_go = bool(np.all(pulls > 1.3 * np.sum(lengths == 0, axis=(1, 2))))
+    return let_go and _mean_is_off_the_axes(P) and _is_clear_of_rows(P)
+
+
 def _with_outlier(rng: Generator, n: int, d: int) -> Array:
     while True:
         P = short_numbers(rng, n, d)
         P[rng.integers(n)] = np.round(5 * short_numbers(rng, d), 2)
         guesses = mean_returned, coordinate_median, best_row, one_step_only
-        # Weiszfeld's iteration crawls when the answer is close to a row but not on it.
-        if _clearly_wrong(P, *guesses) and not _is_a_row(geometric_median(P), P, within=0.5):
+        if _is_easy(P) and _clearly_wrong(P, *guesses):
             return P
 
 
@@ -89,16 +116,44 @@ def mean_is_a_row(rng: Generator) -> Array:
         cluster = rng.choice([-3, 3], size=2) + rng.integers(-2, 3, size=(5, 2))
         offsets = np.vstack([cluster, -cluster.sum(axis=0), [0, 0]])
         P = rng.permutation(offsets + rng.integers(-4, 5, size=2)).astype(float)
-        if _clearly_wrong(P, mean_returned):
+        if _is_a_row(np.zeros(2), P, within=0):  # a start from zeros would meet it only by chance
+            continue
+        if _is_easy(P) and _clearly_wrong(P, mean_returned):
             return P
 
 
-@task.case
+@task.case(draws=1)
 def repeated_rows(rng: Generator) -> Array:
-    """a point that repeats so often that it is the answer"""
+    """points that repeat"""
     while True:
-        P = rng.permutation(short_numbers(rng, 4, 2)[[0, 0, 0, 0, 1, 2, 3]])
-        if _clearly_wrong(P, mean_returned, repeats_dropped, misses_a_data_point):
+        P = rng.permutation(short_numbers(rng, 5, 2)[[0, 0, 1, 1, 2, 3, 4]])
+        if _is_easy(P) and _clearly_wrong(P, mean_returned, repeats_dropped):
+            return P
+
+
+@task.case(draws=1)
+def median_is_a_row(rng: Generator) -> Array:
+    """points of which one is the median of each coordinate, but is not the answer"""
+    while True:
+        P = short_numbers(rng, 5, 2)
+        on_a_row = _is_a_row(coordinate_median(P), P, within=0)
+        if on_a_row and _is_easy(P) and _clearly_wrong(P, coordinate_median):
+            return P
+
+
+@task.case(draws=3)
+def answer_is_a_row(rng: Generator) -> Array:
+    """a repeated point that is the answer"""
+    # An iteration that skips the rows at distance 0 lands on this row, is thrown off by the
+    # others, and comes back, so where it ends is a matter of rounding. Here the others pull in
+    # nearly opposite pairs, and the throw costs too little to change a verdict.
+    while True:
+        # Copies of powers of two outweigh rounding, so an iteration lands on the row exactly.
+        row, arms = rng.choice([-4.0, -2, -1, 1, 2, 4], size=2), short_numbers(rng, 2, 2)
+        others = np.round(row + np.vstack([arms, -rng.uniform(2, 4, (2, 1)) * arms]), 2)
+        P = rng.permutation(np.vstack([row, row, row, row, others]))
+        balanced = 1 < _thrown_off(row, P) < SLACK ** (1 / 3)
+        if balanced and _mean_is_off_the_axes(P) and _clearly_wrong(P, mean_returned):
             return P
 
 
@@ -147,8 +202,20 @@ def repeats_dropped(P: Array) -> Array:
 
 
 @task.mistake
+def first_row_returned(P: Array) -> Array:
+    """This is the first row of P. If you start there, a tiny guard on the distance makes the first
+    steps tiny too, which a test for convergence takes for the end."""
+    return P[0]
+
+
+def _stuck_at_the_start(P: Array) -> AnyOf:
+    starts = [z for z in (mean_returned(P), coordinate_median(P)) if _is_a_row(z, P, within=0)]
+    return AnyOf([nearly_least(P), *(sum_of_distances(z, P) for z in starts)])
+
+
+@task.mistake(like=_stuck_at_the_start)
 def stops_on_a_data_point(P: Array) -> Array:
-    """When the mean is one of the points, you stay there. A row under your point need not be the
+    """When you start on one of the points, you stay there. A row under your point need not be the
     answer: the others may pull harder than it holds. A tiny guard on the distance makes the
     first steps tiny too, which a test for convergence takes for the end."""
     mean = P.mean(axis=0)
@@ -156,9 +223,8 @@ def stops_on_a_data_point(P: Array) -> Array:
 
 
 def _nan_on_a_row(P: Array) -> Any:
-    if _is_a_row(P.mean(axis=0), P, within=0):
-        return np.nan
-    may_land_on_a_row = _is_a_row(geometric_median(P), P, within=0.01)
+    stops = mean_returned(P), coordinate_median(P), geometric_median(P)
+    may_land_on_a_row = any(_is_a_row(z, P, within=0.01) for z in stops)
     return AnyOf([nearly_least(P), np.nan]) if may_land_on_a_row else nearly_least(P)
 
 
@@ -172,25 +238,34 @@ def divides_by_zero(P: Array) -> Array:
     return z
 
 
-def _has_a_majority_row(P: Array) -> bool:
-    return 2 * np.unique(P, axis=0, return_counts=True)[1].max() > len(P)
+def _off_the_row(P: Array) -> Any:
+    return nearly_least(P) if _is_clear_of_rows(P) else Between(0, np.inf)
 
 
-def _off_the_majority_row(P: Array) -> Any:
-    if not _has_a_majority_row(P):
-        return nearly_least(P)
-    without_repeats = sum_of_distances(repeats_dropped(P), P)  # which has a name of its own
-    return AnyOf([Between(0, without_repeats / SLACK), Between(without_repeats * SLACK, np.inf)])
-
-
-@task.mistake(like=_off_the_majority_row)
+@task.mistake(like=_off_the_row)
 def misses_a_data_point(P: Array) -> Array:
-    """You are right except where the answer is itself a row of P. If you skip the rows at
-    distance 0, the others throw you off that row again: it holds your point with a force of 1
-    for each copy. Or do you stop before you get there?"""
-    if not _has_a_majority_row(P):
-        return geometric_median(P)
-    return (geometric_median(P) + repeats_dropped(P)) / 2
+    """You are right except where the answer is itself a row of P. What does your code do as a
+    distance nears 0? Or does it stop before it gets there?"""
+    return geometric_median(P) if _is_clear_of_rows(P) else P.mean(axis=0)
+
+
+@task.mistake
+def weights_from_squared_distances(P: Array) -> Array:
+    """You weigh each row by one over its squared distance, so that a near row captures your
+    point. The distance needs its square root."""
+    z = P.mean(axis=0)
+    for _ in range(100):
+        weights = 1 / (np.sum((P - z) ** 2, axis=1) + 1e-12)
+        z = weights @ P / weights.sum()
+    return z
+
+
+@task.alternative
+def by_skipping_rows_at_the_point(P: Array) -> Array:
+    z = P.mean(axis=0)
+    for _ in range(100):
+        z = _reweigh(z, P[np.linalg.norm(P - z, axis=1) > 0])
+    return z
 
 
 @task.alternative

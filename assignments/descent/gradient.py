@@ -70,6 +70,13 @@ def summed_to_a_number(w: Array, X: Array, y: Array, *, squared_scale: str) -> f
 
 
 @task.mistake
+def product_of_sums(w: Array, X: Array, y: Array, *, squared_scale: str) -> Array:
+    """You add up the residuals, and multiply by each column's total. Multiply each residual by
+    its own row first, and then add."""
+    return factor(squared_scale, y) * 2 * X.sum(axis=0) * np.sum(X @ w - y)
+
+
+@task.mistake
 def targets_forgotten(w: Array, X: Array, y: Array, *, squared_scale: str) -> Array:
     """This is the gradient as if every y were 0. It should depend on the residuals, not on the
     predictions alone."""

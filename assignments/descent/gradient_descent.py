@@ -90,6 +90,13 @@ def many_steps(rng: Generator) -> Bowl:
     return _bowl(rng, 2, 0.002, 120)
 
 
+@task.case(draws=1)
+def tiny_start(rng: Generator) -> Bowl:
+    """a gradient that is tiny at first, and grows as the steps overshoot"""
+    A, w0 = rng.integers(20, 30, (1, 1)) / 10, rng.integers(2, 10, 1) / 1e14
+    return A, np.zeros(1), w0, float(rng.integers(60, 80)), 10
+
+
 def _visited(A: Array, b: Array, w0: Array, step: float, n_steps: int, schedule: str) -> Array:
     return path_returned(lambda w: A @ w - b, w0, step, n_steps, schedule=schedule)
 
@@ -134,6 +141,14 @@ def single_step(g: Gradient, w0: Array, step: float, n: int) -> Array:
     """You end one step from w0, whatever n_steps is. Look for a return inside the loop, or for
     steps that all start from w0."""
     return w0 - step * g(w0) if n else w0
+
+
+@task.mistake
+def stops_early(g: Gradient, w0: Array, step: float, n: int, *, schedule: str) -> Array:
+    """You stop when the gradient or the move is tiny. Take all n_steps steps, with no test for
+    convergence: a tiny step may be followed by larger ones."""
+    flat = np.linalg.norm(g(w0)) < 1e-8
+    return w0 if flat else gradient_descent(g, w0, step, n, schedule=schedule)
 
 
 @task.mistake

@@ -163,6 +163,12 @@ def sizes_averaged(w: Array, X: Array, y: Array) -> float:
 
 
 @absolute.mistake
+def sizes_halved(w: Array, X: Array, y: Array, *, absolute_scale: str) -> float:
+    """This is half of your absolute loss, which has no factor of one half."""
+    return absolute_loss(w, X, y, absolute_scale=absolute_scale) / 2
+
+
+@absolute.mistake
 def size_of_the_sum(w: Array, X: Array, y: Array, *, absolute_scale: str) -> float:
     """You add the residuals and then take the size, so that opposite errors cancel. Take the
     size of each one first."""

@@ -110,6 +110,16 @@ def several_passes(rng: Generator) -> Problem:
     return _problem(rng, 3, 3, rng.permutation([0, 0, 0, 1, 1, 2, 2]))
 
 
+@task.case(draws=1)
+def fitted_row(rng: Generator) -> Problem:
+    """a first row that w0 already fits"""
+    while True:
+        X, y, w0, step, order = _problem(rng, 3, 2, rng.permutation(3))
+        y[order[0]] = round(X[order[0]] @ w0, 4)
+        if np.abs(y - X @ w0)[order[1]] > 2:
+            return X, y, w0, step, order
+
+
 @task.mistake(when={"row_loss": "square"})
 @method
 def factor_of_two_lost(walk: Walk) -> Array:
@@ -208,6 +218,15 @@ def single_step(walk: Walk) -> Array:
     """You end one step from w0. Look for a return inside the loop, or for steps that all start
     from w0."""
     return walk.but(order=walk.order[:1])
+
+
+@task.mistake
+@method
+def stops_early(walk: Walk) -> Array:
+    """You stop at a row whose gradient is tiny. That row is fitted, but the others need not be:
+    take a step for every entry of order."""
+    fitted = np.allclose(walk.gradient(walk.w0, walk.order[0]), 0)
+    return walk.w0 if fitted else walk.but()
 
 
 @task.mistake

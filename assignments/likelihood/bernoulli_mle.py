@@ -106,6 +106,12 @@ def likelier_outcome(x: Array, *, outcome: str) -> float:
     return round(bernoulli_mle(x, outcome=outcome))
 
 
+@task.mistake
+def likelihood_returned(x: Array) -> float:
+    """This is the likelihood at its peak. Return the p at which the peak lies."""
+    return np.prod(np.where(x, x.mean(), 1 - x.mean()))
+
+
 def _any_if_alike(x: Array, *, outcome: str) -> Any:
     return Anything() if np.ptp(x) == 0 else bernoulli_mle(x, outcome=outcome)
 

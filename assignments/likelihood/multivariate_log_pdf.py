@@ -247,6 +247,14 @@ def all_pairs_of_rows(t: Terms) -> Array:
 
 @task.mistake
 @method
+def pairs_of_rows_summed(t: Terms) -> Array:
+    """You pair each row with every row, and add those up. Only each row with itself is wanted:
+    the diagonal of that n by n matrix."""
+    return t.but(distance=t.R @ np.linalg.solve(t.cov, t.R.sum(axis=0)))
+
+
+@task.mistake
+@method
 def summed(t: Terms) -> float:
     """You add the log densities up. Return one for each row."""
     return t.but().sum()

@@ -146,6 +146,23 @@ def predictions_returned(X: Array, y: Array) -> Array:
     return X @ least_squares(X, y)
 
 
+def _four_values(X: Array, y: Array) -> tuple[Array | Anything, ...]:
+    return least_squares(X, y), Anything(), Anything(), Anything()
+
+
+@task.mistake(like=_four_values)
+def all_of_lstsq_returned(X: Array, y: Array) -> tuple[object, ...]:
+    """You return four values, as lstsq does. The weights are the first: return them alone."""
+    return np.linalg.lstsq(X, y, rcond=None)
+
+
+@task.mistake
+def svd_factor_not_transposed(X: Array, y: Array) -> Array:
+    """You use the SVD's third factor as if it were V. np.linalg.svd returns its transpose."""
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    return Vt @ (U.T @ y / s)
+
+
 @task.alternative
 def by_lstsq(X: Array, y: Array) -> Array:
     return np.linalg.lstsq(X, y, rcond=None)[0]

@@ -1,7 +1,10 @@
 """Sample answers to `descent`."""
 
+import numpy as np
 import pytest
 
+from assignments.descent import geometric_median
+from grader.tasks.drawing import draw_suite
 from tests.assignments.marking import failed, marks, open_engine, reference_module
 
 IN_LISTS = """
@@ -122,11 +125,18 @@ def descent(steps="range(n_steps)", body="w = w - step * gradient(w)", result="w
     return DESCENT.format(steps=steps, body=body, result=result)
 
 
+def starting_at(start, guard):
+    return WEISZFELD.format(guard=guard).replace("P.mean(axis=0)", start)
+
+
 SLIPS = [
     ("closest_point", "closest_point = lambda P: np.median(P, 0)", "coordinate_median"),
     ("geometric_median", WEISZFELD.format(guard=""), "divides_by_zero"),
     ("geometric_median", WEISZFELD.format(guard="if r.min() == 0: break"), "stops_on_a_data_point"),
     ("geometric_median", WEISZFELD.format(guard="r += 1e-12"), "stops_on_a_data_point"),
+    ("geometric_median", starting_at("np.median(P, 0)", "r += 1e-12"), "stops_on_a_data_point"),
+    ("geometric_median", starting_at("P[0]", "r += 1e-12"), "first_row_returned"),
+    ("geometric_median", starting_at("0 * P[0]", "").replace("1e-7", "0"), "divides_by_zero"),
     ("geometric_median", "geometric_median = lambda P: P.mean(0)", "mean_returned"),
     ("geometric_median", "geometric_median = lambda P: np.nan * P[0]", None),
     ("geometric_median", "geometric_median = lambda P: 0.0", None),
@@ -145,6 +155,29 @@ SLIPS = [
         "gradient_descent",
         descent(body="w = new = w - step * gradient(w)", result="new"),
         "zero_steps_mishandled",
+    ),
+    (
+        "gradient_descent",
+        descent(body="if abs(move := step * gradient(w)).max() < 1e-9: break\n        w -= move"),
+        "stops_early",
+    ),
+    (
+        "sgd",
+        SGD.format(
+            rows="order", gradient=f"(g := {ROW_GRADIENT})\n        if g @ g < 1e-12: break"
+        ),
+        "stops_early",
+    ),
+    (
+        "geometric_median",
+        WEISZFELD.format(guard="r = r**2 + 1e-10"),
+        "weights_from_squared_distances",
+    ),
+    ("absolute_loss", "absolute_loss = lambda w, X, y: sum(abs(X @ w - y)) / 2", "sizes_halved"),
+    (
+        "squared_loss_gradient",
+        "squared_loss_gradient = lambda w, X, y: 2 * sum(X @ w - y) * sum(X)",
+        "product_of_sums",
     ),
     ("gradient_descent", descent(steps="range(min(n_steps, 100))"), None),
     ("sgd", SGD.format(rows="order", gradient="(X[i] @ w - y[i]) * X[i]"), "factor_of_two_lost"),
@@ -173,6 +206,20 @@ def test_answers_to_another_variant_fit_only_that_variant(engine):
     assert not failed(marks(engine, code, **FAR_VARIANT), "correctness")
     plain = [name for name, task in marks(engine, code).items() if not task.convention]
     assert plain == ["closest_point", "geometric_median"]
+
+
+@pytest.mark.parametrize("skipped_within", [0, 1e-9])
+def test_skipping_rows_at_the_point_passes_on_any_secret_after_any_step(skipped_within):
+    for secret in range(10):
+        suite = draw_suite(geometric_median.task, {}, str(secret))
+        for probe in suite.probes:
+            (P,) = probe.inputs
+            z = P.mean(axis=0)
+            for step in range(150):
+                r = np.linalg.norm(P - z, axis=1)
+                away = r > skipped_within
+                z = np.average(P[away], axis=0, weights=1 / r[away])
+                assert step < 50 or suite.accepts(probe, z), (secret, probe.case, step)
 
 
 @pytest.mark.parametrize(("task", "code", "mistake"), SLIPS, ids=lambda text: str(text)[:25])

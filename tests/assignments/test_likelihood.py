@@ -83,6 +83,16 @@ SLIPS = [
         "x, mu, var: -log(var * sqrt(2 * pi)) - ((x - mu) / var) ** 2 / 2",
         "deviation_for_variance",
     ),
+    (
+        "bernoulli_mle",
+        "x: (p := x.mean()) ** sum(x) * (1 - p) ** sum(1 - x)",
+        "likelihood_returned",
+    ),
+    (
+        "multivariate_log_pdf",
+        "X, mu, S: -(log(det(2 * pi * S)) + ((X - mu) @ inv(S) @ (X - mu).T).sum(1)) / 2",
+        "pairs_of_rows_summed",
+    ),
     ("gaussian_mle", "x: (x.mean(), np.cov(x))", "divided_by_one_less"),
     ("gaussian_mle", "x: (x.mean(), x.std())", "deviation_for_variance"),
     (

@@ -121,6 +121,12 @@ SLIPS = [
     ("fit_line", "x, y: np.polyfit(x, y, 1)[::-1]", "order_swapped"),
     ("fit_line", "x, y: np.polyfit(y, x, 1)", "x_and_y_swapped"),
     ("least_squares", "X, y: solve(X, y)", "solved_as_if_square"),
+    ("least_squares", "X, y: np.linalg.lstsq(X, y, rcond=None)", "all_of_lstsq_returned"),
+    (
+        "least_squares",
+        "X, y: (f := np.linalg.svd(X, False))[2] @ np.diag(1 / f[1]) @ f[0].T @ y",
+        "svd_factor_not_transposed",
+    ),
     ("least_squares", "X, y: inv(X) @ y", "solved_as_if_square"),
     ("least_squares", "X, y: (X.T @ X) ** -1 @ X.T @ y", "entrywise_inverse"),
     (
