@@ -106,6 +106,14 @@ def test_every_number_has_recognised_slips_and_every_wrong_answer_a_hint(items):
             assert wrongs and all(answer.hint for answer in wrongs), item.question
 
 
+def test_hints_speak_of_code_only_where_the_question_shows_some(items):
+    # A task's hint is written for its function. Reword it with `mistakes(..., hints=...)`.
+    code = re.compile(r"[`*^]|\bnp\.|\b(lam|var|cov|w0|[Rr]eturn|task|your (loss|objective))\b")
+    for item in (item for item in items if "```" not in item.asked):
+        for answer in (answer for part in item.parts for answer in part.answers):
+            assert not code.search(re.sub(r"\$.*?\$", "", answer.hint)), item.question
+
+
 def test_no_choice_can_be_mistaken_for_the_letter_of_another(items):
     # On paper, "B" in reply to "A. Class B" could mean either.
     for item in items:

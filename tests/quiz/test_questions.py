@@ -32,6 +32,16 @@ def test_a_tasks_mistakes_become_recognised_numbers_with_their_hints(sums):
     assert [answer.mistake for answer in part.answers] == [None, "not_divided", None]
 
 
+def test_a_question_can_reword_the_hint_of_a_mistake(sums):
+    setup = (
+        r'slips = mistakes("means.mean", np.array([1.0, 4.0]), hints={"not_divided": "By $n$."})'
+    )
+    slip = (
+        drawn(sums, question(setup, "{{ number(2.5, slips) }}")).parts[0].mark_number(5).matched[0]
+    )
+    assert (slip.hint, slip.mistake) == ("By $n$.", "not_divided")
+
+
 def test_a_key_can_come_from_a_tasks_solution_in_any_variant(sums):
     setup = 'key = solve("means.mean", np.array([1.0, 4.0]), variant={"scale": "double"})'
     assert drawn(sums, question(setup, "{{ number(key) }}")).parts[0].key == "5.00"
@@ -71,6 +81,7 @@ def test_a_wrong_choice_cancels_a_right_one(chosen, share):
         ("mistakes('means.maen', 1)", "{{ number(1) }}", 2, "Did you mean 'mean'"),
         ("mistakes('means.mean', 1, 2)", "{{ number(1) }}", 2, "TypeError"),
         ("mistakes('means.mean', [1], only=['crash'])", "{{ number(1) }}", 2, "'crashes'"),
+        ("mistakes('means.mean', [1], hints={'crash': ''})", "{{ number(1) }}", 2, "'crashes'"),
         ("Plot((0, 1), (0, 1)).points([[2, 0]])", "{{ number(1) }}", 2, "outside"),
         ("", "Text\n{{ nothing }}\n{{ number(1) }}", 5, "'nothing' is undefined"),
         ("", "Text\n{{ number(1, slips) }}", 5, "'slips' is undefined"),

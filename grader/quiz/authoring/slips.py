@@ -2,7 +2,7 @@
 
 import copy
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -79,12 +79,14 @@ class Tasks:
         name: str,
         *inputs: Any,
         only: Sequence[str] | None = None,
+        hints: Mapping[str, str] | None = None,
         take: Callable[[Any], Any] | int | None = None,
         variant: Variant | None = None,
     ) -> Mistakes:
         """Return what a task's mistakes give on `inputs`: all that apply, or those named in `only`.
 
         `take` is an index or a function, and picks from each output the value that is asked for.
+        `hints` replaces the hints of some mistakes, by name, with ones in the question's own terms.
         """
         task = self._task(name)
         own, inputs = task.own(variant), tuple(map(_copy, inputs))
@@ -92,6 +94,9 @@ class Tasks:
         names = list(known if only is None else [only] if isinstance(only, str) else only)
         for missing in itertools.filterfalse(known.__contains__, names):
             raise CourseError(unknown(f"mistake of {name}", missing, known))
+        reworded = dict(hints or {})
+        for missing in itertools.filterfalse(names.__contains__, reworded):
+            raise CourseError(unknown("chosen mistake", missing, names))
 
         def output_of(function: Callable[..., Any]) -> Any:
             output = _call(task, function, own, inputs)
@@ -109,7 +114,8 @@ class Tasks:
                     output = output_of(mistake.function)
                 except Exception:  # a mistake may crash, or give another shape: then no number
                     continue
-                wrongs.append(Wrong(output, mistake.sentence, mistake.name, only is None))
+                hint = " ".join(reworded.get(mistake.name, mistake.sentence).split())
+                wrongs.append(Wrong(output, hint, mistake.name, only is None))
             return wrongs
 
         return Mistakes(compute)
