@@ -19,7 +19,9 @@ from .authoring.plots import Plot
 from .drafts import Draft, stand_in
 
 FOLDER = "quizzes/questions"
-NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,79}")
+LONGEST_NAME = 80
+NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,{LONGEST_NAME - 1}}}")
+NAME_RULE = f"use at most {LONGEST_NAME} letters, digits, _ and -, and begin with a letter or digit"
 
 _SETUP = re.compile(r"(\s*(?:<!--.*?-->\s*)?```python[ \t]*\n)(.*?)^```[ \t]*$", re.S | re.M)
 _ASKS = (answers.number, answers.single, answers.multiple, answers.true_false)
@@ -47,7 +49,7 @@ def question_names(course: Course) -> list[str]:
 def question_path(course: Course, name: str) -> Path:
     """Return where the question `name` is, or would be."""
     if not NAME.fullmatch(name):
-        raise WrongCall(f"{name!r} cannot name a question: use letters, digits, _ and -.")
+        raise WrongCall(f"{name!r} cannot name a question: {NAME_RULE}.")
     return course.root / FOLDER / f"{name}.md"
 
 

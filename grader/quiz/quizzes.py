@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from ..course import Course, read_toml
 from ..errors import CourseError, WrongCall, unknown
-from .questions import NAME, question_names
+from .questions import NAME, NAME_RULE, question_names
 
 FORMAT = 1
 _SETTINGS = ("format", "title", "instructions", "questions")
@@ -52,7 +52,7 @@ def load_quiz(course: Course, name: str) -> Quiz:
     if name not in quiz_names(course):
         raise WrongCall(unknown("quiz", name, quiz_names(course)))
     if not NAME.fullmatch(name):
-        raise CourseError(f"quizzes/{name}.toml:1: name this file with letters, digits, _ and -")
+        raise CourseError(f"quizzes/{name}.toml:1: rename this file: {NAME_RULE}")
     return _Reader(course, name).quiz()
 
 

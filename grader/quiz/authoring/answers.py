@@ -18,6 +18,7 @@ from .slips import Wrong, wrongs_in
 
 # Beyond this a float no longer holds four decimals, and nobody works the number by hand.
 LARGEST_KEY = 1e11
+LARGEST_WEIGHT = 100
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def true_false(truth: Any = None, hint: str = "", *, weight: int = 1) -> Ask:
 
 def _blank(kind: Kind, weight: int, decimals: int = 0, show: int = 2) -> Part:
     ranges = {
-        "weight": (weight, 1, 100),
+        "weight": (weight, 1, LARGEST_WEIGHT),
         "decimals": (decimals, 0, DECIMALS),
         "show": (show, 2, len(LETTERS)),
     }
@@ -118,7 +119,9 @@ def _blank(kind: Kind, weight: int, decimals: int = 0, show: int = 2) -> Part:
 def _numbers(key: float, wrongs: Sequence[Any], decimals: int, gap: float) -> list[Answer]:
     """Return the key, then the wrong numbers, all more than `gap` apart."""
     if not abs(key) < LARGEST_KEY:
-        raise Flawed(f"the key is {key}, which is not finite or is too large")
+        raise Flawed(
+            f"the key is {key}, which is not finite or is too large (from {LARGEST_KEY:g})"
+        )
     answers = [Answer(fixed(key, decimals), True, value=round(float(key), DECIMALS) + 0.0)]
     slips = list(wrongs_in(wrongs))
     # One mistake may give another shape. If it is the author's value, or all do, that is a slip.
