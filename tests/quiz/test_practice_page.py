@@ -48,12 +48,21 @@ def test_a_number_is_read_as_people_write_it_and_a_slip_gets_its_hint(page):
     mean = f"{total / 3:.2f}"
     for typed in (mean, mean.replace(".", ","), f" {total} / 3", f"{total / 0.3:.2f}e-1"):
         assert answer(form, typed) == "Right."
+    for typed in (f"≈{mean}", f"m = {mean}", f"μ₁ ≈ {mean}"):
+        assert answer(form, typed) == "Right."
     assert answer(form, str(total)) == "Not right. Divide by the count."
     assert "the sign" in answer(form, "−" + mean)
     assert answer(form, "1234") == "Not right. Check your working."
     assert "decimal mark" in answer(form, "1,234")
     for typed in ("alert(1)", "<img src=x onerror=alert(1)>", "1/0", "0x10", "1 1/2", "1½", "2²"):
-        assert "not a number" in answer(form, typed)
+        assert "cannot be read" in answer(form, typed)
+
+
+def test_the_hint_for_a_slip_stays_beside_the_answer(page):
+    form = card(page, 1)
+    answer(form, str(sum(numbers_in(form.locator(".prompt")))))
+    form.get_by_text("Show the solution").click()
+    expect(form.locator(".verdict")).to_have_text(re.compile("The answer is .*Divide by the count"))
 
 
 def test_right_answers_to_every_kind_earn_all_the_points(page):

@@ -10,7 +10,8 @@ const points = (number) => `${rounded(number)} point${number === 1 ? "" : "s"}`;
 
 // Returns {value}, or {problem} for what is not plainly one number. Nothing is evaluated.
 function readNumber(typed) {
-  const text = typed.replace(/[−–]/g, "-").trim();
+  const lead = /^(\p{L}[\p{L}\p{N}_]*\s*)?[=≈]\s*/u; // as in `m = 0.5`
+  const text = typed.replace(/[−–]/g, "-").trim().replace(lead, "");
   if (!text) return { problem: "Type a number first." };
   const pieces = text.split("/").map((piece) => piece.trim().replace(/^([-+])\s+/, "$1"));
   if (pieces.some((piece) => /^[-+]?[1-9]\d{0,2},\d{3}$/.test(piece))) {
@@ -20,7 +21,7 @@ function readNumber(typed) {
   const [top, bottom = 1] = pieces.map((piece) => Number(piece.replace(",", ".")));
   const isRead = pieces.length <= 2 && pieces.every(isPlain);
   if (isRead && Number.isFinite(top / bottom)) return { value: top / bottom };
-  return { problem: "That is not a number. Type one such as 0.5, 0,5, 1/2 or 5e-1." };
+  return { problem: "That cannot be read. Type one number, such as 0.5 or 1/2." };
 }
 
 // `heading` and `detail` are the page's own HTML, and never what was typed.
@@ -36,16 +37,24 @@ function say(node, tone, heading, detail = "") {
 function numberPart(part, answers, fieldset, verdict) {
   const input = fieldset.appendChild(fresh("number"));
   input.addEventListener("input", () => say(verdict, "", ""));
+  const read = () => {
+    const { value, problem } = readNumber(input.value);
+    const match = answers.find((answer) => Math.abs(value - answer.value) <= part.tolerance);
+    return { match, problem };
+  };
   return {
     mark() {
-      const { value, problem } = readNumber(input.value);
-      const match = answers.find((answer) => Math.abs(value - answer.value) <= part.tolerance);
+      const { match, problem } = read();
       if (problem) say(verdict, "", "", problem);
       else if (match?.right) say(verdict, "right", "Right.");
       else say(verdict, "wrong", "Not right.", match?.hint || "Check your working.");
       return !problem && match?.right ? 1 : 0;
     },
-    reveal: () => say(verdict, "", `The answer is ${answers[0].text}.`),
+    reveal() {
+      const hint = read().match?.hint;
+      const key = answers[0].text.replace("-", "−");
+      say(verdict, "", `The answer is ${key}.`, hint ? `<br>About yours: ${hint}` : "");
+    },
   };
 }
 
