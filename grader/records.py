@@ -50,6 +50,7 @@ class Check:
     measured: float | None = None
     limit: float | None = None
     detail: str = ""  # for the instructor alone: it may hold hidden inputs
+    response: str | None = None  # what was given for one part of a quiz's question
 
 
 @dataclass(frozen=True)

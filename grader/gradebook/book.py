@@ -189,8 +189,13 @@ class Gradebook:
             self._database.execute(query, (result, attempt.id))
 
     def enter(
-        self, work: Work, student: Student, record: Record, delivery: Delivery | None = None
-    ) -> None:
+        self,
+        work: Work,
+        student: Student,
+        record: Record,
+        delivery: Delivery | None = None,
+        basis: Mapping[str, str] | None = None,
+    ) -> Attempt:
         """Store a result for which no files were submitted, such as a quiz's.
 
         It replaces the student's last one, unless `delivery.sequence` tells their attempts apart.
@@ -199,7 +204,8 @@ class Gradebook:
             attempt = self.receive(
                 work, student, Submission(student.id, {}), delivery or Delivery()
             )
-            self.store(attempt, record, {})
+            self.store(attempt, record, basis or {})
+            return attempt
 
     def reassign(self, work: Work, attempt: Attempt, student: Student) -> None:
         """Give an attempt to `student`, when a roster shows whose it is. It is then due again."""
