@@ -7,7 +7,7 @@ import click
 
 @click.group("quiz")
 def command() -> None:
-    """Build randomised quizzes."""
+    """Build randomised quizzes, and mark them."""
 
 
 @command.command()
@@ -63,6 +63,53 @@ def build(
     readers = read_roster(roster) if roster else count
     built = build_quiz(course, quiz, medium, readers, out, seed, paper)
     click.echo("\n".join([built.summary, *(f"  {path}" for path in built.files), *built.notes]))
+
+
+@command.command()
+@click.argument("quiz")
+@click.argument(
+    "responses", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+)
+@click.option(
+    "--roster",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    metavar="CSV",
+    help="Who is in the class. An LMS's own export serves.",
+)
+@click.option(
+    "--correct-key",
+    "correct",
+    metavar="QUESTION",
+    multiple=True,
+    help="From now on, mark QUESTION by the key that its file gives now.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print one record a line.")
+def grade(
+    quiz: str, responses: Path | None, roster: Path | None, correct: tuple[str, ...], as_json: bool
+) -> None:
+    """Mark responses, keep the scores in the gradebook, and analyse the items.
+
+    RESPONSES is the papers' typed sheet, Moodle's export of responses or Canvas's Student
+    Analysis. Without it, what the gradebook holds is marked again.
+    """
+    import json
+
+    from ..course import Course
+    from ..judging.text import printable
+    from ..quiz.marking import analyse, mark_quiz
+    from ..terminal import show_class
+
+    marked = mark_quiz(Course.find(), quiz, responses, roster=roster, correct=correct)
+    if as_json:
+        lines = [json.dumps(grade.to_json()) for grade in marked.grades]
+    else:
+        show_class(marked.shown())
+        lines = ["", *map(printable, analyse(marked.grades, marked.keys).lines())]
+    click.echo("\n".join(lines))
+    for notice in marked.notices:
+        click.echo(printable(notice), err=True)
+    if marked.needs_attention:
+        raise click.exceptions.Exit(1)
 
 
 @command.command()

@@ -97,9 +97,12 @@ def _write_sheet(path: Path, sheet: Sheet, work: Work, grades: list[Grade], done
         raise WrongCall(f"{given} would be replaced. Give a fresh file from the LMS.")
     filled = fill(sheet, grades)
     if filled.unplaced and not filled.count:
+        command = (
+            f"grade {work.name}" if work.kind == "assignment" else f"quiz grade {work.name} FILE"
+        )
         raise sheet.table.error(
             f"none of the students who have a grade, such as {filled.unplaced[0].id}, is in it. "
-            f"Run `numgrade grade {work.name} --roster {given}`, or check that it is this class's."
+            f"Run `numgrade {command} --roster {given}`, or check that it is this class's."
         )
     write_atomically(path, filled.content)
     header = sheet.table.header[sheet.grade_column]

@@ -8,6 +8,7 @@ from ..course import Course
 from ..errors import CourseError, WrongCall
 from ..gradebook import Work
 from ..gradebook.adjustments import COLUMNS, FILE_NAME
+from ..quiz.marking import Analysis
 from ..tabular import Dialect, header_key, read_table, table_bytes
 from .pages import render
 from .plots import histogram
@@ -24,7 +25,9 @@ class Question:
     rows: str  # for adjustments.csv, with the scores left blank
 
 
-def class_page(course: Course, work: Work, summary: Summary, overtaken: int) -> bytes:
+def class_page(
+    course: Course, work: Work, summary: Summary, overtaken: int, analysis: Analysis | None
+) -> bytes:
     """Return the class report, which links to the students' pages."""
     scores = summary.scores
     return render(
@@ -34,6 +37,7 @@ def class_page(course: Course, work: Work, summary: Summary, overtaken: int) -> 
         work=work,
         summary=summary,
         overtaken=overtaken,
+        analysis=analysis if analysis and analysis.students else None,
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,
         histogram=histogram(scores, work.max_score),

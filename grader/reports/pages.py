@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from ..judging.text import points
-from ..markup import MATH_CSS, new_parser, to_html
+from ..markup import MATH_CSS, inline_html, new_parser, to_html
 
 GENERATOR = '<meta name="generator" content="numgrade">'  # tells our pages from other files
 _CODE = re.compile(r"`([^`\n]+)`")
@@ -37,6 +37,7 @@ def _environment() -> jinja2.Environment:
         points=points, counted=counted, clip=_clip, message=_message, hint=_hint, time=_time
     )
     environment.filters["markdown"] = lambda text: Markup(to_html(text, strict=False))
+    environment.filters["inline"] = lambda text: Markup(inline_html(text, strict=False))
     return environment
 
 

@@ -9,6 +9,7 @@ from ..loading.cells import read_sources
 from ..records import Place, TaskResult
 from .pages import render
 from .plots import comparison
+from .quizzes import questions_of
 
 _FRAMES = 3  # the innermost, of a long chain of calls
 _CONTEXT = 2  # lines on either side of the failing one
@@ -22,7 +23,10 @@ class Line:
 
 def student_page(book: Gradebook, work: Work, grade: Grade) -> bytes:
     """Return a self-contained page, in UTF-8, that may be given to this student."""
-    tasks = [_for_student(task) for task in grade.record.tasks]
+    questions = questions_of(book, work, grade)
+    # Someone who may yet be asked what they meant must not have seen the key.
+    withheld = questions and grade.standing != "graded"
+    tasks = [] if withheld else [_for_student(task) for task in grade.record.tasks]
     places = {place for task in tasks for check in task.checks for place in check.places}
     files = book.files(grade.attempt) if places and grade.attempt else {}
     return render(
@@ -41,6 +45,7 @@ def student_page(book: Gradebook, work: Work, grade: Grade) -> bytes:
         attempt=grade.attempts.index(grade.attempt) + 1 if grade.attempt else 0,
         attempts=len(grade.attempts),
         tasks=tasks,
+        questions=questions,
         excerpts=_excerpts(places, files),
         comparison=comparison,
     )

@@ -78,6 +78,7 @@ class Summary:
 
     def __init__(self, work: Work) -> None:
         self.people: list[Person] = []
+        self._by_id: dict[str, Person] = {}
         self.standings: dict[str, list[Person]] = defaultdict(list)
         self.scores: list[float] = []  # final, or so far where marks by hand are awaited
         self.tasks = {name: TaskTally(name, points) for name, points in work.points.items()}
@@ -96,6 +97,7 @@ class Summary:
             record.scores_by_variant,
         )
         self.people.append(person)
+        self._by_id[person.id] = person
         self.standings[grade.standing].append(person)
         score = grade.subtotal if grade.standing == "awaiting_marks" else grade.score
         if score is not None:
@@ -105,6 +107,9 @@ class Summary:
         if record.status == "graded" and record.score is not None:
             for option, value in record.variant.items():
                 self._variants[option][value].append(record.score)
+
+    def named(self, ids: list[str]) -> list[Person]:
+        return [self._by_id[id] for id in ids]
 
     def _add_task(self, task: TaskResult, person: Person, comment: str) -> None:
         tally = self.tasks.setdefault(task.name, TaskTally(task.name, task.max_score))

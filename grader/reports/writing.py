@@ -8,10 +8,12 @@ from urllib.parse import quote
 from ..course import write_atomically
 from ..errors import NumgradeError
 from ..gradebook import Gradebook, Work, final_grades
+from ..quiz.marking import Analysis
 from ..roster import file_name
 from ..term.basis import overtaken
 from .instructor import answers_page, class_page
 from .pages import GENERATOR
+from .quizzes import keys_of
 from .student import student_page
 from .summary import Summary
 
@@ -36,6 +38,7 @@ def write_reports(book: Gradebook, work: Work, folder: Path | None = None) -> Re
         folder / "students",
     )
     grades = final_grades(book, work)  # a fault in the decisions stops us before any page is lost
+    analysis = Analysis(keys_of(book, work.name)) if work.kind == "quiz" else None
     for path in (overview, answers):
         if path.exists() and not _is_ours(path):
             raise NumgradeError(
@@ -53,12 +56,14 @@ def write_reports(book: Gradebook, work: Work, folder: Path | None = None) -> Re
         name += f"~{uses[name.casefold()]}.html" if uses[name.casefold()] > 1 else ".html"
         (students / name).write_bytes(student_page(book, work, grade))
         summary.add(grade, f"{students.name}/{quote(name)}")
+        if analysis:
+            analysis.add(grade)
         slim.append(replace(grade, record=replace(grade.record, tasks=())))
 
     stale = len(overtaken(book.course, work.name, slim)) if work.kind == "assignment" else 0
     if summary.answers:
         write_atomically(answers, answers_page(book.course, work, summary))
-    write_atomically(overview, class_page(book.course, work, summary, stale))
+    write_atomically(overview, class_page(book.course, work, summary, stale, analysis))
     standings = Counter(person.standing for person in summary.people)
     return Reports(overview, students, answers if summary.answers else None, standings, stale)
 

@@ -1,0 +1,17 @@
+"""Marking responses against the record of what was handed out, and analysing the items."""
+
+from .analysis import Analysis, analyse
+from .keys import Keys, load_keys
+from .run import Marked, mark_quiz
+from .scoring import Verdict, marked_variants
+
+__all__ = [
+    "Analysis",
+    "Keys",
+    "Marked",
+    "Verdict",
+    "analyse",
+    "load_keys",
+    "mark_quiz",
+    "marked_variants",
+]

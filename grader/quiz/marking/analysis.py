@@ -1,0 +1,204 @@
+"""The item analysis: difficulty, discrimination, which mistakes drew whom, and unfair draws."""
+
+import re
+import statistics
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from ...gradebook import Grade
+from ..items import Answer
+from .entries import some
+from .keys import Keys
+from .scoring import Verdict, marked_variants
+
+FEWEST_FOR_DISCRIMINATION = 10  # students; with fewer, a correlation is mostly noise
+_FEWEST_FOR_VARIANT = 5  # students who had it, and who had others
+_LEAST_GAP = 0.15  # in the share with full marks; a smaller one is not worth acting on
+_FALSE_ALARMS = 0.05  # the chance that a quiz whose variants are all alike has one named
+_NUMBER = re.compile(r"[-−]?\b\d+(?:\.\d+)?")
+_ALIKE = ", or the like with other numbers"
+
+
+@dataclass
+class Slip:
+    """One way to lose marks. `title` and `hint` are Markdown, from the first who took it."""
+
+    title: str
+    hint: str
+    students: list[str] = field(default_factory=list)
+
+
+@dataclass
+class ItemTally:
+    """One question, or one part of it, over all its variants."""
+
+    task: str
+    question: str
+    label: str
+    shares: list[float] = field(default_factory=list)
+    rests: list[float] = field(default_factory=list)  # each one's share of the other questions
+    blank: int = 0
+    slips: dict[str, Slip] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.task + self.label
+
+    @property
+    def difficulty(self) -> float:
+        """The mean share of the points that was earned: lower is harder."""
+        return statistics.fmean(self.shares)
+
+    @property
+    def discrimination(self) -> float | None:
+        """The correlation with the score on the other questions, where there can be one."""
+        varies = len(set(self.shares)) > 1 and len(set(self.rests)) > 1
+        enough = len(self.shares) >= FEWEST_FOR_DISCRIMINATION
+        return statistics.correlation(self.shares, self.rests) if varies and enough else None
+
+    @property
+    def commonest(self) -> list[Slip]:
+        return sorted(self.slips.values(), key=lambda slip: -len(slip.students))
+
+
+@dataclass(frozen=True)
+class Harder:
+    """A variant, or a question in a pool, on which fewer had full marks than chance explains."""
+
+    task: str
+    name: str
+    students: list[str]
+    full: int
+    others: int
+    others_full: int
+
+    def __str__(self) -> str:
+        return (
+            f"{self.task}, {self.name}: full marks for {self.full} of {len(self.students)}, "
+            f"against {self.others_full} of {self.others} on the others"
+        )
+
+
+class Analysis:
+    """A quiz's items, gathered one grade at a time. It counts the marks that the keys give."""
+
+    def __init__(self, keys: Keys) -> None:
+        self._keys, self.students = keys, 0
+        self._items: dict[tuple[str, str, str], ItemTally] = {}
+        # For each set of things that were dealt as equals: who had which, and with full marks?
+        self._dealt: dict[tuple[str, ...], dict[str, dict[str, bool]]] = defaultdict(
+            lambda: defaultdict(dict)
+        )
+
+    def add(self, grade: Grade) -> None:
+        """Count the attempt that counts, unless its student has no score."""
+        tasks = marked_variants(grade.record, self._keys) if grade.standing == "graded" else {}
+        self.students += bool(tasks)
+        id, sums = grade.student.id, {}
+        for task, variants in tasks.items():
+            marked = [v for _, verdicts in variants for v in verdicts if v.share is not None]
+            sums[task] = (
+                sum(v.points * (v.share or 0) for v in marked),
+                sum(v.points for v in marked),
+            )
+        earned, most = (
+            sum(pair[0] for pair in sums.values()),
+            sum(pair[1] for pair in sums.values()),
+        )
+        for task, variants in tasks.items():
+            rest = round((earned - sums[task][0]) / ((most - sums[task][1]) or 1), 9)
+            for variant, verdicts in variants:
+                question = variant.item.question
+                for verdict in verdicts:
+                    key = task, question, verdict.part.label
+                    if verdict.share is not None:
+                        _count(self._items.setdefault(key, ItemTally(*key)), verdict, id, rest)
+                if all(verdict.share is not None for verdict in verdicts):
+                    full = all(verdict.share == 1 for verdict in verdicts)
+                    name = task + verdicts[0].part.label * (len(variants) > 1)
+                    self._dealt[name, question][f"variant {variant.code}"][id] = full
+                    self._dealt[name,][f"question {question}"][id] = full
+
+    @property
+    def items(self) -> list[ItemTally]:
+        return [self._items[k] for k in sorted(self._items, key=lambda k: (len(k[0]), *k))]
+
+    def harder(self) -> list[Harder]:
+        """Return what fails Fisher's exact test, allowing for how many were tested."""
+        tested = [h for key, dealt in self._dealt.items() for h in _comparisons(key[0], dealt)]
+        gaps = [
+            h for h in tested if h.others_full / h.others - h.full / len(h.students) >= _LEAST_GAP
+        ]
+        return [harder for harder in gaps if _chance(harder) * len(tested) < _FALSE_ALARMS]
+
+    def lines(self) -> Iterator[str]:
+        """Yield the analysis for a terminal."""
+        if not (items := self.items):
+            return
+        names = [f"{item.name} {item.question}" for item in items]
+        width = max(map(len, names))
+        yield f"{'item':{width}}  students  earned  discrimination  blank"
+        for name, item in zip(names, items, strict=True):
+            r = "-" if item.discrimination is None else f"{item.discrimination:.2f}"
+            figures = f"{len(item.shares):8}  {item.difficulty:6.0%}  {r:>14}  {item.blank:5}"
+            yield f"{name:{width}}  {figures}"
+        slips = [(item, slip) for item in items for slip in item.commonest[:3]]
+        yield from ["", "Commonest mistakes:"] * bool(slips)
+        for item, slip in slips:
+            title = textwrap.shorten(re.sub("[`$]", "", slip.title), 70, placeholder=" ...")
+            yield f"  {item.name}, {title}: {len(slip.students)} ({some(slip.students, 3)})"
+        harder = self.harder()
+        yield from ["", "Harder than chance explains:"] * bool(harder)
+        yield from (f"  {found}" for found in harder)
+
+
+def analyse(grades: Iterable[Grade], keys: Keys) -> Analysis:
+    """Return the analysis of a whole class."""
+    analysis = Analysis(keys)
+    for grade in grades:
+        analysis.add(grade)
+    return analysis
+
+
+def _count(item: ItemTally, verdict: Verdict, student: str, rest: float) -> None:
+    item.shares.append(verdict.share or 0)
+    item.rests.append(rest)
+    item.blank += verdict.blank
+    found = [(_title(verdict, answer), answer.hint) for answer in verdict.slips]
+    found += [(f"left out “{answer.text}”", answer.hint) for answer in verdict.omissions]
+    if not verdict.blank and not verdict.matched:
+        found.append(("another number", ""))
+    # Variants state one mistake with different numbers.
+    for key, (title, hint) in {_NUMBER.sub("#", t): (t, h) for t, h in found}.items():
+        slip = item.slips.setdefault(key, Slip(title, hint))
+        slip.students.append(student)
+        if not slip.title.startswith(title) and not slip.title.endswith(_ALIKE):
+            slip.title += _ALIKE
+
+
+def _title(verdict: Verdict, answer: Answer) -> str:
+    if answer.mistake:
+        return f"`{answer.mistake}`"
+    if answer.value is not None:
+        return answer.hint or "another number"
+    if verdict.part.kind == "true_false":
+        return f"said {answer.text}" + f": {answer.hint}" * bool(answer.hint)
+    return f"chose “{answer.text}”"
+
+
+def _comparisons(task: str, dealt: dict[str, dict[str, bool]]) -> Iterator[Harder]:
+    count, full = sum(map(len, dealt.values())), sum(sum(own.values()) for own in dealt.values())
+    for name, own in dealt.items():
+        if min(len(own), count - len(own)) >= _FEWEST_FOR_VARIANT:
+            theirs = sum(own.values())
+            yield Harder(task, name, list(own), theirs, count - len(own), full - theirs)
+
+
+def _chance(found: Harder) -> float:
+    """Return the chance of so few full marks, if those in the class were dealt out at random."""
+    from scipy.stats import hypergeom  # slow to import, and a small class never needs it
+
+    count, full = len(found.students), found.full
+    return float(hypergeom.cdf(full, count + found.others, full + found.others_full, count))

@@ -1,0 +1,110 @@
+"""The keys to mark by: those that were frozen with each build, and the instructor's corrections."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from ...course import Course, write_atomically
+from ...errors import NumgradeError
+from ..builds import Build, Variant, load_builds, variants_by_code
+from ..items import Item
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Keys:
+    """All that was handed out of one quiz. `corrections` holds items by their variant's code."""
+
+    quiz: str
+    builds: list[Build]
+    corrections: Mapping[str, Item]
+
+    @cached_property
+    def handed_out(self) -> dict[str, Variant]:
+        return variants_by_code(self.builds)
+
+    @cached_property
+    def variants(self) -> dict[str, Variant]:
+        """Every variant, with its corrected key if it has one."""
+        return {
+            code: replace(variant, item=self.corrections.get(code, variant.item))
+            for code, variant in self.handed_out.items()
+        }
+
+    def is_corrected(self, code: str) -> bool:
+        """Does this variant now take other responses for right than it did at first?"""
+        return key_of(self.variants[code].item) != key_of(self.handed_out[code].item)
+
+    def tasks(self, medium: str) -> dict[str, str]:
+        """Return the gradebook's name, such as `q3`, for each variant in a medium's builds."""
+        builds = [build for build in self.builds if build.medium == medium]
+        return {
+            code: names[variant.slot]
+            for build, names in zip(builds, map(task_names, builds), strict=True)
+            for code, variant in build.variants.items()
+        }
+
+
+class Codes:
+    """Some codes, among which the one that was mistyped can be found at once."""
+
+    def __init__(self, codes: Iterable[str]) -> None:
+        self._near: dict[str, set[str]] = defaultdict(set)
+        for code in codes:
+            for shortened in _shortened(code):
+                self._near[shortened].add(code)
+
+    def suggestion(self, typed: str) -> str:
+        """Return a question that offers the code that is one slip away, if there is just one."""
+        near = {code for short in _shortened(typed[:20]) for code in self._near.get(short, ())}
+        return f" Is it {near.pop()}?" if len(near) == 1 else ""
+
+
+def key_of(item: Item) -> list[object]:
+    """Return all that decides which responses are right."""
+    return [
+        (part.answers[0].value, part.tolerance) if part.kind == "number" else part.key
+        for part in item.parts
+    ]
+
+
+def task_names(build: Build) -> list[str]:
+    """Return a name for each slot. The parts that Canvas asks apart share their question's."""
+    numbers: dict[tuple[str, ...], int] = {}
+    return [f"q{numbers.setdefault(slot.questions, len(numbers) + 1)}" for slot in build.slots]
+
+
+def load_keys(course: Course, quiz: str) -> Keys:
+    """Return a quiz's keys. No question's file is read."""
+    path, corrections = _path(course, quiz), {}
+    if path.exists():
+        try:
+            data = json.loads(path.read_bytes())
+            if data["format"] != FORMAT:
+                raise NumgradeError(
+                    f"{path} has format {data['format']!r}, and this numgrade reads format "
+                    f"{FORMAT}. Upgrade numgrade; nothing was changed."
+                )
+            corrections = {code: Item.from_json(item) for code, item in data["items"].items()}
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise NumgradeError(f"{path} is damaged ({error!r}). Restore your backup.") from error
+    return Keys(quiz, load_builds(course, quiz), corrections)
+
+
+def save_corrections(course: Course, keys: Keys) -> None:
+    """Store the corrections beside the builds, which stay as they are."""
+    items = {code: item.to_json() for code, item in keys.corrections.items()}
+    text = json.dumps({"format": FORMAT, "items": items}, allow_nan=False)
+    write_atomically(_path(course, keys.quiz), text.encode())
+
+
+def _path(course: Course, quiz: str) -> Path:
+    return course.private / "quizzes" / quiz / "corrections" / "keys.json"
+
+
+def _shortened(code: str) -> list[str]:
+    return [code, *(code[:place] + code[place + 1 :] for place in range(len(code)))]

@@ -1,0 +1,233 @@
+"""One run of `numgrade quiz grade`."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...course import Course
+from ...errors import WrongCall, unknown
+from ...gradebook import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
+from ...judging.text import points
+from ...records import Record, TaskResult
+from ...roster import Roster, read_roster
+from ..questions import NAME
+from ..quizzes import quiz_names
+from .correcting import Correction, correct_key
+from .entries import Responses, some
+from .filing import Entries, file_entries, had_roster, mark_again
+from .keys import Keys, load_keys, save_corrections, task_names
+from .people import identify
+from .reading import read_responses
+from .typed import is_blank
+
+
+@dataclass(frozen=True)
+class Marked:
+    """What a run found. `grades` are those of everybody in the quiz, in order of id."""
+
+    grades: list[Grade]
+    keys: Keys
+    notices: list[str]
+    needs_attention: bool
+
+    def shown(self) -> list[Record]:
+        """Return the records for a table, in which each loss has a word."""
+        records = (grade.as_shown() for grade in self.grades)
+        return [replace(record, tasks=tuple(map(_named, record.tasks))) for record in records]
+
+
+def mark_quiz(
+    course: Course,
+    name: str,
+    path: Path | None = None,
+    *,
+    roster: Path | None = None,
+    correct: Sequence[str] = (),
+) -> Marked:
+    """Mark the responses in `path` into the gradebook, and bring those in it up to date.
+
+    `correct` names the questions whose keys are first to be derived again from their files.
+    """
+    keys = _keys(course, name)
+    listed = read_roster(roster) if roster else None
+    responses = read_responses(path, keys) if path else None
+    corrections = []
+    for question in dict.fromkeys(correct):
+        keys, correction = correct_key(course, keys, question)
+        corrections.append(correction)
+
+    with Gradebook.open(course) as book, book.transaction():
+        work = _begin(book, keys, responses) if responses else _marked(book, name)
+        before, notices, filed = book.attempts(work), [], set()
+        if listed:
+            book.enrol(work, listed)
+        if responses:
+            entries, vouched = _identified(book, work, responses, listed, had_roster(before))
+            filed = file_entries(book, work, keys, responses, entries, vouched)
+        mark_again(book, work, keys, filed)
+        decisions = Decisions.read(book, work)
+        grades = list(final_grades(book, work, decisions))
+        if responses:
+            notices += [
+                *responses.notices,
+                *_about_file(responses, entries, grades, keys, decisions),
+            ]
+        notices += [line for done in corrections for line in _about_correction(done, grades)]
+        notices += _moves(book, work, before, grades, decisions)
+        if corrections:
+            save_corrections(course, keys)
+    refused = {code for correction in corrections for code in correction.refused}
+    unsettled = any(grade.standing == "needs_attention" for grade in grades)
+    return Marked(grades, keys, notices, unsettled or bool(_holders(refused, grades)))
+
+
+def _keys(course: Course, name: str) -> Keys:
+    if NAME.fullmatch(name) and (keys := load_keys(course, name)).builds:
+        return keys
+    if name not in quiz_names(course):
+        built = (folder.name for folder in course.private.glob("quizzes/*"))
+        raise WrongCall(unknown("quiz", name, {*quiz_names(course), *built}))
+    raise WrongCall(
+        f"Nothing of {name} was handed out from this course. Marking needs the record that "
+        f"`numgrade quiz build {name}` keeps in {course.private.name}/ for pdf, moodle and canvas."
+    )
+
+
+def _marked(book: Gradebook, name: str) -> Work:
+    for work in book.works():
+        if (work.kind, work.name) == ("quiz", name):
+            return work
+    raise WrongCall(f"Nothing is marked for {name} yet. Give the file of RESPONSES.")
+
+
+def _begin(book: Gradebook, keys: Keys, responses: Responses) -> Work:
+    """Return the quiz, with the points of this file unless it is only a part of the class."""
+    layouts = Counter(
+        tuple((answered.task, keys.variants[answered.code].points) for answered in entry.answers)
+        for entry in responses.entries
+        if entry.answers
+    )
+    for work in book.works():
+        is_this = (work.kind, work.name) == ("quiz", keys.quiz)
+        if is_this and len(book.attempts(work)) > layouts.total():
+            return work
+    code = next((entry.answers[0].code for entry in responses.entries if entry.answers), "")
+    builds = [build for build in keys.builds if build.medium == responses.medium]
+    build = next((build for build in builds if code in build.variants), builds[0])
+    whole = tuple(zip(task_names(build), (slot.points for slot in build.slots), strict=True))
+    worth: dict[str, float] = {}
+    for task, share in max(layouts, key=layouts.__getitem__, default=whole):
+        worth[task] = round(worth.get(task, 0) + share, 6)
+    return book.begin("quiz", keys.quiz, build.title, worth)
+
+
+def _identified(
+    book: Gradebook, work: Work, responses: Responses, roster: Roster | None, had_one: bool
+) -> tuple[Entries, bool]:
+    """Return the entries by student, and whether a roster, given now or earlier, decided that."""
+    students, enrolled = book.students(work), book.enrolled(work)
+    earlier = [student for id, student in students.items() if id in enrolled]
+    if roster is None and had_one:
+        roster = Roster(tuple(earlier))
+    known = [Roster(tuple(students.values())), Roster(tuple(book.everyone().values()))]
+    entries, absent = identify(responses, roster, known)
+    if roster is None and absent:
+        book.enrol(work, [*earlier, *absent])  # so that they are listed as missing
+    return entries, roster is not None
+
+
+def _about_file(
+    responses: Responses, entries: Entries, grades: list[Grade], keys: Keys, decisions: Decisions
+) -> Iterator[str]:
+    if responses.medium == "pdf":
+        return
+    lms, own = responses.medium.capitalize(), [g for g in grades if g.student.id in entries]
+    totals = {build.points for build in keys.builds if build.medium == responses.medium}
+    if odd := {grade.max_score for grade in own if grade.record.tasks} - totals:
+        yield (
+            f"The quiz in {lms} does not ask one question from each pool, so scores are out of "
+            f"{points(max(odd))}, not {points(max(totals))}."
+        )
+    unfinished = [g for g in own if not all(entry.finished for entry in entries[g.student.id])]
+    if passed_over := [g.student.id for g in unfinished if g.record.tasks]:
+        yield f"Unfinished attempts were passed over for finished ones: {some(passed_over)}."
+    if several := [grade for grade in own if len(grade.attempts) > 1]:
+        which, other = ("best", "latest") if decisions.policy.best else ("latest", "best")
+        yield (
+            f"Of several attempts the {which} counts: {some([g.student.id for g in several])}. "
+            f'For the {other}, set attempts = "{other}" under [quizzes.{keys.quiz}] in course.toml.'
+        )
+        if responses.medium == "moodle" and any(
+            not attempt.delivery.submitted for grade in several for attempt in grade.attempts
+        ):
+            yield "Their times could not be read, so a lower row was taken for a later attempt."
+    if differing := [g.student.id for g in own if _differs(g, entries)]:
+        yield (
+            f"{lms}'s own marks differ for {some(differing)}. It may have read a number another "
+            "way, or have other points or an uncorrected key."
+        )
+
+
+def _differs(grade: Grade, entries: Entries) -> bool:
+    own, record = entries[grade.student.id], grade.record
+    shares = [entry.lms_share for entry in own if entry.lms_share is not None]
+    if record.score is None or not shares or len(grade.attempts) > len(own):
+        return False
+    return all(abs(share - record.score / record.max_score) > 0.011 for share in shares)
+
+
+def _about_correction(done: Correction, grades: list[Grade]) -> Iterator[str]:
+    yield f"{done.question}: the key changed in {done.changed} of {done.total} variants."
+    if done.refused:
+        holders = _holders(set(done.refused), grades)
+        yield (
+            f"{done.question}: the key was kept in {len(done.refused)} variants, as "
+            f"{next(iter(done.refused.values()))}."
+            + f" Check by hand the marks of {some(holders, len(holders))}."
+            * bool(holders)
+        )
+
+
+def _holders(codes: set[str], grades: list[Grade]) -> list[str]:
+    asked = ((g.student.id, " ".join(g.record.variant.values()).split()) for g in grades)
+    return [id for id, own in asked if not codes.isdisjoint(own)]
+
+
+def _moves(
+    book: Gradebook,
+    work: Work,
+    before: Mapping[str, list[Attempt]],
+    grades: list[Grade],
+    decisions: Decisions,
+) -> list[str]:
+    now, everyone, moves = {grade.student.id: grade for grade in grades}, book.everyone(), []
+    for id, attempts in before.items():
+        new = now.get(id)
+        if new and new.attempts == attempts:
+            continue
+        old = grade_of(book, work, everyone[id], attempts, decisions)
+        if _standing(old) != _standing(new):
+            scores = {task.name: task.score for task in old.record.tasks}
+            tasks = [
+                f"{task.name} {points(scores[task.name])} -> {points(task.score)}"
+                for task in (new.record.tasks if new else ())
+                if scores.get(task.name, task.score) != task.score
+            ]
+            detail = f" ({', '.join(tasks)})" * bool(tasks)
+            moves.append(f"  {id}: {_standing(old)} -> {_standing(new)}{detail}")
+    if moves:
+        return [f"Scores that moved: {len(moves)}", *moves]
+    return ["No earlier score moved."] * bool(before)
+
+
+def _standing(grade: Grade | None) -> str:
+    if grade is None:
+        return "removed"
+    return grade.standing.replace("_", " ") if grade.score is None else points(grade.score)
+
+
+def _named(task: TaskResult) -> TaskResult:
+    blank = all(is_blank(check.response or "") for check in task.checks)
+    word = "blank" if blank else "partly right" if task.score else "wrong"
+    return replace(task, mistake=task.mistake or word)
