@@ -65,9 +65,8 @@ def _line(rng: Rng, n: int, regression: bool) -> Data:
     return Data(X, _targets(rng, n, regression)[order], X.copy())
 
 
-def _within(chances: Array, room: float = 0) -> Between:
-    low, high = usual(chances)
-    return Between(low - room, high + room)
+def _within(chances: Array) -> Between:
+    return Between(*usual(chances))
 
 
 class OneSample(Trial):
@@ -275,9 +274,9 @@ class MeanOnTwoRows(Trial):
         return _line(rng, 2, regression)
 
     def accepted(self, data: Data, splits: int, threshold: str) -> Counts:
-        one = _within(binomial(self.n_trees, 1 / 4), WHOLE)
+        one = _within(binomial(self.n_trees, 1 / 4))
         return {
-            "trees that drew both rows": _within(binomial(self.n_trees, 1 / 2), WHOLE),
+            "trees that drew both rows": _within(binomial(self.n_trees, 1 / 2)),
             "trees that drew only the first": one,
             "trees that drew only the second": one,
             "part of a tree left over": Between(0, WHOLE),
@@ -316,7 +315,7 @@ class MeanOfStumps(Trial):
         return _copies(rng, _targets(rng, 2, regression)[high], high, self.d)
 
     def accepted(self, data: Data, splits: int, threshold: str) -> Counts | Anything:
-        each = _within(binomial(self.n_trees, 1 / self.d), WHOLE)
+        each = _within(binomial(self.n_trees, 1 / self.d))
         counts = {"trees that split on each feature": Between(np.full(self.d, each.low), each.high)}
         return counts if splits else Anything()
 

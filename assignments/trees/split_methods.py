@@ -78,11 +78,15 @@ def recounting_sorted_slices(X: Array, y: Array, *, criterion: str, order: str) 
     return _cheapest(priced, order)
 
 
-def wrong_choice(choose: Choose) -> Choose:
-    """Add a mistake that returns a threshold in any one of the cuts that `choose` gives."""
+def wrong_choice(choose: Choose, sees_one_feature: bool = False) -> Choose:
+    """Add a mistake that returns a threshold in any one of the cuts that `choose` gives.
+
+    One that sees a single feature may instead return None, where a feature is constant.
+    """
 
     def judge(X: Array, y: Array, *, criterion: str, order: str) -> AnyOf:
-        return any_of(choose(X, y, criterion), order)
+        chosen = any_of(choose(X, y, criterion), order)
+        return AnyOf([chosen, None]) if sees_one_feature and not np.ptp(X, axis=0).all() else chosen
 
     def answer(X: Array, y: Array, *, criterion: str, order: str) -> Any:
         splits = [(cut.feature, (cut.low + cut.high) / 2) for cut in choose(X, y, criterion)]
@@ -91,6 +95,10 @@ def wrong_choice(choose: Choose) -> Choose:
     answer.__name__, answer.__doc__ = choose.__name__, choose.__doc__
     task.mistake(like=judge)(answer)
     return choose
+
+
+def wrong_feature(choose: Choose) -> Choose:
+    return wrong_choice(choose, sees_one_feature=True)
 
 
 def _best(X: Array, y: Array, criterion: str, **changes: Any) -> list[Cut]:
@@ -128,17 +136,17 @@ def only_the_median_tried(X: Array, y: Array, criterion: str) -> list[Cut]:
     return _best(X, y, criterion, candidates=cuts.at_the_median)
 
 
-@wrong_choice
+@wrong_feature
 def only_the_first_feature(X: Array, y: Array, criterion: str) -> list[Cut]:
-    """The split is the best of the first feature that has one. Does the search return before it
+    """The split is the best of only the first feature. Does the search return before it
     has seen them all?"""
     gaps = every_gap(X)
     return _best(X, y, criterion, candidates=lambda _: [c for c in gaps if c[0] == gaps[0][0]])
 
 
-@wrong_choice
+@wrong_feature
 def only_the_last_feature(X: Array, y: Array, criterion: str) -> list[Cut]:
-    """The split is the best of the last feature that has one. Is the best gain so far forgotten
+    """The split is the best of only the last feature. Is the best gain so far forgotten
     at each new feature?"""
     gaps = every_gap(X)
     return _best(X, y, criterion, candidates=lambda _: [c for c in gaps if c[0] == gaps[-1][0]])

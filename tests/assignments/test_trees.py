@@ -227,6 +227,7 @@ SLIPS = [
     ("best_split", "None, np.inf", "None, len(y) * impurity(y) - 1e-9", "none_at_zero_gain"),
     ("best_split", "(values[:-1] + values[1:]) / 2", "values", "empty_side_allowed"),
     ("best_split", "(values[:-1] + values[1:]) / 2", "values[:-2]", "highest_threshold_skipped"),
+    ("best_split", "range(X.shape[1])", "[0]", "only_the_first_feature"),
     ("ClassificationTree", "depth >= self", "depth > self", "one_level_too_deep"),
     ("ClassificationTree", "q[node[0]] <=", "q[node[0]] <", "threshold_goes_right"),
     ("ClassificationTree", "split is None", "False", "no_stop_on_identical_rows"),
