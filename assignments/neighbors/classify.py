@@ -1,6 +1,7 @@
 """The tasks `knn_classify` and `weighted_knn_classify`."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from heapq import nsmallest
 
@@ -9,11 +10,11 @@ import numpy as np
 import reference
 from grader.tasks import Task, Variant
 
-from .knn import Knn, last_of_equals, neighbours
+from .knn import Combine, Knn, last_of_equals, neighbours
 from .knn_cases import Inputs, add_cases
 from .options import DISTANCE, NORM, POWER, TREES, VOTE_WEIGHT, Array
 from .points import Rng, labels, queries, rows, scattered_labels
-from .slips import weighted_by_closeness
+from .slips import one_too_few, one_too_many, weighted_by_closeness
 from .squared_distances import broadcasting, pairs_of_arrays, pairs_of_lists, row_by_row
 from .stages import Neighbours, leaders, mean, median, totals, winners
 
@@ -89,9 +90,30 @@ def tie_goes_to_nearest_row(near: Neighbours) -> Array:
     )
 
 
-def classifier(task: Task) -> Knn:
-    """Give `task` what both classifiers share."""
-    slips = [position_among_neighbours, fewest_votes, largest_label, labels_averaged]
+def votes_overwritten(near: Neighbours) -> Array:
+    """Each label keeps the weight of just one of its neighbours, the farthest. Add the weights up:
+    `=` overwrites, and `totals[labels] += weights` also counts a repeated label only once."""
+    members = (near.counts > 0)[:, :, None] & (near.y[:, None] == np.unique(near.y))
+    each = near.weights / np.maximum(near.counts, 1)
+    last = np.where(members, each[:, :, None], np.inf).min(axis=1)
+    return leaders(np.where(members.any(axis=1), last, 0), np.unique(near.y))
+
+
+def votes_averaged(near: Neighbours) -> Array:
+    """Each label's weights are averaged, so more neighbours bring it no more support. Add them
+    up."""
+    sizes = totals(replace(near, weights=near.counts))
+    return leaders(totals(near) / np.maximum(sizes, 1), np.unique(near.y))
+
+
+def _ties_to_least_total_distance(near: Neighbours) -> Array:
+    lengths = totals(replace(near, weights=near.counts * near.distances))
+    return np.unique(near.y)[np.where(np.isnan(winners(near)), np.inf, lengths).argmin(axis=1)]
+
+
+def classifier(task: Task, *own: Combine) -> Knn:
+    """Give `task` what both classifiers share, and slips of its `own`."""
+    slips = [position_among_neighbours, fewest_votes, largest_label, labels_averaged, *own]
     knn = Knn(task, winners, slips)
     knn.add_slip("combine", position_for_label)
     add_cases(knn, partial(labels, classes=4), candidates=150)
@@ -113,7 +135,7 @@ def classifier(task: Task) -> Knn:
 plain = Task(knn_classify, points=4, options=[DISTANCE], forbid=TREES)
 weighted = Task(weighted_knn_classify, points=4, options=[DISTANCE, VOTE_WEIGHT], forbid=TREES)
 _knn = classifier(plain)
-classifier(weighted)
+classifier(weighted, votes_overwritten, votes_averaged)
 _knn.add_slip("combine", count_for_label)
 _WITHOUT_A_MAJORITY = [_knn.add_slip("combine", s) for s in (median_label, tie_goes_to_nearest_row)]
 
@@ -128,7 +150,13 @@ def no_majority(variant: Variant, rng: Rng) -> Inputs:
         return X, labels(rng, 10, 4), queries(rng, X, 40), 5
 
     # Weights settle most ties as the nearest row would, so the two need telling apart here.
-    return _knn.telling(variant, draw, [*_WITHOUT_A_MAJORITY, {"weigh": weighted_by_closeness}])
+    slips = [*_WITHOUT_A_MAJORITY, {"weigh": weighted_by_closeness}]
+    # Ties settled by total distance mostly undo a miscounted k.
+    miscounts = [
+        _knn.method(variant, choose=choose, combine=_ties_to_least_total_distance)
+        for choose in (one_too_many, one_too_few)
+    ]
+    return _knn.telling(variant, draw, slips, miscounts)
 
 
 @plain.alternative
@@ -163,7 +191,7 @@ def training_row_by_row(X: Array, y: Array, Q: Array, k: int, *, distance: str) 
 )
 def many_rows(rng: Rng) -> Inputs:
     """30 queries against 1,500 rows with 16 features. Finding the distances and the nearest rows in
-    numpy is fast enough, even one query at a time, and a loop over pairs is not"""
+    numpy is fast enough, even one query at a time, and a loop over pairs seldom is"""
     # Enough rows to dwarf a slow vote for each query, and enough queries for a loop over the rows.
     return rng.normal(size=(1500, 16)), labels(rng, 1500, 3), rng.normal(size=(30, 16)), 5
 

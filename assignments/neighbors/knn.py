@@ -75,9 +75,9 @@ class Knn:
         variant: Variant,
         draw: Callable[[], tuple[Any, ...]],
         wrong: Sequence[dict[str, Function]],
-        others: Sequence[Variant] = (),
+        others: Sequence[Method] = (),
     ) -> tuple[Any, ...]:
-        """Return a draw whose queries expose these slips, and the `others`' conventions."""
+        """Return a draw whose queries expose these slips, and on which the `others` are wrong."""
 
         # One neighbour more or fewer can only turn a clear vote into a tie, so whether that slip
         # shows depends on the student's tie-break. This one is `Counter.most_common`'s.
@@ -90,7 +90,7 @@ class Knn:
             draw,
             self.method(variant),
             [self.method(variant, **slip) for slip in wrong],
-            [self.method(other) for other in others],
+            others,
             (least, greatest) if self.weighted else (least, greatest, nearest_first),
         )
 
@@ -135,8 +135,8 @@ class Knn:
 
     def exact_match_mishandled(self, variant: Variant, *inputs: Any) -> Array:
         """This goes wrong only when a query equals a training row. Follow a distance of 0 through
-        your code: is it skipped, replaced or divided by? Or does rounding leave its square just
-        below 0, so that the root is NaN?"""
+        your code: is it skipped, replaced, divided by, or given a guard above 1e-8? Or does
+        rounding leave its square just below 0, so that the root is NaN?"""
 
         def without_zeros(Q: Array, X: Array, distance: str) -> Array:
             D = distances(Q, X, distance)

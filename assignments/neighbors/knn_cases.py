@@ -33,7 +33,7 @@ def add_cases(knn: Knn, targets: Callable[[Rng, int], Array], candidates: int) -
     @knn.in_variant
     def close_calls(variant: Variant, rng: Rng) -> Inputs:
         """queries for which every one of five neighbours matters"""
-        others = [other for other in variants_of(task.options) if other != variant]
+        others = [knn.method(other) for other in variants_of(task.options) if other != variant]
         return knn.telling(variant, lambda: scattered(rng, 13, 3, candidates, 5), knn.slips, others)
 
     @task.case(draws=1)
@@ -65,6 +65,17 @@ def add_cases(knn: Knn, targets: Callable[[Rng, int], Array], candidates: int) -
             return X[picked], targets(rng, 8)[picked], Q, 3
 
         return knn.telling(variant, draw, knn.slips_among_equals)
+
+    @task.case(draws=1)
+    def repeated_answers(rng: Rng) -> Inputs:
+        """a row that occurs three times, among other rows that share one answer"""
+        # The three copies make a majority of five. Counted once, they lose under every weighting.
+        Q, gap = points(rng, 1, 2), rng.uniform(1, 2)
+        offsets = np.append([gap] * 3, -gap - 0.03 * np.arange(1, 5))
+        X = (Q + np.outer(offsets, [1, 0])).round(2)
+        y = np.repeat(rng.permutation(np.sort(targets(rng, 12))[[0, -1]]), [3, 4])
+        order = rng.permutation(len(X))
+        return X[order], y[order], Q, 5
 
     @task.case(draws=1)
     def exact_matches(rng: Rng) -> Inputs:

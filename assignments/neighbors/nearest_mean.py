@@ -136,6 +136,16 @@ def position_for_label(X: Array, y: Array, Q: Array, *, distance: str, centre: s
 
 
 @mistake
+def class_without_rows(X: Array, y: Array, Q: Array, *, distance: str, centre: str) -> Array:
+    """Every query gets a label that is not in y. Do you loop over 0, 1, 2 and so on? A class with
+    no rows has a centre of NaN, which argmin picks. Loop over the labels that y holds."""
+    absent = np.setdiff1d(np.arange(y.max()), y)
+    if absent.size:
+        return np.full((len(Q), 1), float(absent[0]))
+    return right(X, y, Q, distance=distance, centre=centre)
+
+
+@mistake
 def label_of_a_row(X: Array, y: Array, Q: Array, *, distance: str, centre: str) -> Array:
     """The position of the nearest class is looked up in y, which has an entry for each row. Look it
     up among the distinct labels, in the order of your centres."""

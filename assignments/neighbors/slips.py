@@ -128,4 +128,11 @@ def one_added(D: Array, power: int) -> Array:
     return 1 / (1 + D**power)
 
 
-WEIGHING = (not_weighted, weighted_by_distance, root_not_taken, one_added)
+def weights_of_first_rows(D: Array, power: int) -> Array:
+    """The right neighbours get the weights of the first k training rows. Pick their distances with
+    the same indices that pick their answers."""
+    places = np.argsort(np.argsort(D, axis=1, kind="stable"), axis=1)
+    return np.take_along_axis(inverse_power(D, power), places, axis=1)
+
+
+WEIGHING = (not_weighted, weighted_by_distance, root_not_taken, one_added, weights_of_first_rows)

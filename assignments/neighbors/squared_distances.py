@@ -81,8 +81,9 @@ def expanding_the_square(A: Array, B: Array) -> Array:
 )
 def many_pairs(rng: Rng) -> Inputs:
     """16,000 pairs of rows with 16 features. A loop over one of the sets, or over the features, is
-    fast enough, and a loop over pairs is not"""
-    # More features would slow broadcasting down, and fewer would speed a pure Python loop up.
+    fast enough, and a loop over pairs seldom is"""
+    # More features would slow broadcasting down, and fewer would speed a pure Python loop up. At no
+    # shape is `math.dist` on lists four times slower than broadcasting, so that loop may pass.
     return rng.normal(size=(80, 16)), rng.normal(size=(200, 16))
 
 

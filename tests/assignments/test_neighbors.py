@@ -146,6 +146,11 @@ SLIPS = [
     (VOTE, "np.median(y[find(X, q, k)[0]])", KNN[:1], "median_label"),
     ("classes[squared", "np.arange(9)[squared", ["nearest_mean"], "position_for_label"),
     ("mean(axis=0)", "sum(axis=0)", ["nearest_mean"], "sum_for_mean"),
+    ("np.unique(y)", "np.arange(y.max() + 1)", ["nearest_mean"], "class_without_rows"),
+    ("np.bincount(y[near], 1 / (d + 1e-8)).argmax()",
+     "max((votes := dict(zip(y[near], 1 / (d + 1e-8)))), key=votes.get)", KNN[2:3],
+     "votes_overwritten"),
+    ("near, d[near]", "near, d[:k]", KNN[2:], "weights_of_first_rows"),
     ("np.sqrt(", "(", KNN[2:], "root_not_taken"),
     ("d + 1e-8", "d + 1", KNN[2:], "one_added"),
     ("d + 1e-8", "d", KNN[3:], "infinite_weight"),
@@ -191,6 +196,19 @@ def test_a_slip_costs_its_tasks_and_is_named(engine, old, new, spoilt, name):
     tasks = grade(engine, USUAL.replace(old, new))
     named = {task.name: task.mistake for task in tasks.values() if task.score == 0}
     assert named == dict.fromkeys(spoilt, name)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "task"),
+    [
+        ("np.mean(y[find(X, q, k)[0]])", "np.mean(list(set(y[find(X, q, k)[0]])))", KNN[1]),
+        ("    found =", "    i = np.unique(np.c_[X, y], return_index=True, axis=0)[1]\n"
+         "    X, y = X[i], y[i]\n    found =", KNN[2]),
+    ],
+    ids=["values", "rows"],
+)  # fmt: skip
+def test_dropping_repeats_is_wrong(engine, old, new, task):
+    assert lost(grade(engine, USUAL.replace(old, new))) == {task: "correctness"}
 
 
 def test_the_root_of_a_negative_square_is_caught_where_rounding_makes_one(engine):
