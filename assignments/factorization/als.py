@@ -1,16 +1,35 @@
 """The task `als`."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from grader.tasks import Task
+from grader.tasks import AnyOf, Task
 
 from . import steps
 from .options import ATOL, ERROR, ORDER, PENALTY, RTOL, Array, Objective, in_order
-from .ratings import EXAMPLE, Rng, ratings, strong, vectors, weak, with_strangers, with_zeros
+from .ratings import (
+    EXAMPLE,
+    Rng,
+    drifting,
+    ratings,
+    strong,
+    vectors,
+    weak,
+    with_strangers,
+    with_zeros,
+)
 from .steps import add_mistake, named_after
-from .sweeps import WRONG_FITS, Factors, Fit, alternating, one_row_at_a_time
+from .sweeps import (
+    WRONG_FITS,
+    Factors,
+    Fit,
+    alternating,
+    early_stops,
+    one_row_at_a_time,
+    stopped_early,
+)
 
 Inputs = tuple[Array, Array, float, int]
 
@@ -84,6 +103,12 @@ def rank_one(rng: Rng) -> Inputs:
     return ratings(rng, 4, 3, missing=2), vectors(rng, 3, 1), strong(rng), 3
 
 
+@task.case(draws=1)
+def many_sweeps(rng: Rng, *, error: str, penalty: str) -> Inputs:
+    """twenty sweeps, long after the loss has all but settled"""
+    return *drifting(rng, Objective(error, penalty)), 20
+
+
 def _using(fit: Fit) -> Callable[..., tuple[Array, ...]]:
     def answer(
         M: Array,
@@ -108,6 +133,11 @@ def items_transposed(
     return U, V.T
 
 
+def _any_early_stop(*inputs: Any, error: str, penalty: str, order: str) -> AnyOf:
+    return AnyOf([in_order(order, *fit) for fit in early_stops(Objective(error, penalty), *inputs)])
+
+
+task.mistake(like=_any_early_stop)(named_after(stopped_early, _using(stopped_early)))
 for _solve in (steps.by_inverse, steps.by_stacking, steps.by_svd):
     task.alternative(named_after(_solve, _using(one_row_at_a_time(_solve))))
 steps.add_wrong_steps(task, lambda step: _using(alternating(step)))

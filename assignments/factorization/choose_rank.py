@@ -202,5 +202,5 @@ def _following(rule: Rule) -> Callable[..., Any]:
 
 for _solve in (by_inverse, by_svd):
     task.alternative(named_after(_solve, _solving(_solve)))
-for _rule in WRONG_RULES:
+for _rule in (*WRONG_RULES, contests.fitted_to_validation):
     task.mistake(named_after(_rule, _following(_rule)))

@@ -153,6 +153,13 @@ def one_start_for_each_rank(contest: Contest, M_valid: Array, validation: str) -
     return contest.cheapest(np.where(overwritten, np.inf, contest.costs(M_valid, validation)))
 
 
+def fitted_to_validation(contest: Contest, M_valid: Array, validation: str) -> Any:
+    """The starts are fitted to M_valid, the very ratings that then judge them. Fit to M alone, and
+    measure on M_valid."""
+    return right(replace(contest, M=M_valid), M_valid, validation)
+
+
+# These take a stack of validation matrices, which `fitted_to_validation` cannot.
 WRONG_RULES: tuple[Rule, ...] = (
     position_for_rank,
     position_from_one,

@@ -5,13 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from grader.tasks import Task
+from grader.tasks import AnyOf, Task
 
 from . import steps
 from .options import ATOL, ERROR, ORDER, PENALTY, RTOL, Array, Objective, in_order
-from .ratings import EXAMPLE, Rng, ratings, strong, vectors, weak, with_strangers, with_zeros
+from .ratings import (
+    EXAMPLE,
+    Rng,
+    drifting,
+    ratings,
+    strong,
+    vectors,
+    weak,
+    with_strangers,
+    with_zeros,
+)
 from .steps import add_mistake, named_after
-from .sweeps import WRONG_FITS, Fit, alternating, one_row_at_a_time
+from .sweeps import WRONG_FITS, Fit, alternating, early_stops, one_row_at_a_time, stopped_early
 
 Inputs = tuple[Array, Array, Array, Array, float, int]
 Factors = tuple[Array, ...]
@@ -90,10 +100,24 @@ def strangers(rng: Rng) -> Inputs:
 
 
 @task.case(draws=1)
+def few_ratings(rng: Rng) -> Inputs:
+    """users, films and books with a single rating"""
+    M = ratings(rng, 4, 4, missing=9, least=1)
+    return _inputs(rng, M[:, :2], M[:, 2:], 2, weak(rng), 2)
+
+
+@task.case(draws=1)
 def rank_one(rng: Rng) -> Inputs:
     """k = 1, a single book, and a lam above 1"""
     M1, M2 = ratings(rng, 3, 3, missing=1), ratings(rng, 3, 1, missing=0, least=1)
     return _inputs(rng, M1, M2, 1, strong(rng), 3)
+
+
+@task.case(draws=1)
+def many_sweeps(rng: Rng, *, error: str, penalty: str) -> Inputs:
+    """twenty sweeps, long after the loss has all but settled"""
+    M, V, lam = drifting(rng, Objective(error, penalty))
+    return M[:, :2], M[:, 2:], V[:2], V[2:], lam, 20
 
 
 def _using(fit: JointFit) -> Callable[..., Factors]:
@@ -204,6 +228,13 @@ def summed_normal_equations(
     return np.array(U)
 
 
+def _any_early_stop(*inputs: Any, error: str, penalty: str, order: str) -> AnyOf:
+    M1, M2, V1, V2, *rest = inputs
+    fits = early_stops(Objective(error, penalty), np.hstack([M1, M2]), np.vstack([V1, V2]), *rest)
+    return AnyOf([in_order(order, U, *np.split(V, [len(V1)])) for U, V in fits])
+
+
+task.mistake(like=_any_early_stop)(named_after(stopped_early, _side_by_side(stopped_early)))
 task.alternative(named_after(summed_normal_equations, _with_users(summed_normal_equations)))
 task.alternative(named_after(steps.by_svd, _side_by_side(one_row_at_a_time(steps.by_svd))))
 steps.add_wrong_steps(task, lambda step: _side_by_side(alternating(step)))

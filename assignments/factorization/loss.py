@@ -210,6 +210,13 @@ def norms_not_squared(t: Terms) -> float:
 
 
 @plain_mistake
+def spectral_norms(t: Terms) -> float:
+    """The penalty uses the largest singular values of U and V, which is what `norm(U, 2)` means for
+    a matrix. It should add up the squares of all the entries."""
+    return t.error + t.lam * float(np.linalg.norm(t.U, 2) ** 2 + np.linalg.norm(t.V, 2) ** 2)
+
+
+@plain_mistake
 def entries_summed_before_squaring(t: Terms) -> float:
     """In the penalty, a matrix's entries are added up and the sum is squared. Square each one."""
     return t.error + t.lam * float(t.U.sum() ** 2 + t.V.sum() ** 2)

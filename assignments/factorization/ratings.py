@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .options import Array
+from .options import Array, Objective
 
 Rng = np.random.Generator
 
@@ -39,6 +39,16 @@ def vectors(rng: Rng, n: int, k: int) -> Array:
     signs = rng.choice([-1, 1], (n, k), p=[0.25, 0.75])
     signs[:, 0] = 1  # so that positive ratings do not cancel, and no fit collapses to zero
     return signs * rng.uniform(0.3, 1.8, (n, k)).round(2)
+
+
+def drifting(rng: Rng, objective: Objective) -> tuple[Array, Array, float]:
+    """Return `M`, `V0` and `lam` for which the loss settles long before the factors do.
+
+    After a few sweeps, each one lowers the loss by under 1e-6, yet moves 1e-4 of U's size to V.
+    """
+    M = rng.integers(1, 3, (3, 3)).astype(float)
+    lam = 7e-5 / objective.ridges(M, 1)[0]
+    return M, rng.uniform(0.4, 0.6, (3, 1)).round(2), round(float(lam), 6)
 
 
 def weak(rng: Rng) -> float:

@@ -170,7 +170,25 @@ def padded_with_rated_items(m: Array, scores: Array, n: int) -> Lists:
 def rated_items_scored_zero(m: Array, scores: Array, n: int) -> Lists:
     """Rated items get a score of 0 and stay in the ranking, where they beat every negative score.
     Remove them."""
-    return rankings(np.full(len(m), True), np.where(np.isnan(m), scores, 0), n)
+    everything, zeroed = np.full(len(m), True), np.where(np.isnan(m), scores, 0)
+    lengths = (n, min(n, int(np.isnan(m).sum())))
+    return [best for length in lengths for best in rankings(everything, zeroed, length)]
+
+
+@mistake
+def negative_scores_dropped(m: Array, scores: Array, n: int) -> Lists:
+    """Items whose score is negative are left out. Any unrated item may be recommended."""
+    return [
+        best for low in (-TIE, TIE) for best in rankings(np.isnan(m) & (scores > low), scores, n)
+    ]
+
+
+@mistake
+def equal_scores_collapsed(m: Array, scores: Array, n: int) -> Lists:
+    """Of items with equal scores, only the last is kept. Is the score used as a key, in a dict or
+    the like? Two items with one score are two items."""
+    equal = np.isnan(m) & (np.abs(scores[:, None] - scores) <= TIE)
+    return rankings(np.isnan(m) & ~np.triu(equal, 1).any(axis=1), scores, n)
 
 
 @mistake

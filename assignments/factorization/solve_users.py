@@ -1,10 +1,11 @@
 """The task `solve_users`."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from grader.tasks import Task
+from grader.tasks import Between, Task
 
 from . import steps
 from .options import ATOL, ERROR, PENALTY, RTOL, Array, Objective
@@ -118,7 +119,8 @@ def single_precision(M: Array, V: Array, lam: float, *, error: str, penalty: str
 )
 def many_ratings(rng: Rng) -> Inputs:
     """16 users and 2,000 items, half of them rated. One solve for each user, on the rows that a
-    mask picks, is fast enough; a Python loop over the ratings, even just to find them, is not"""
+    mask picks, is fast enough. A Python loop that adds up the ratings' terms is not, and even one
+    that just finds the ratings may be too slow"""
     M = np.where(rng.random((16, 2000)) < 0.5, rng.integers(0, 6, (16, 2000)), np.nan)
     return M, rng.normal(size=(2000, 3)), weak(rng)
 
@@ -176,11 +178,32 @@ def first_rows_of_items(objective: Objective, M: Array, V: Array, lam: float) ->
     return objective.solve(packed, V, lam)
 
 
+def few_ratings_skipped(objective: Objective, M: Array, V: Array, lam: float) -> Array:
+    """A user with fewer than k ratings gets zeros. Only one with no ratings does: with the penalty,
+    a single rating is enough to solve for."""
+    return objective.solve(M, V, lam) * (np.sum(~np.isnan(M), axis=1) >= V.shape[1])[:, None]
+
+
 def transposed(objective: Objective, M: Array, V: Array, lam: float) -> Array:
     """U is transposed. It should have a row for each user, and k columns."""
     return objective.solve(M, V, lam).T
 
 
 steps.add_wrong_steps(task, _taking)
-for _step in (nan_left_in, first_user_only, first_rows_of_items, transposed):
+for _step in (nan_left_in, first_user_only, first_rows_of_items, few_ratings_skipped, transposed):
     add_mistake(task, named_after(_step, _taking(_step)))
+
+
+def _any_vector_without_ratings(M: Array, V: Array, lam: float, *, error: str, penalty: str) -> Any:
+    U, unrated = solve_users(M, V, lam, error=error, penalty=penalty), np.isnan(M).all(axis=1)
+    room = np.where(unrated[:, None], np.inf, ATOL + RTOL * np.abs(U).max())
+    return Between(U - room, U + room)
+
+
+@task.mistake(like=_any_vector_without_ratings)
+def unrated_user_not_zero(
+    M: Array, V: Array, lam: float, *, error: str = "sum", penalty: str = "plain"
+) -> Array:
+    """Only a user with no ratings is wrong: their vector should be all zeros. If your loop skips
+    them, what was U filled with at first?"""
+    return solve_users(M, V, lam, error=error, penalty=penalty) + np.isnan(M).all(axis=1)[:, None]

@@ -95,6 +95,22 @@ def items_not_penalised(
     return alternating(Objective.solve, no_penalty)(objective, M, V, lam, n_sweeps)
 
 
+def stopped_early(objective: Objective, M: Array, V: Array, lam: float, n_sweeps: int) -> Factors:
+    """This stops before all the sweeps are done. The factors can still move when the loss hardly
+    does, so do exactly n_sweeps, with no test for convergence."""
+    return objective.fit(M, V, lam, min(n_sweeps, 6))
+
+
+def early_stops(
+    objective: Objective, M: Array, V: Array, lam: float, n_sweeps: int
+) -> list[Factors]:
+    """Return the factors after each sweep at which a test for convergence might stop."""
+    fits = [objective.fit(M, V, lam, min(n_sweeps, 2))]
+    for _ in range(n_sweeps - 2):
+        fits.append(objective.fit(M, fits[-1][1], lam, 1))
+    return fits
+
+
 WRONG_FITS: tuple[Fit, ...] = (
     one_sweep_only,
     sweep_too_many,
