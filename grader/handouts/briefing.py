@@ -13,9 +13,8 @@ from ..tasks import Task, Variant, Written
 
 def heading(question: Task | Written) -> str:
     """Return the line that names a task and its points."""
-    unit = "point" if question.points == 1 else "points"
     by_hand = ", marked by hand" if isinstance(question, Written) else ""
-    return f"**`{question.name}`: {points(question.points)} {unit}{by_hand}.**"
+    return f"**`{question.name}`: {_worth(question.points)}{by_hand}.**"
 
 
 def demands(task: Task) -> str:
@@ -23,12 +22,12 @@ def demands(task: Task) -> str:
     shares, lines = task.shares, []
     if accuracy := task.accuracy_check:
         lines.append(
-            f"- **Accuracy** ({_share(shares['accuracy'])}): at least {accuracy.digits:g} correct "
+            f"- **Accuracy** ({_worth(shares['accuracy'])}): at least {accuracy.digits:g} correct "
             f"digits on hard inputs: {_ended(accuracy.case.sentence)}"
         )
     if timing := task.timing_check:
         lines.append(
-            f"- **Speed** ({_share(shares['timing'])}): at most {timing.limit:g} times the "
+            f"- **Speed** ({_worth(shares['timing'])}): at most {timing.limit:g} times the "
             f"reference's CPU time on large inputs: {_ended(timing.case.sentence)}"
         )
     if task.forbid:
@@ -87,8 +86,8 @@ def _literal(value: Any) -> str:
     )
 
 
-def _share(share: float) -> str:
-    return f"{points(share)} of the points"
+def _worth(value: float) -> str:
+    return f"{points(value)} {'point' if value == 1 else 'points'}"
 
 
 def _ended(sentence: str) -> str:

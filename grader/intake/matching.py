@@ -46,7 +46,8 @@ def _candidates(attempt: Attempt, roster: Roster, names: "_Names") -> tuple[list
         namesakes = names.find(claim.name or claim.id)
         return [s for s in namesakes if not _contradicts(claim, s)], True
 
-    # These LMSs' numbers may equal somebody else's id by chance, so the name has to agree.
+    # These LMSs' numbers may equal somebody else's id by chance. Moodle's name must then agree.
+    # Canvas mangles names, so there it is enough that the name is nobody else's.
     namesakes = [s for s in names.find(claim.name) if not _contradicts(claim, s)]
     for student in roster.having("id", claim.id):
         if _contradicts(claim, student):
