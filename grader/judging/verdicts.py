@@ -150,24 +150,26 @@ def with_likely_causes(
 ) -> list[TaskResult]:
     """Point each wrong answer that rests on another wrong one to the function to fix first."""
     wrong = {r.name for r in results if r.checks[0].outcome == "failed"}
-    names = {result.name for result in results}
+    mistakes = {result.name: result.mistake for result in results}
     users: dict[str, list[str]] = {}
     for task, used in uses.items():
         for name in used:
             users.setdefault(name, []).append(task)
+
+    def spoils_all(helper: str) -> bool:
+        # Tasks with different known mistakes are each wrong in their own way.
+        tasks = users[helper]
+        alike = len(tasks) > 1 and len({mistakes.get(task) for task in tasks}) == 1
+        return helper not in mistakes and alike and wrong.issuperset(tasks)
 
     def pointed(result: TaskResult) -> TaskResult:
         used = uses.get(result.name, ()) if result.name in wrong else ()
         if tasks := [name for name in used if name in wrong]:
             cause = min(tasks, key=lambda name: len(wrong.intersection(uses.get(name, ()))))
             advice = f"The likely cause is your {cause}, which this uses. Fix that first."
-        elif helpers := [
-            name
-            for name in used
-            if name not in names and len(users[name]) > 1 and wrong.issuperset(users[name])
-        ]:
+        elif helpers := list(filter(spoils_all, used)):
             cause = max(helpers, key=lambda name: len(users[name]))
-            advice = f"Every task that uses your {cause} is wrong, so it is the likely cause."
+            advice = f"Every task that uses your {cause} is wrong, so check that first."
         else:
             return result
         first = replace(result.checks[0], message=f"{result.checks[0].message} {advice}")

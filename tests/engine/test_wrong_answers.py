@@ -122,6 +122,16 @@ def test_a_helper_that_spoils_every_user_is_the_likely_cause(engine):
     assert task(engine.grade(script(code)), "least_squares").likely_cause == "dot"
 
 
+def test_a_helper_is_not_blamed_for_different_mistakes(engine):
+    code = with_(
+        "def dot(a, b): return a @ b",
+        "def least_squares(X, y): return dot(X.T, y)",
+        "def ridge(X, y, lam): return np.linalg.solve(dot(X.T, X) + lam, X.T @ y)",
+        "def cross_validate(*arguments): return 0",
+    )
+    assert task(engine.grade(script(code)), "least_squares").likely_cause is None
+
+
 def test_another_convention_is_named(engine):
     result = task(engine.grade(script(RIGHT), {"folds": "dealt"}), "cross_validate")
     assert result.convention == {"folds": "blocks"}
