@@ -23,6 +23,7 @@ __pycache__/
 /autograded/
 /feedback/
 /gradebook.db
+/grades.csv
 roster*.csv
 *.zip
 """
