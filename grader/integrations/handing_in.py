@@ -1,14 +1,17 @@
-"""What both systems share: work that comes as one folder, and no way to leave a score blank."""
+"""What both systems share: work comes as one folder, and feedback goes back as plain text."""
 
+import textwrap
 from collections.abc import Collection
 from pathlib import Path
 
 from ..errors import Unreadable
 from ..intake.entries import list_folder
 from ..intake.unpacking import unpack
-from ..judging.text import points, printable
-from ..records import Record
+from ..judging.text import points, printable, task_text
+from ..records import Record, TaskResult
 from ..submissions import Submission
+
+_WIDTH = 92  # their pages do not wrap text, and would hide the end of a hint
 
 
 def submission_in(folder: Path, student: str, but: Collection[str] = ()) -> Submission:
@@ -17,6 +20,15 @@ def submission_in(folder: Path, student: str, but: Collection[str] = ()) -> Subm
         return Submission(student, unpack(e for e in list_folder(folder) if e.path not in but))
     except (Unreadable, OSError) as error:
         return Submission(student, {}, str(error))
+
+
+def feedback(result: TaskResult) -> str:
+    """Return what a student reads of one task."""
+    lines = []
+    for line in task_text(result).encode(errors="replace").decode().splitlines():
+        indent = " " * (len(line) - len(line.lstrip()) + 4)
+        lines += textwrap.wrap(line, _WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+    return "\n".join(lines) + "\n"
 
 
 def why_ungraded(record: Record) -> str:

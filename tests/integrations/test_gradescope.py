@@ -120,8 +120,8 @@ class Container:
             while process.poll() is None:
                 with suppress(psutil.Error):
                     family = [process, *process.children(recursive=True)]
-                    self.peak = max(self.peak, sum(p.memory_info().rss for p in family))
-                time.sleep(0.02)
+                    self.peak = max(self.peak, sum(p.memory_full_info().pss for p in family))
+                time.sleep(0.005)
             self.log = process.stdout.read()
         assert "Traceback" not in self.log, self.log
         assert results.exists() == (process.returncode == 0), self.log

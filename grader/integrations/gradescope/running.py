@@ -13,13 +13,13 @@ from typing import Any
 from ...course import Course, write_atomically
 from ...engine import Engine
 from ...errors import NumgradeError, Unreadable
-from ...judging.text import points, printable, task_text
+from ...judging.text import points, printable
 from ...loading.cells import read_sources
 from ...records import Record, TaskResult
 from ...roster import fold
 from ...submissions import Submission
 from ...variants import Release
-from ..handing_in import submission_in, why_ungraded
+from ..handing_in import feedback, submission_in, why_ungraded
 
 SETTINGS = "autograder.json"
 
@@ -96,7 +96,7 @@ def _test(task: TaskResult) -> dict[str, Any]:
         "score": task.score,
         "max_score": task.max_score,
         "status": "passed" if task.score == task.max_score else "failed",
-        "output": task_text(task),
+        "output": feedback(task),
         "output_format": "text",
     }
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import nbformat
 
-from ...judging.text import task_text
 from ...records import TaskResult
+from ..handing_in import feedback
 from .shown import Shown
 from .template import Slot, Template
 
@@ -73,9 +73,8 @@ def _filled(slot: Slot, theirs: Shown | None, result: TaskResult | None) -> dict
         assert result is not None and result.score is not None and slot.points is not None
         # nbgrader gives full marks for any result but a plain number, and fails on one too large.
         score = {"text/plain": repr(float(min(result.score, slot.points)))}
-        feedback = task_text(result).encode(errors="replace").decode() + "\n"
         cell["outputs"] = [
-            {"output_type": "stream", "name": "stdout", "text": feedback},
+            {"output_type": "stream", "name": "stdout", "text": feedback(result)},
             _output("execute_result", score) | {"execution_count": None},
         ]
     elif result is None and slot.points is not None:
