@@ -13,6 +13,7 @@ from itertools import chain
 from pathlib import Path
 
 from .tabular import Row, Table, read_table
+from .variants.stamps import folded
 
 IDENTIFIERS = ("id", "number", "username", "email", "canvas_id", "moodle_id")
 
@@ -78,7 +79,13 @@ class Roster:
 
     def having(self, kind: str, value: str) -> list[Student]:
         """Return the students whose field `kind`, one of `IDENTIFIERS`, is `value` in any case."""
-        return self._index.get((kind, fold(value)), [])
+        return self._index.get((kind, folded(value)), [])
+
+    @property
+    def emails(self) -> dict[str, str]:
+        """The id for each email address, both folded. One that two students share names neither."""
+        own = (s for s in self.students if s.email and self.having("email", s.email) == [s])
+        return {folded(student.email): folded(student.id) for student in own}
 
     @cached_property
     def _index(self) -> dict[tuple[str, str], list[Student]]:
@@ -86,13 +93,8 @@ class Roster:
         for student in self.students:
             for kind in IDENTIFIERS:
                 if value := getattr(student, kind):
-                    index[kind, fold(value)].append(student)
+                    index[kind, folded(value)].append(student)
         return index
-
-
-def fold(identifier: str) -> str:
-    """Return the form in which identifiers are compared: case and outer spaces do not count."""
-    return unicodedata.normalize("NFC", identifier).strip().casefold()
 
 
 def file_name(student: str) -> str:
@@ -118,7 +120,7 @@ def read_roster(path: Path) -> Roster:
         raise table.error("there are no students under the header.")
     rows = defaultdict(list)
     for row, student in found:
-        rows[fold(student.id)].append((row.number, student.id))
+        rows[folded(student.id)].append((row.number, student.id))
     repeats = [
         f"{same[0][1]!r} is in rows {', '.join(str(number) for number, _ in same[:10])}"
         for same in rows.values()

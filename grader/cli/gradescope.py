@@ -11,7 +11,7 @@ import click
     "--roster",
     metavar="CSV",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Says whose email address is whose.  [default: the course's roster.csv, if there is one]",
+    help="Says whose email address is whose, where the roster of the release did not.",
 )
 @click.option(
     "--visibility",
@@ -39,8 +39,6 @@ def command(assignment: str, roster: Path | None, visibility: str, out: Path | N
     from ..roster import read_roster
 
     course = Course.find()
-    if roster is None and (course.root / "roster.csv").is_file():
-        roster = course.root / "roster.csv"
     out = out or Path(os.path.relpath(course.root / "exports"))
     path = out / f"{assignment}-gradescope.zip"
     students = read_roster(roster) if roster else None

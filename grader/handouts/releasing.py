@@ -35,7 +35,7 @@ def release_assignment(course: Course, name: str, roster: Roster | None, out: Pa
         release = before.with_plain()
         shared, folder = handouts.of(), out
     else:
-        release = before.with_students(students)
+        release = before.with_students(students, roster.emails)
         shared, folder = handouts.for_everyone(release.stamp, release.students), out / EVERYONE
     if found := leaks_in(course, handouts):
         raise CourseError("\n".join([*found, "Nothing was released."]))

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from ..errors import Unreadable, WrongCall
 from ..limits import MB, SUBMISSION_BYTES
-from ..roster import Roster, fold
+from ..roster import Roster
+from ..variants.stamps import folded
 from . import plain
 from .attempts import Attempt, Gathered
 from .entries import (
@@ -157,7 +158,7 @@ def _in_order(attempts: list[Attempt]) -> Iterator[Attempt]:
     """Sort each student's attempts by the LMS's times or numbers, or else as they were found."""
     students = defaultdict(list)
     for attempt in attempts:
-        students[fold(attempt.student.id)].append(attempt)
+        students[folded(attempt.student.id)].append(attempt)
     for _, own in sorted(students.items()):
         if len({attempt.source for attempt in own}) == 1:
             if all(attempt.submitted for attempt in own):

@@ -11,6 +11,7 @@ from .entries import Entry
 from .times import read_time
 
 _TIMESTAMP = "timestamp.txt"
+OWN_FILES = (_TIMESTAMP, "submission_secret.txt")
 
 
 def recognises(folder: str, entries: list[Entry], assignment: str | None) -> bool:
@@ -40,5 +41,5 @@ def attempts(entries: list[Entry], assignment: str | None) -> Iterator[Attempt]:
             if entry.path == _TIMESTAMP:
                 with suppress(Unreadable):  # the time is then unknown, and is asked for if needed
                     submitted = read_time(entry.read(1000).decode("utf-8-sig", "replace"))
-        work = tuple(entry for entry in files if entry.path != _TIMESTAMP)
+        work = tuple(entry for entry in files if entry.path not in OWN_FILES)
         yield Attempt(Student(student), "nbgrader", f"{student}/{name}", work, submitted)

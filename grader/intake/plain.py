@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 
 from ..errors import Unreadable
 from ..limits import SUBMISSION_BYTES, SUBMISSION_FILES
-from ..roster import Roster, Student, fold
+from ..roster import Roster, Student
+from ..variants.stamps import folded
 from .attempts import Attempt
 from .entries import Entry, is_code, is_zip
 
@@ -49,7 +50,7 @@ def _student(path: str) -> str:
 def _by_student(entries: list[Entry]) -> dict[str, list[Entry]]:
     students = defaultdict(list)
     for entry in entries:
-        students[fold(_student(entry.path))].append(entry)
+        students[folded(_student(entry.path))].append(entry)
     return students
 
 

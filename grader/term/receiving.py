@@ -8,7 +8,8 @@ from .. import intake
 from ..gradebook import Attempt, Delivery, Gradebook, Work
 from ..intake.matching import match
 from ..limits import MB
-from ..roster import Roster, Student, fold
+from ..roster import Roster, Student
+from ..variants.stamps import folded
 
 _BATCH_BYTES = 8 * MB  # in one transaction, all of which SQLite holds in its log
 _ACCOUNTS = {"canvas": "canvas_id", "moodle": "moodle_id"}  # numbers that mean nothing elsewhere
@@ -94,7 +95,7 @@ def _as_before(
     owners: dict[tuple[str, str], Student],
 ) -> list[intake.Attempt]:
     """Without a roster, go by earlier runs and their roster. Whoever is left is a new student."""
-    spelt = {fold(id): id for id in students}
+    spelt = {folded(id): id for id in students}
     taken = {(source, student.id) for (source, _), student in owners.items()}
     roster = Roster(tuple(students[id] for id in students if id in enrolled))
     matches = match(list(arrivals), roster) if enrolled else arrivals
@@ -109,7 +110,7 @@ def _as_before(
         elif enrolled and (matched.known or arrival.source in _ACCOUNTS):
             arrival = matched
         else:
-            id = spelt.get(fold(arrival.student.id), arrival.student.id)
+            id = spelt.get(folded(arrival.student.id), arrival.student.id)
             arrival = replace(arrival, student=replace(arrival.student, id=id))
         found.append(arrival)
     return found

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from .stamps import Stamp, folded
 
 FORMAT = 1
 MOST_STAMPS = 8  # different stamps, and different typed ids, that are read in one submission
-_STORED = ("plain", "pool", "tasks", "students")
+_STORED = ("plain", "pool", "tasks", "students", "emails")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Release:
 
     `plain` is the variant of the latest plain handout. `pool` is frozen by the first release with
     a roster, and `students` holds what each folded id drew from it. `tasks` names the tasks that
-    each option concerned.
+    each option concerned. `emails` gives the id for each address, which is all that Gradescope has.
     """
 
     name: str
@@ -44,6 +44,7 @@ class Release:
     pool: dict[str, list[str]] = field(default_factory=dict)
     tasks: dict[str, list[str]] = field(default_factory=dict)
     students: dict[str, dict[str, str]] = field(default_factory=dict)
+    emails: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def load(cls, course: Course, name: str) -> "Release":
@@ -58,14 +59,14 @@ class Release:
                     f"{empty.path} has format {stored['format']!r}, and this numgrade reads format "
                     f"{FORMAT}. Upgrade numgrade; nothing was changed."
                 )
-            plain, pool, tasks, students = (dict(stored[part]) for part in _STORED)
+            plain, pool, tasks, students, emails = (dict(stored[part]) for part in _STORED)
             students = {student: dict(variant) for student, variant in students.items()}
         except (ValueError, KeyError, TypeError) as error:
             raise NumgradeError(
                 f"{empty.path} is damaged ({error}). It says who was given which variant: "
                 "restore your backup."
             ) from error
-        return replace(empty, plain=plain, pool=pool, tasks=tasks, students=students)
+        return replace(empty, plain=plain, pool=pool, tasks=tasks, students=students, emails=emails)
 
     def save(self, course: Course) -> None:
         course.secret  # noqa: B018  (it must exist before anything else is stored)
@@ -76,7 +77,9 @@ class Release:
         """Return the record after a plain handout is released. No student's variant changes."""
         return replace(self, plain=self.plain | self.assignment.plain, tasks=self._concerned())
 
-    def with_students(self, students: Iterable[str]) -> "Release":
+    def with_students(
+        self, students: Iterable[str], emails: Mapping[str, str] | None = None
+    ) -> "Release":
         """Return the record after a release to `students`. Nobody who is in it already changes.
 
         Options and values that were added since the first such release are drawn by nobody.
@@ -92,7 +95,7 @@ class Release:
         stamp = grown.stamp
         everyone = dict.fromkeys([*self.students, *map(folded, students)])
         drawn = {s: stamp.variant(s) | self.students.get(s, {}) for s in everyone}
-        return replace(grown, students=drawn)
+        return replace(grown, students=drawn, emails={**self.emails, **(emails or {})})
 
     @property
     def stamp(self) -> Stamp:

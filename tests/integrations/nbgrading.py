@@ -33,7 +33,12 @@ def exported(root):
     """Return the rows of `nbgrader export` that stand for a submission."""
     nbgrader("export", cwd=root)
     with (root / "grades.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if row["timestamp"]]
+        rows = list(csv.DictReader(file))
+    for row in rows:  # nbgrader's zero for no submission must never stand for one of ours
+        handed_in = root / "submitted" / row["student_id"] / row["assignment"]
+        ours = (root / "assignments" / row["assignment"]).exists()
+        assert row["timestamp"] or not (ours and handed_in.exists()), row
+    rows = [row for row in rows if row["timestamp"]]
     return {(row["assignment"], row["student_id"]): row for row in rows}
 
 

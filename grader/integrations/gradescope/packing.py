@@ -12,8 +12,9 @@ from pathlib import Path
 
 from ...course import Course, replacing
 from ...engine.luggage import course_files
-from ...roster import Roster, fold
+from ...roster import Roster
 from ...variants import Release
+from ...variants.stamps import folded
 from .running import SETTINGS
 
 _HERE = Path(__file__).resolve().parent
@@ -64,12 +65,11 @@ def write_autograder(
 def _addresses(release: Release, roster: Roster | None) -> dict[str, str]:
     """Return the id on record for each email address, which is all that Gradescope tells us."""
     addresses = {student: student for student in release.students if "@" in student}
-    for student in roster or ():
-        # An address that two students share names neither.
-        if not (roster and student.email and roster.having("email", student.email) == [student]):
-            continue
-        on_record = [fold(i) for i in student.identifiers if fold(i) in release.students]
-        addresses |= {fold(student.email): on_record[0]} if on_record else {}
+    addresses |= release.emails
+    for address in roster.emails if roster else ():
+        (student,) = roster.having("email", address)  # type: ignore[union-attr]
+        on_record = [folded(i) for i in student.identifiers if folded(i) in release.students]
+        addresses |= {address: on_record[0]} if on_record else {}
     return addresses
 
 

@@ -16,9 +16,9 @@ from ...errors import NumgradeError, Unreadable
 from ...judging.text import points, printable
 from ...loading.cells import read_sources
 from ...records import Record, TaskResult
-from ...roster import fold
 from ...submissions import Submission
 from ...variants import Release
+from ...variants.stamps import folded
 from ..handing_in import feedback, submission_in, why_ungraded
 
 SETTINGS = "autograder.json"
@@ -42,7 +42,7 @@ def run(root: Path, check: bool = False) -> None:
                 engine.key(task, engine.assignment.plain).hidden  # noqa: B018
         return
     addresses = _submitters(metadata)
-    students = [settings["students"].get(fold(address), address) for address in addresses]
+    students = [settings["students"].get(folded(address), address) for address in addresses]
     submission = _whose(submission_in(root / "submission", students[0]), students, release)
     with nothing_shared(root.parent), Engine(course, name, hidden=[source, metadata]) as engine:
         record = engine.grade(submission)

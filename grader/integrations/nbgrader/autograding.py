@@ -21,6 +21,7 @@ from traitlets import import_item
 from ...course import Course
 from ...engine.batch import grade_all
 from ...errors import NumgradeError
+from ...intake.nbgrader import OWN_FILES
 from ...judging.text import printable
 from ...records import Record, TaskResult
 from ...roster import file_name
@@ -32,7 +33,6 @@ from .shown import prose_in, shown_cells
 from .template import Template, read_template
 from .withdrawing import reinstate, withdraw
 
-_NBGRADERS_OWN = ("timestamp.txt", "submission_secret.txt")
 _WAY_OUT = "In nbgrader, --unconfined is `c.Numgrade.unconfined = True` in nbgrader_config.py."
 
 
@@ -129,7 +129,7 @@ class _Batch:
                 submission = Submission(student, {}, self._blame(error))
             else:
                 self._converter.run_pre_convert_hook()
-                submission = submission_in(Path(folder), student, _NBGRADERS_OWN)
+                submission = submission_in(Path(folder), student, OWN_FILES)
             self._under_way[student] = submission
             yield submission
 

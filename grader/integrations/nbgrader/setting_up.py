@@ -29,6 +29,7 @@ c = get_config()
 c.Numgrade.course = __file__
 c.GenerateAssignment.exporter_class = "{_HOOK}"
 c.Autograde.exporter_class = "{_HOOK}"
+c.ExportApp.setdefault("plugin_class", "{__package__}.exporting.Export")
 """
 
 
@@ -62,7 +63,9 @@ def _source(course: Course, name: str, roster: Roster | None, place: CourseDirec
     if not handouts.assignment.tasks:
         raise CourseError(f"{name} has only written questions, and so nothing to autograde.")
     if roster or release.students:
-        release = release.with_students(student.id for student in roster or ())
+        release = release.with_students(
+            [s.id for s in roster or ()], roster.emails if roster else {}
+        )
         handout = handouts.for_everyone(release.stamp, release.students)
     else:
         release, handout = release.with_plain(), handouts.of()

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from ...intake import Attempt, Source
 from ...intake.matching import match
-from ...roster import Roster, Student, fold
+from ...roster import Roster, Student
+from ...variants.stamps import folded
 from .entries import Entry, Responses, some
 
 _ADVICE = {
@@ -66,7 +67,7 @@ def _as_known(claims: list[Student], known: Sequence[Roster]) -> dict[Student, t
     for claim in claims:
         student = next(filter(None, (_by_identifier(claim, roster) for roster in known)), None)
         if student is None:
-            student = replace(claim, id=spelt.setdefault(fold(claim.id), claim.id))
+            student = replace(claim, id=spelt.setdefault(folded(claim.id), claim.id))
         found[claim] = _joined(student, claim), ""
     return found
 

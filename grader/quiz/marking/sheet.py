@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 from functools import cached_property
 
-from ...roster import Student, fold
+from ...roster import Student
 from ...tabular import Row, Table, header_key
+from ...variants.stamps import folded
 from ..builds import Build, Paper
 from .entries import Answered, Entry, Responses, Unplaced, quoted
 from .keys import Codes, Keys, task_names
@@ -110,5 +111,5 @@ def _text(cell: str) -> str:
 def _is_same(id: str, name: str, paper: Paper) -> bool:
     """Is this the student on the paper, if need be after a spreadsheet has spoilt their id?"""
     if not id or _ROUNDED.fullmatch(id):
-        return not (name and paper.name) or fold(name) == fold(paper.name)
-    return fold(id) in (fold(paper.student), paper.student.lstrip("0"))
+        return not (name and paper.name) or folded(name) == folded(paper.name)
+    return folded(id) in (folded(paper.student), paper.student.lstrip("0"))
