@@ -1,0 +1,86 @@
+"""The starter of a function or a class, from the solution's own text."""
+
+import ast
+import copy
+import textwrap
+
+from .document import Definition, Step
+from .prose import Secrets, sifted
+from .statements import string_text
+
+_BODY = "# Your code here.\nraise NotImplementedError"
+_KEPT_DECORATORS = ("dataclass", "property", "staticmethod", "classmethod")
+
+
+def starter(step: Step, secrets: Secrets) -> str | None:
+    """Return what the markers leave of `step`, or else its signature and docstring."""
+    [node] = ast.parse(step.text).body
+    if not isinstance(node, Definition):
+        return None
+    if step.hidden and 0 not in step.hidden and (text := _unmarked(step, node, secrets)):
+        return text
+    return _stub(node, step.text, secrets)
+
+
+def _unmarked(step: Step, node: Definition, secrets: Secrets) -> str | None:
+    lines, hidden = step.text.split("\n"), set(step.hidden)
+    for part in ast.walk(node):
+        if isinstance(part, ast.stmt):  # a marker on one line hides its whole statement
+            span = set(range(part.lineno - 1, part.end_lineno or 0))
+            if not hasattr(part, "body") and span & hidden:
+                hidden |= span
+        if isinstance(part, Definition) and ast.get_docstring(part):
+            doc = part.body[0]
+            if doc.lineno - 1 not in hidden and doc.lineno > part.lineno:
+                lines[doc.lineno - 1 : doc.end_lineno] = [
+                    textwrap.indent(_docstring(part, step.text, secrets), " " * doc.col_offset),
+                    *["\0"] * ((doc.end_lineno or 0) - doc.lineno),
+                ]
+    kept = []
+    for i, line in enumerate(lines):
+        if i not in hidden:
+            kept += [line] * (line != "\0")
+        elif i - 1 not in hidden:
+            code = (row for row in lines[i:] if row.strip()[:1] not in ("", "#"))
+            first = next(code, line)
+            kept.append(textwrap.indent(_BODY, first[: len(first) - len(first.lstrip())]))
+    try:
+        ast.parse(text := "\n".join(kept))
+    except SyntaxError:
+        return None
+    return text
+
+
+def _stub(node: Definition, source: str, secrets: Secrets) -> str:
+    head = copy.copy(node)
+    head.body = [ast.Pass()]
+    head.decorator_list = [
+        decorator
+        for decorator in node.decorator_list
+        if any(name in ast.unparse(decorator) for name in _KEPT_DECORATORS)
+    ]
+    body = [_docstring(node, source, secrets)]
+    if isinstance(node, ast.FunctionDef):
+        body.append(_BODY)
+    for part in node.body if isinstance(node, ast.ClassDef) else ():
+        if isinstance(part, ast.AnnAssign):
+            body.append(ast.unparse(part))
+        elif isinstance(part, ast.FunctionDef) and (part.name[0] != "_" or part.name[-2:] == "__"):
+            body.append("\n" * any(body) + _stub(part, source, secrets))
+    inside = textwrap.indent("\n".join(filter(None, body)) or "pass", "    ")
+    return ast.unparse(head).removesuffix("    pass").lstrip("\n") + inside
+
+
+def _docstring(node: Definition, source: str, secrets: Secrets) -> str:
+    """Return the docstring as code, without its examples' outputs."""
+    parts = sifted(string_text(node.body[0], source) or "", secrets)
+    text = "\n\n".join(part for fate, part in parts if fate == "shown")
+    text = text.removesuffix("Examples\n--------").removesuffix("Examples:").rstrip()
+    return quoted(text + "\n" * ("\n" in text), '"""') if text else ""
+
+
+def quoted(text: str, quotes: str) -> str:
+    """Return a literal for `text` that keeps its lines and its backslashes readable."""
+    if quotes in text or text.endswith((quotes[0], "\\")):
+        return repr(text)
+    return "r" * ("\\" in text) + quotes + text + quotes
