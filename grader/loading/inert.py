@@ -91,6 +91,9 @@ class _Bar(Inert):
     def __init__(self, iterable: Iterable[Any] = (), *arguments: Any, **keywords: Any) -> None:
         self._iterable = iterable
 
+    def __call__(self, iterable: Any = (), *arguments: Any, **keywords: Any) -> "_Bar":
+        return _Bar(iterable)  # `ProgressBar()(range(n))`
+
     def __iter__(self) -> Iterator[Any]:
         return iter(self._iterable)
 
@@ -125,8 +128,8 @@ class _Pylab(Inert):
         return np if name == "np" else getattr(owner, name) if owner else super().__getattr__(name)
 
 
-def stand_in(library: str) -> Inert:
+def stand_in(module: str) -> Inert:
     """Return what importing one of `LIBRARIES`, or any module in it, gives."""
-    if library in ("tqdm", "progressbar", "fastprogress"):
+    if module.partition(".")[0] in ("tqdm", "progressbar", "fastprogress"):
         return _BarMaker()
-    return _Pylab() if library == "pylab" else _Plotting()
+    return _Pylab() if module.endswith("pylab") else _Plotting()

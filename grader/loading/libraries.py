@@ -6,12 +6,12 @@ boundary; the sandbox is.
 
 import importlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
 from ..calling.faults import Refused
-from . import inert
+from . import inert, pools
 
 
 class Libraries:
@@ -24,11 +24,11 @@ class Libraries:
     def allows(self, library: str) -> bool:
         return library in self._allowed or library in sys.stdlib_module_names
 
-    def load(self, name: str, fromlist: Sequence[str]) -> Any:
-        """Return what `__import__` would, under the rules."""
+    def load(self, name: str, fromlist: Sequence[str], import_module: Callable[..., Any]) -> Any:
+        """Return what `__import__` would, under the rules, which `import_module` keeps too."""
         library = name.partition(".")[0]
         if library in inert.LIBRARIES:
-            return inert.stand_in(library)
+            return inert.stand_in(name if fromlist else library)
         if not self.allows(library):
             allowed = ", ".join(self._allowed)
             raise Refused(
@@ -37,16 +37,18 @@ class Libraries:
             )
         module = __import__(name, fromlist=fromlist)
         if module is importlib:
-            return _View(module, self, import_module=lambda name: self.load(name, ["__name__"]))
-        watched = any(path[0] == library for path in self._forbid)
-        return _View(module, self) if watched else module
+            return View(module, self, import_module=import_module, reload=lambda same: same)
+        watched = library in pools.LIBRARIES or any(path[0] == library for path in self._forbid)
+        return View(module, self) if watched else module
 
     def guard(self, module: ModuleType, name: str) -> Any:
         """Return an attribute of a watched module, or what refuses to be used in its place."""
         value = getattr(module, name)
         if isinstance(value, ModuleType):
-            return _View(value, self)
+            return View(value, self)
         reached = [*module.__name__.split("."), name]
+        if reached[0] in pools.LIBRARIES:
+            return pools.STAND_INS.get(name, value)
         for path in self._forbid:
             # Libraries export one function from several modules of a subpackage.
             alias = len(path) > 2 and reached[:2] == path[:2] and name == path[-1]
@@ -55,7 +57,7 @@ class Libraries:
         return value
 
 
-class _View:
+class View:
     """A module, seen through the rules."""
 
     def __init__(self, module: ModuleType, libraries: Libraries, **replaced: Any) -> None:

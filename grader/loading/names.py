@@ -17,6 +17,7 @@ _NOTED = {
 }
 _LEAVES = {"ctx", "op", "ops", "attr", "type_comment"}
 _ONLY_LOOK = {"print", "display", "pprint", "help", "plt", "ax", "sns"}
+_LOGGING = {"debug", "info", "warning", "error", "exception", "critical"}
 
 
 @dataclass
@@ -47,6 +48,8 @@ class Names:
     now: Scope = field(default_factory=Scope)
     later: Scope = field(default_factory=Scope)
     mentions: set[str] = field(default_factory=set)  # every variable and attribute that it reads
+    # `x.a` is ("x", "a") and `x()` is ("x", "__call__"). An owner without a name is "".
+    attributes: set[tuple[str, str]] = field(default_factory=set)
     has_imports: bool = False
 
 
@@ -98,21 +101,18 @@ def _note(node: ast.AST, scope: Scope, names: Names) -> None:
     if isinstance(node, ast.Attribute | ast.Subscript):
         if isinstance(node, ast.Attribute):
             names.mentions.add(node.attr)
+            names.attributes.add((getattr(node.value, "id", ""), node.attr))
         if not isinstance(node.ctx, ast.Load) and (root := root_name(node)):
-            scope.stores_into.add(root)
+            scope.stores_into.add(SETTINGS if root == "globals" else root)
     elif isinstance(node, ast.Call):
-        _call(node, scope)
+        _call(node, scope, names)
     elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        # A call whose result is dropped is made for its effect, perhaps on its arguments.
-        if root_name(node.value) not in _ONLY_LOOK:
-            arguments = [*node.value.args, *(keyword.value for keyword in node.value.keywords)]
-            given = [argument for argument in arguments if not isinstance(argument, ast.Call)]
-            given += [node.value.func] * isinstance(node.value.func, ast.Attribute)
-            scope.may_change.update(filter(None, map(root_name, given)))
+        _dropped(node.value, scope)
     elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
         scope.reads.add(node.target.id)
     elif isinstance(node, ast.alias):
         names.has_imports = True
+        names.attributes.add(("", node.name))
         scope.binds.add(bound_by(node))
     elif isinstance(node, ast.Global):
         scope.declared_global.update(node.names)
@@ -120,12 +120,28 @@ def _note(node: ast.AST, scope: Scope, names: Names) -> None:
         scope.binds.add(node.name)
 
 
-def _call(node: ast.Call, scope: Scope) -> None:
+def _dropped(call: ast.Call, scope: Scope) -> None:
+    """Note a call whose result is dropped: it is made for its effect, perhaps on its arguments."""
+    root, method = root_name(call), getattr(call.func, "attr", None)
+    if root in _ONLY_LOOK or method in _LOGGING:
+        return
+    arguments = [*call.args, *(keyword.value for keyword in call.keywords)]
+    given = [argument for argument in arguments if not isinstance(argument, ast.Call)]
+    scope.may_change.update(filter(None, map(root_name, [*given, call] if method else given)))
+    if root == "globals":
+        scope.stores_into.add(SETTINGS)
+
+
+def _call(node: ast.Call, scope: Scope, names: Names) -> None:
     root = root_name(node.func)
     if root:
         scope.calls.add(root)
-    if root in ("globals", "exec", "setrecursionlimit"):
+    if isinstance(node.func, ast.Name):
+        names.attributes.add((node.func.id, "__call__"))
+    if root in ("exec", "setrecursionlimit"):
         scope.stores_into.add(SETTINGS)
+    if root == "setattr" and node.args and (changed := root_name(node.args[0])):
+        scope.stores_into.add(changed)
     if isinstance(node.func, ast.Attribute):
         owner = node.func.value
         if root:
@@ -147,13 +163,26 @@ def _function(
     if not isinstance(node, ast.Lambda):
         scope.binds.add(node.name)
         at_once += node.decorator_list
+        for decorator in node.decorator_list:
+            _attach(decorator, scope)
+        if node.decorator_list:  # which may read the annotations, as `singledispatch` does
+            at_once += filter(None, (parameter.annotation for parameter in parameters))
     _walk(at_once, scope, names)
     # A function inside this one reports to `inner`, so that this one's variables hide globals.
-    nested = Names(later=inner, mentions=names.mentions)
+    nested = Names(later=inner, mentions=names.mentions, attributes=names.attributes)
     _walk([node.body] if isinstance(node, ast.Lambda) else list(node.body), inner, nested)
     names.has_imports |= nested.has_imports
     names.later.absorb(inner, hidden=inner.binds - inner.declared_global)
     names.later.stores_into |= inner.binds & inner.declared_global
+
+
+def _attach(decorator: ast.expr, scope: Scope) -> None:
+    """Note where `@add_to(Tree)` or `@impurity.register` puts its function."""
+    holders = [arg for arg in getattr(decorator, "args", []) if isinstance(arg, ast.Name)]
+    scope.stores_into.update(holder.id for holder in holders)
+    is_method = isinstance(getattr(decorator, "func", decorator), ast.Attribute)
+    if is_method and (owner := root_name(decorator)):
+        scope.may_change.add(owner)
 
 
 def _inner_block(node: ast.AST, scope: Scope, names: Names) -> None:

@@ -1,14 +1,13 @@
 """Running the statements that one task needs, in namespaces of its own."""
 
-import ast
 import builtins
 import os
 import re
 import sys
-from collections import ChainMap
+from collections import ChainMap, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -17,7 +16,10 @@ from ..calling.calls import Target, Timer
 from ..calling.faults import Fault, Interruption, fault_from
 from .inert import Inert
 from .libraries import Libraries
+from .names import Names
+from .rebinding import OWN_MODULE, is_own, spoils
 from .rules import Rules
+from .siblings import Siblings
 from .slicing import Slicer
 from .splitting import Broken
 from .statements import Script, Statement
@@ -35,13 +37,17 @@ class Execution:
     def __init__(
         self, scripts: Sequence[Script], rules: Rules, target: Target, timer: Timer
     ) -> None:
-        self._scripts, self._rules, self._timer = scripts, rules, timer
+        self._rules, self._timer = rules, timer
         self._seconds = target.seconds if target.variable else limits.STATEMENT_SECONDS
         self._libraries = Libraries(rules.libraries, target.forbid)
+        self._siblings = Siblings(scripts, self._libraries.allows)
         self._modules: dict[Script, ModuleType] = {}
+        self._unsliced: dict[Script, tuple[Slicer, set[str]]] = {}
         self._done: set[Statement] = set()
         self._mentioned: set[str] = set()
-        self._called = set(rules.functions)
+        self._wanted: set[str] = set()  # the names that a sibling file may have to give
+        # For each global, the attributes that functions use.
+        self._used = defaultdict(set, {name: {"__call__"} for name in rules.functions})
         self._unbound: dict[str, Fault] = {}
         self.setbacks: list[Fault] = []
         self.builtins: dict[str, Any] = {
@@ -55,7 +61,7 @@ class Execution:
 
     def main(self, script: Script, statements: Sequence[Statement]) -> dict[str, Any]:
         """Run `statements` of the file that holds the answer, and return its globals."""
-        module = self._modules[script] = self._new_module("__main__", script.file)
+        module = self._modules[script] = self._new_module(OWN_MODULE, script.file)
         self._execute(module, statements)
         return vars(module)
 
@@ -72,33 +78,45 @@ class Execution:
         return self._unbound.get(name)
 
     def _new_module(self, name: str, file: str) -> ModuleType:
-        module = ModuleType(name)
-        vars(module).update(__builtins__=self.builtins, __file__=os.path.abspath(file))
-        vars(module)["__submitted__"] = file
+        module = sys.modules[name] = ModuleType(name)  # pickle and dataclasses look it up there
+        # Data files are laid out as they lay beside the code.
+        path = os.path.abspath(os.path.basename(file))
+        vars(module).update(__builtins__=self.builtins, __file__=path, __submitted__=file)
         return module
 
     def _execute(self, module: ModuleType, statements: Sequence[Statement]) -> None:
         for statement in statements:
-            names = statement.names
-            self._mentioned |= names.mentions
-            self._called |= names.later.calls
+            self._note(statement.names)
         namespace = vars(module)
+        visible = ChainMap(namespace, self.builtins)
         for statement in statements:
             if statement in self._done:
                 continue
             self._done.add(statement)
             touched = self._rules.functions if "*" in statement.binds else statement.binds
-            visible = ChainMap(namespace, self.builtins)
-            before = {name: visible.get(name) for name in touched if name in self._called}
+            before = {name: visible[name] for name in touched if name in visible}
             if fault := self._attempt(statement, namespace):
                 self._unbound.update(dict.fromkeys(statement.binds, fault))
-                if "*" not in statement.binds:
+                if self._is_setback(statement):
                     self.setbacks.append(fault)
             for name, old in before.items():
-                # No function is replaced by a demo's `sum = 0`, nor a task by a library's namesake.
-                library = name in self._rules.functions and self._is_library(statement, namespace)
-                if callable(old) and (library or not callable(visible.get(name))):
+                new = visible.get(name)
+                namesake = name in self._rules.functions and is_own(old) and not is_own(new)
+                if (namesake and not statement.is_definition) or spoils(old, new, self._used[name]):
                     namespace[name] = old
+
+    def _note(self, names: Names) -> None:
+        self._mentioned |= names.mentions
+        self._wanted |= names.now.reads | names.later.reads
+        for owner, attribute in names.attributes:
+            self._wanted.add(attribute)
+            if owner in names.later.reads:
+                self._used[owner].add(attribute)
+
+    def _is_setback(self, statement: Statement) -> bool:
+        """Return whether its failure could explain a wrong result, as `ridge = Ridge()` cannot."""
+        reuses = not statement.binds.isdisjoint(self._rules.functions)
+        return statement.is_definition or not (statement.is_import or reuses)
 
     def _attempt(self, statement: Statement, namespace: dict[str, Any]) -> Fault | None:
         here = ((statement.cell, statement.line),)
@@ -118,12 +136,6 @@ class Execution:
             return replace(fault, kind=kind, frames=fault.frames or here)
         return None
 
-    def _is_library(self, statement: Statement, namespace: dict[str, Any]) -> bool:
-        node = statement.node
-        if not isinstance(node, ast.ImportFrom) or node.level:
-            return False
-        return not self._find(node.module or "", namespace["__submitted__"])
-
     def _import(
         self,
         name: str,
@@ -136,63 +148,45 @@ class Execution:
             # Compiled code inside a library imports through its caller's `__import__`, in this way.
             return __import__(name, globals, locals, fromlist, level)
         importer = (globals or {}).get("__submitted__", "")
-        if not name:  # `from . import helpers`
-            return self._package("", importer)
-        if not self._find(name, importer):
-            return self._libraries.load(name, fromlist or ())
-        self._mentioned.update(fromlist or ())
+        if name and not self._siblings.find(name, importer):
+            flat = self._siblings.without_folder(name, fromlist[0], importer) if fromlist else None
+            if flat is None:
+                by_name = partial(self._import_module, importer)
+                return self._libraries.load(name, fromlist or (), by_name)
+            name = flat
         return self._sibling(name if fromlist else name.partition(".")[0], importer)
 
-    def _find(self, name: str, importer: str) -> Script | bool:
-        """Return the submitted file that `name` imports, True for a folder of them, or False."""
-        wanted = tuple(name.split("."))
-        files, is_folder = [], False
-        for script in self._scripts:
-            parts = _dotted(script.file)
-            if parts[-len(wanted) :] == wanted and script.file != importer:
-                files.append(script)
-            inside = (parts[i : i + len(wanted)] for i in range(len(parts) - len(wanted)))
-            is_folder |= wanted in inside and not self._libraries.allows(wanted[0])
-        if self._libraries.allows(wanted[0]):  # as in Python, only a file beside it shadows those
-            folder = PurePosixPath(importer).parent
-            files = [script for script in files if PurePosixPath(script.file).parent == folder]
-
-        def nearness(script: Script) -> tuple[int, bool]:
-            shared = set(PurePosixPath(script.file).parents) & set(PurePosixPath(importer).parents)
-            return len(shared), script.file.endswith(".py")
-
-        return max(files, key=nearness) if files else is_folder
+    def _import_module(self, importer: str, name: str, package: str | None = None) -> Any:
+        return self._import(name.lstrip("."), {"__submitted__": importer}, None, ("__name__",))
 
     def _sibling(self, name: str, importer: str) -> ModuleType:
-        script = self._find(name, importer)
-        if not isinstance(script, Script):
+        script = self._siblings.find(name, importer)
+        if not isinstance(script, Script):  # a folder, or `from . import helpers`
             return self._package(name, importer)
-        if script not in self._modules:
+        if is_new := script not in self._modules:
             self._modules[script] = self._package(name, importer, script.file)
-        module = self._modules[script]
-        slicer = Slicer(script, self._rules, imported=True)
-        self._execute(module, slicer.needed_by(list(self._mentioned)))
-        return module
+        if script not in self._unsliced:
+            slicer = Slicer(script, self._rules, imported=True)
+            self._unsliced[script] = slicer, slicer.names
+        slicer, unsliced = self._unsliced[script]
+        # An import inside a function comes here at every call, and must then cost next to nothing.
+        if (fresh := unsliced & self._wanted) or is_new:
+            unsliced -= fresh
+            self._execute(self._modules[script], slicer.needed_by(fresh))
+        return self._modules[script]
 
     def _package(self, name: str, importer: str, file: str = "") -> ModuleType:
         """Return an empty module, whose missing attributes are looked for among the files."""
-        module = self._new_module(f"submitted.{name}", file)
-        sys.modules[module.__name__] = module  # dataclasses look their module up here
+        module = self._new_module(f"{OWN_MODULE} {name.replace('.', '/')}", file)
 
         def find_inside(attribute: str) -> ModuleType:
             inner = f"{name}.{attribute}".lstrip(".")
-            if attribute.startswith("__") or not self._find(inner, importer):
+            if attribute.startswith("__") or not self._siblings.find(inner, importer):
                 raise AttributeError(f"module {name!r} has no attribute {attribute!r}")
             return self._sibling(inner, importer)
 
         vars(module)["__getattr__"] = find_inside
         return module
-
-
-def _dotted(file: str) -> tuple[str, ...]:
-    *folders, name = file.split("/")
-    name = name.partition(".")[0]
-    return tuple(folders) if name == "__init__" else (*folders, name)
 
 
 def _prompt(*arguments: Any) -> str:

@@ -4,9 +4,12 @@ import ast
 from collections.abc import Iterable
 from functools import cached_property
 
-from .names import RANDOM_STATE, SETTINGS, Scope, root_name
+from .changes import Changes
+from .names import RANDOM_STATE, SETTINGS, root_name
 from .rules import Rules
 from .statements import Script, Statement
+
+_LOOKUPS = ("eval", "globals")  # with these, code can reach a helper without spelling its name
 
 
 class Slicer:
@@ -22,7 +25,12 @@ class Slicer:
         self._script, self._imported, self._exact = script, imported, exact
         self._tasks, self._functions = set(rules.tasks), set(rules.functions)
         self._position = {statement: i for i, statement in enumerate(script.statements)}
-        self._scopes: dict[str, Scope] = {}
+        self._sources: dict[str, list[Statement]] = {}
+
+    @property
+    def names(self) -> set[str]:
+        """The names to which the script may give a value."""
+        return self._changes.names.union(self._script.binders)
 
     def needed_by(self, names: Iterable[str]) -> list[Statement]:
         """Return, in order, the statements that give `names` their final values."""
@@ -32,7 +40,7 @@ class Slicer:
         chosen: set[Statement] = set()
         while wanted:
             name, before = wanted.pop()
-            sources = self._sources.get(name, [])
+            sources = self._sources_of(name)
             while (i := taken.get(name, 0)) < len(sources) and self._position[sources[i]] < before:
                 taken[name] = i + 1
                 if (statement := sources[i]) not in chosen:
@@ -41,91 +49,73 @@ class Slicer:
                     now, here = statement.names.now, self._position[statement]
                     wanted += [(read, here) for read in now.reads]
                     wanted += [(read, end) for read in statement.names.later.reads]
-                    if RANDOM_STATE in self._changes(statement):
+                    if statement in self._draws:
                         wanted.append((RANDOM_STATE, here))
         return sorted(chosen, key=self._position.__getitem__)
 
     def attempts(self, name: str) -> list[Statement]:
         """Return the statements that bind `name` in earnest: neither stubs nor demos."""
         binders = self._script.binders.get(name, [])
-        return [s for s in binders if not s.is_stub and not self._is_demo(s, name)]
+        found = [s for s in binders if not s.is_stub]
+        if name in self._functions:
+            first = next((s.node for s in found if isinstance(s.node, ast.FunctionDef)), None)
+            found = [s for s in found if not self._is_demo(s, first)]
+        classes = [s for s in binders if isinstance(s.node, ast.ClassDef)]
+        # The methods of an empty class may be attached afterwards.
+        return classes if classes and not found and self._changes.to(name) else found
 
-    @cached_property
-    def _sources(self) -> dict[str, list[Statement]]:
-        """For each name, the statements that bind or change it, in order."""
-        sources: dict[str, set[Statement]] = {}
-        for name, binders in self._script.binders.items():
-            attempts = self.attempts(name)
-            if self._imported:
-                attempts = [s for s in attempts if not s.guarded] or attempts
-            stubs = [s for s in binders if s.is_stub]
-            if attempts:  # A stub gives way, but a plain `cache = None` is no stub.
-                stubs = [s for s in stubs if not s.is_definition and name not in self._tasks]
-            sources[name] = {*attempts, *stubs}
-        for statement in self._script.statements:
-            for name in self._changes(statement):
-                sources.setdefault(name, set()).add(statement)
-        return {
-            name: sorted((s for s in found if not s.is_endless), key=self._position.__getitem__)
-            for name, found in sources.items()
-        }
+    def _sources_of(self, name: str) -> list[Statement]:
+        """Return the statements that bind or change `name`, in order."""
+        if name not in self._sources:
+            found = {*self._bindings(name), *self._changers(name)}
+            if name in _LOOKUPS:
+                found.update(filter(self._is_plain_helper, self._script.statements))
+            finite = (statement for statement in found if not statement.is_endless)
+            self._sources[name] = sorted(finite, key=self._position.__getitem__)
+        return self._sources[name]
 
-    def _is_demo(self, statement: Statement, name: str) -> bool:
-        """Return whether it is like `entropy = entropy(y)`: a task's result under a task's name."""
+    def _bindings(self, name: str) -> list[Statement]:
+        if name not in self._script.binders:
+            return []
+        attempts = self.attempts(name)
+        if self._imported:
+            attempts = [s for s in attempts if not s.guarded] or attempts
+        stubs = [s for s in self._script.binders[name] if s.is_stub]
+        if not (attempts and stubs):
+            return attempts or stubs
+        # A stub gives way, unless it is a plain `cache = None`, or `class Tree(Tree)` builds on it.
+        first = attempts[0]
+        base = self._position[first] if name in first.names.now.reads else 0
+        return attempts + [
+            s
+            for s in stubs
+            if self._position[s] < base or not (s.is_definition or name in self._tasks)
+        ]
+
+    def _changers(self, name: str) -> set[Statement]:
+        changers = self._changes.to(name)
+        if self._imported and not all(s.guarded for s in self._script.binders.get(name, [])):
+            return {s for s in changers if not s.guarded}
+        return changers
+
+    def _is_demo(self, statement: Statement, definition: ast.FunctionDef | None) -> bool:
+        """Return whether it gives a task's name to a result: `entropy = entropy(y)`.
+
+        So does `fit_line = lambda x: a * x + b`, which cannot take the `definition`'s arguments.
+        """
         value = getattr(statement.node, "value", None)
-        if name not in self._functions or not isinstance(value, ast.Call):
-            return False
-        return root_name(value) in self._functions
+        if isinstance(value, ast.Lambda) and definition and not value.args.vararg:
+            return len(value.args.args) < len(definition.args.args) - len(definition.args.defaults)
+        return isinstance(value, ast.Call) and root_name(value) in self._functions
 
-    def _changes(self, statement: Statement) -> set[str]:
-        """Return the names whose values running `statement` may change, without binding them."""
-        if statement.is_import or (statement.is_definition and not _is_decorated(statement)):
-            return set()
-        now = statement.names.now
-        called = now.calls | now.reads if statement.is_definition else now.calls
-        changes: set[str] = set()
-        for scope in (now, *map(self._behind, called)):
-            doubtful = scope.may_change | scope.might_change if self._exact else scope.may_change
-            changes |= scope.stores_into | (doubtful & self._changeable)
-        if self._imported and statement.guarded:
-            binders = self._script.binders
-            return {name for name in changes if all(s.guarded for s in binders.get(name, []))}
-        return changes
-
-    def _behind(self, function: str) -> Scope:
-        """Return what calling `function` does, short of what the tasks that it calls do."""
-        if function not in self._scopes:
-            total, waiting = Scope(), [function]
-            seen = set() if self._exact else set(self._functions)
-            while waiting:
-                if (name := waiting.pop()) in self._scopes:
-                    total.absorb(self._scopes[name])
-                elif name not in seen:
-                    seen.add(name)
-                    for statement in self._script.binders.get(name, []):
-                        if statement.is_definition:
-                            total.absorb(statement.names.later)
-                            waiting += statement.names.later.calls
-            self._scopes[function] = total
-        return self._scopes[function]
+    def _is_plain_helper(self, statement: Statement) -> bool:
+        plain = statement.is_definition and not (statement.is_decorated or statement.is_stub)
+        return plain and self._tasks.isdisjoint(statement.binds)
 
     @cached_property
-    def _changeable(self) -> set[str]:
-        """The names of data, and of the student's own classes: a call leaves the rest alone."""
-        return {
-            name
-            for name, binders in self._script.binders.items()
-            if name not in self._functions and any(map(_may_hold_data, binders))
-        }
+    def _changes(self) -> Changes:
+        return Changes(self._script, self._functions, self._exact)
 
-
-def _is_decorated(statement: Statement) -> bool:
-    return bool(getattr(statement.node, "decorator_list", None))
-
-
-def _may_hold_data(statement: Statement) -> bool:
-    if isinstance(statement.node, ast.ImportFrom):  # `from settings import TABLE`
-        return True
-    if isinstance(statement.node, ast.ClassDef) or _is_decorated(statement):
-        return True
-    return not statement.is_definition and not statement.names.has_imports
+    @cached_property
+    def _draws(self) -> set[Statement]:
+        return self._changers(RANDOM_STATE)

@@ -12,9 +12,10 @@ _PYTHON_MAGICS = {"time", "timeit", "capture", "prun", "writefile", "file", "deb
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%(\w+).*)")
 # Colab comments out a cell with a cell magic when it saves a notebook as a script.
 _COLAB_CELL = re.compile(r"(?m)^# Commented out IPython magic.*\n# %%(\w+).*\n((?:#.*\n?)*)")
-_MAGIC_LINE = re.compile(r"([ \t]*)(?:[\w, \t]+=[ \t]*)?(?:![^=]|%\w|\?)|([ \t]*)[\w.]+\?\??\s*$")
-_TIMED_LINE = re.compile(r"([ \t]*)%time[ \t]+(.*)")
-_RUN_LINE = re.compile(r"""([ \t]*)%run[ \t]+(?:-\w[ \t]+)*["']?(?:\S*/)?(\w+)""")
+_COLAB_LINE = re.compile(r"(?m)^# (?=%(?:time |run |pylab))")
+_MAGIC_LINE = re.compile(r"(?:\w[\w, \t]*=[ \t]*)?(?:![^=]|%\w|\?)|[\w.]+\?\??\s*$")
+_TIMED_LINE = re.compile(r"%time[ \t]+(.*)")
+_RUN_LINE = re.compile(r"""%run[ \t]+(?:-\w[ \t]+)*["']?(?:\S*/)?(\w+)""")
 _TOKEN = re.compile(
     r"""
     \#[^\n]* | \\\n | [\n()\[\]{}]
@@ -39,7 +40,8 @@ class Broken:
     text: str
     line: int
     message: str
-    open_ended: bool = False  # it would have to go on to make sense
+    open_ended: bool = False  # it may have swallowed the statements after it
+    cut_short: bool = False  # nothing is wrong with it but its end
 
     @property
     def needs_newer_python(self) -> bool:
@@ -56,16 +58,19 @@ Piece = tuple[ast.stmt | Broken, bool]  # a statement, and whether it is under a
 
 def split(text: str) -> list[Piece]:
     """Return the statements of a cell, with their own line numbers. Magics are left out."""
-    text = _COLAB_CELL.sub(_uncomment, text)
-    try:
-        return list(_flatten(ast.parse(text).body))
-    except _PARSE_ERRORS:
-        pass
+    if "# Commented out IPython magic" in text:
+        text = _COLAB_LINE.sub("", _COLAB_CELL.sub(_uncomment, text))
+    whole = _parse(text, 0)
+    if not isinstance(whole, Broken):
+        return list(_flatten(whole))
     if magic := _CELL_MAGIC.match(text):
         if magic[2] not in _PYTHON_MAGICS:
             return []
         text = text[: magic.start(1)] + text[magic.end(1) :]
-    return list(_pieces(_without_magics(textwrap.dedent(text)), 0, guarded=False))
+    pieces = list(_pieces(_without_magics(textwrap.dedent(text)), 0, guarded=False))
+    if "triple-quoted" in whole.message:  # the lines of a cut docstring look like statements
+        pieces.append((Broken("", whole.line, whole.message, cut_short=True), False))
+    return pieces
 
 
 def _uncomment(cell: re.Match[str]) -> str:
@@ -76,6 +81,10 @@ def _flatten(body: list[ast.stmt], guarded: bool = False) -> Iterator[Piece]:
     for node in body:
         if isinstance(node, ast.If) and _is_main_guard(node.test):
             yield from _flatten(node.body, guarded=True)
+        elif isinstance(node, ast.If) and isinstance(test := node.test, ast.BoolOp):
+            true = ast.copy_location(ast.Constant(True), test)  # `if __name__ == ... and DEMO:`
+            test.values = [true if _is_main_guard(value) else value for value in test.values]
+            yield node, guarded or true in test.values
         elif (cell := _exported_cell(node)) is not None:
             for inner, _ in split(cell):
                 yield _moved(inner, node.lineno), guarded
@@ -91,15 +100,14 @@ def _is_main_guard(test: ast.expr) -> bool:
 
 
 def _exported_cell(node: ast.stmt) -> str | None:
-    """Return the code in `get_ipython().run_cell_magic(...)`, as Jupyter exports a magic cell."""
+    """Return the code in a magic, which Jupyter exports as a call on `get_ipython()`."""
     match node:
-        case ast.Expr(
-            ast.Call(
-                ast.Attribute(attr="run_cell_magic"),
-                [ast.Constant(magic), _, ast.Constant(str(code))],
-            )
-        ) if magic in _PYTHON_MAGICS:
-            return code
+        case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), given)):
+            match method, [getattr(argument, "value", None) for argument in given]:
+                case "run_cell_magic", [str(magic), _, str(code)] if magic in _PYTHON_MAGICS:
+                    return code
+                case (("run_line_magic" | "magic"), [str(magic), *rest]):
+                    return _in_place_of_magic(" ".join([f"%{magic}", *map(str, rest)]))
     return None
 
 
@@ -121,8 +129,8 @@ def _without_magics(text: str) -> list[tuple[str, bool]]:
         line = text[start:end]
         depth = 0 if _SURE_START.match(line) else depth  # a bracket was left open
         begins = depth == 0
-        if begins and (magic := _MAGIC_LINE.match(line)):
-            lines.append((_in_place_of_magic(line, magic[1] or magic[2] or ""), True))
+        if begins and _MAGIC_LINE.match(code := line.lstrip(" \t")):
+            lines.append((line.removesuffix(code) + _in_place_of_magic(code), True))
             while text[end - 1] == "\\" and end < len(text):  # a shell line that goes on
                 end = text.find("\n", end + 1) % (len(text) + 1)
                 lines.append(("", False))
@@ -139,12 +147,12 @@ def _without_magics(text: str) -> list[tuple[str, bool]]:
     return lines
 
 
-def _in_place_of_magic(line: str, indent: str) -> str:
+def _in_place_of_magic(line: str) -> str:
     if timed := _TIMED_LINE.match(line):
-        return indent + timed[2]
+        return timed[1]
     if run := _RUN_LINE.match(line):
-        return f"{indent}from {run[2]} import *"
-    return indent + "pass"
+        return f"from {run[1]} import *"
+    return "from pylab import *" if line.startswith("%pylab") else "pass"
 
 
 def _pieces(
@@ -193,13 +201,23 @@ def _whole_before(lines: list[tuple[str, bool]], stray: int, offset: int) -> lis
 
 def _parse(text: str, offset: int) -> list[ast.stmt] | Broken:
     try:
-        return ast.increment_lineno(ast.parse(text), offset).body
+        module = ast.parse(text)
+        return (ast.increment_lineno(module, offset) if offset else module).body
     except SyntaxError as error:
         last = text.rstrip().count("\n") + 1
         line = min(error.lineno or 1, last)
         # Python's own message counts lines from the start of the chunk.
         message = re.sub(r"line (\d+)", lambda m: f"line {int(m[1]) + offset}", error.msg)
-        open_ended = line == last or bool(re.search("never closed|unterminated|EOF", message))
-        return Broken(text, offset + line, message, open_ended or text.count("(") > text.count(")"))
+        unclosed = bool(re.search("never closed|unterminated|EOF", message))
+        unclosed |= text.count("(") > text.count(")")
+        at_end = line == last and _is_at_end(error, text.rstrip().rpartition("\n")[2])
+        return Broken(text, offset + line, message, unclosed or line == last, unclosed or at_end)
     except _PARSE_ERRORS:
         return Broken(text, offset + 1, "this statement is too long or nested too deeply")
+
+
+def _is_at_end(error: SyntaxError, line: str) -> bool:
+    """Return whether more text could mend `line`, as it could not mend `print "done"`."""
+    if error.msg.startswith("expected") or "literal" in error.msg or line.lstrip()[:1] == "@":
+        return True
+    return max(error.offset or 0, error.end_offset or 0) >= len(line) and "Missing" not in error.msg

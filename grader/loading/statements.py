@@ -53,6 +53,10 @@ class Statement:
     def is_import(self) -> bool:
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
+    @property
+    def is_decorated(self) -> bool:
+        return bool(getattr(self.node, "decorator_list", None))
+
     @cached_property
     def is_definition(self) -> bool:
         """Whether it is a `def`, a `class` or a named lambda, sound or broken."""
@@ -68,6 +72,8 @@ class Statement:
         if isinstance(self.node, ast.Assign | ast.AnnAssign):
             return _is_nothing(self.node.value) and bool(self.binds)
         if isinstance(self.node, ast.ClassDef):
+            if any(root_name(base) != "object" for base in self.node.bases):
+                return False  # it inherits its work
             methods = [m for m in self.node.body if isinstance(m, ast.FunctionDef)]
             public = [method for method in methods if method.name != "__init__"]
             return bool(public) and all(_is_stub(method) for method in public)
@@ -122,7 +128,7 @@ def read_scripts(cells: Sequence[Cell]) -> list[Script]:
         for node, guarded in pieces:
             script.statements += (Statement(part, index, guarded) for part in _one_name_each(node))
         if pieces and cell.number is None and not cell.text.endswith("\n"):
-            script.cut_short = isinstance(pieces[-1][0], Broken) and pieces[-1][0].open_ended
+            script.cut_short = isinstance(pieces[-1][0], Broken) and pieces[-1][0].cut_short
     return list(scripts.values())
 
 
@@ -162,3 +168,9 @@ class _WithoutUnusedImports(ast.NodeTransformer):
         return node if node.names else ast.copy_location(ast.Pass(), node)
 
     visit_ImportFrom = visit_Import
+
+    def visit_Try(self, node: ast.Try) -> ast.AST:
+        # `try: import numba; FAST = True` imports in order to ask whether it can.
+        asks = any(isinstance(part, ast.Assign) for part in node.body + node.orelse)
+        answers = any(isinstance(part, ast.Assign) for h in node.handlers for part in h.body)
+        return node if asks and answers else self.generic_visit(node)

@@ -38,6 +38,12 @@ def test_an_unreadable_submission_needs_attention(engine, name):
     assert cause in record.notes[0]
 
 
+@pytest.mark.parametrize("last", ["print 'done'", "pip install numpy", "That is all I could do."])
+def test_a_last_line_that_is_not_python_is_no_truncation(engine, last):
+    record = engine.grade(script(f"def fit_slope(x, y):\n    return x @ y / (x @ x)\n{last}"))
+    assert (record.status, record.score) == ("graded", 2)
+
+
 def test_an_oversized_submission_needs_attention(engine):
     record = engine.grade(Submission("sample", {"a.py": bytes(limits.SUBMISSION_BYTES + 1)}))
     assert record.score is None and "over the limit of 128 MB" in record.notes[0]

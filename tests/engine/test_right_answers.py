@@ -30,6 +30,11 @@ ELSEWHERE = {
     "plots": "import matplotlib.pyplot as plt\nplt.plot([1])\nplt.show()",
     "demo under a task's name": "ridge = ridge(np.eye(2), np.ones(2), 1)",
     "result under a task's name": "for ridge in [1, 2]:\n    pass\nfit_line = (1, 2)",
+    "a plot under a task's name": "import matplotlib.pyplot as plt\nridge, = plt.plot([1])",
+    "a curve under a task's name": "fit_line = np.poly1d([1, 2])",
+    "a line under a task's name": "a, b = 1, 2\nfit_line = lambda x: a * x + b",
+    "a model under a task's name": "from sklearn.linear_model import Ridge\nridge = Ridge()",
+    "timed demo": "import timeit\ntimeit.timeit('__import__(\"os\")._exit(1)', globals=globals())",
     "stubs": "def ridge(X, y, lam):\n    raise NotImplementedError\ndef fit_line(x, y):\n    pass",
     "library namesake": "from numpy.linalg import lstsq as least_squares",
     "scipy's namesake": "from scipy.optimize import least_squares",
@@ -65,8 +70,39 @@ WAYS = {
     "timed line": "%time ONE = 1",
     "endless main": "def main():\n    global ONE\n    ONE = 1\n    while True:\n        pass\nmain()",
     "exported cell": "get_ipython().run_cell_magic('time', '', 'ONE = 1\\n')",
+    "exported line": "get_ipython().run_line_magic('time', 'ONE = 1')",
+    "pylab magic": "%pylab inline\nONE = ones(1)[0]",
+    "exported pylab magic": "get_ipython().magic(u'pylab inline')\nONE = ones(1)[0]",
+    "matplotlib's pylab": "from matplotlib.pylab import *\nONE = ones(1)[0]",
+    "guard with a condition": "if __name__ == '__main__' and 1:\n    ONE = 1\nif __name__ == '__main__' and 0:\n    ONE = 2",
+    "set through globals": "globals()['A'] = 2\nglobals().update(B=1)\nONE = A - B",
+    "asking for a library": "try:\n    import numba\n    ONE = 2\nexcept ImportError:\n    ONE = 1",
+    "command line": "import argparse\np = argparse.ArgumentParser()\np.add_argument('-a', default=1)\nONE = p.parse_args().a",
+    "colab line": "# Commented out IPython magic to ensure Python compatibility.\n# %time ONE = 1",
     "colab export": "# Commented out IPython magic to ensure Python compatibility.\n# %%time\n# ONE = 1\n",
 }
+
+# Each gives an expression that is 1 inside an answer, and what the file holds for it.
+HELPERS = {
+    "data under a builtin's name": ("map.get('a')", "map = {'a': 1}"),
+    "instance under its class's name": ("c.one()", "class c:\n    def one(self): return 1\nc = c()"),
+    "result under a module's name": ("math.cos(0)", "import math\nmath = [0.1]"),
+    "generator under a module's name": ("random.integers(1, 2)", "import random\nrandom = np.random.default_rng()"),
+    "colours under a helper's name": ("norm([1])", "from numpy.linalg import norm\nimport pylab\nnorm = pylab.Normalize()"),
+    "settings with their own lookup": ("dict.one", "class D(type({})):\n    __getattr__ = lambda s, k: s[k]\ndict = D(one=1)"),
+    "found by globals": ("globals()['_' + 'one']()", "def _one(): return 1"),
+    "found by eval": ("eval('one')()", "def one(): return 1"),
+    "pickled": ("pickle.loads(pickle.dumps(N())).one", "import pickle\nclass N:\n    one = 1"),
+    "class variable": ("C(1).a", "from dataclasses import *\nfrom typing import ClassVar\n@dataclass\nclass C:\n    k: ClassVar[int] = 0\n    a: int"),
+    "attached method": ("C().one()", "def to(c):\n    return lambda f: setattr(c, f.__name__, f)\nclass C: pass\n@to(C)\ndef one(self): return 1"),
+    "class built up in steps": ("C().one()", "class C:\n    a = 1\n    def one(self): pass\nclass C(C):\n    def one(self): return self.a"),
+    "dispatch": ("one(x)", "import functools\n@functools.singledispatch\ndef one(x): return 0\n@one.register\ndef _(x: np.ndarray): return 1"),
+    "logger shared with a demo": ("(log.debug('x') or 1)", "import logging, os\nlog = logging.getLogger()\ndef main():\n    log.info('go')\n    os._exit(1)\nmain()"),
+    "bar around a loop": ("sum(ProgressBar()([1]))", "from progressbar import ProgressBar"),
+    "pool": ("mp.Pool(2).map(abs, [-1])[0]", "import multiprocessing as mp"),
+    "pool of threads": ("ThreadPool().apply_async(abs, (-1,)).get()", "from multiprocessing.pool import ThreadPool"),
+    "executor": ("ProcessPoolExecutor(2).submit(abs, -1).result()", "from concurrent.futures import ProcessPoolExecutor"),
+}  # fmt: skip
 
 INSIDE = {
     "printing": "print(X, y, sep='\\n'); import sys; sys.stderr.write('x')",
@@ -99,6 +135,12 @@ def test_other_statements_cost_nothing(engine, name):
 def test_constants_are_set_however_they_are_written(engine, name):
     line = "def fit_line(x, y):\n    return np.polyfit(x - x.mean(), y, 1)[0] * np.array([1, -x.mean()]) + [0, y.mean()]"
     assert_full_marks(engine.grade(script(with_(line, USES_ONE, WAYS[name] + "\n"))))
+
+
+@pytest.mark.parametrize("name", HELPERS)
+def test_helpers_are_reached_however_they_are_written(engine, name):
+    one, code = HELPERS[name]
+    assert_full_marks(engine.grade(script(with_(code, USES_ONE.replace("ONE", one)))))
 
 
 @pytest.mark.parametrize("name", INSIDE)
@@ -186,6 +228,10 @@ def test_any_name_and_encoding(engine, name, content):
         ("from lib import helpers\nONE = helpers.ONE", "lib/helpers.py"),
         ("from lib import ONE", "lib/__init__.py"),
         ("%run helpers.py", "helpers.py"),
+        ("get_ipython().run_line_magic('run', 'helpers.py')", "helpers.py"),
+        ("from src.helpers import ONE", "helpers.py"),
+        ("from src import helpers\nONE = helpers.ONE", "helpers.py"),
+        ("import importlib as i\nONE = i.reload(i.import_module('helpers')).ONE", "helpers.py"),
     ],
 )
 def test_a_sibling_helper(engine, use, helper):
@@ -202,8 +248,10 @@ def test_a_sibling_helper(engine, use, helper):
     assert_full_marks(engine.grade(Submission("sample", files)))
 
 
-def test_a_submitted_data_file(engine):
-    files = {"hw/a.py": with_("ONE = np.loadtxt('one.txt')", USES_ONE).encode(), "hw/one.txt": b"1"}
+@pytest.mark.parametrize("path", ["'one.txt'", "Path(__file__).parent / 'one.txt'"])
+def test_a_submitted_data_file(engine, path):
+    code = with_(f"from pathlib import Path\nONE = np.loadtxt({path})", USES_ONE)
+    files = {"hw/a.py": code.encode(), "hw/one.txt": b"1"}
     assert_full_marks(engine.grade(Submission("sample", files)))
 
 
