@@ -15,7 +15,7 @@ from .choosing import choose
 from .inert import Inert
 from .rules import Rules
 from .running import Execution
-from .slicing import Slicer
+from .slicing import LOOKUPS, Slicer
 from .splitting import Broken
 from .statements import Script, Statement, read_scripts
 
@@ -64,6 +64,8 @@ class Program:
                     if name != task and (statement.is_definition or name in self._rules.tasks)
                 }
             )
+            if all(LOOKUPS.isdisjoint(s.names.later.reads) for s in answer.statements)
+            else []  # it may use anything, so nothing can be blamed
             for task, answer in self._answers.items()
         }
 

@@ -9,7 +9,7 @@ from .names import RANDOM_STATE, SETTINGS, root_name
 from .rules import Rules
 from .statements import Script, Statement
 
-_LOOKUPS = ("eval", "globals")  # with these, code can reach a helper without spelling its name
+LOOKUPS = frozenset({"eval", "globals"})  # these reach a function without spelling its name
 
 
 class Slicer:
@@ -68,8 +68,10 @@ class Slicer:
         """Return the statements that bind or change `name`, in order."""
         if name not in self._sources:
             found = {*self._bindings(name), *self._changers(name)}
-            if name in _LOOKUPS:
-                found.update(filter(self._is_plain_helper, self._script.statements))
+            if name in LOOKUPS:
+                found.update(
+                    s for s in self._script.statements if s.is_definition and not s.is_stub
+                )
             finite = (statement for statement in found if not statement.is_endless)
             self._sources[name] = sorted(finite, key=self._position.__getitem__)
         return self._sources[name]
@@ -107,10 +109,6 @@ class Slicer:
         if isinstance(value, ast.Lambda) and definition and not value.args.vararg:
             return len(value.args.args) < len(definition.args.args) - len(definition.args.defaults)
         return isinstance(value, ast.Call) and root_name(value) in self._functions
-
-    def _is_plain_helper(self, statement: Statement) -> bool:
-        plain = statement.is_definition and not (statement.is_decorated or statement.is_stub)
-        return plain and self._tasks.isdisjoint(statement.binds)
 
     @cached_property
     def _changes(self) -> Changes:

@@ -92,6 +92,7 @@ HELPERS = {
     "settings with their own lookup": ("dict.one", "class D(type({})):\n    __getattr__ = lambda s, k: s[k]\ndict = D(one=1)"),
     "found by globals": ("globals()['_' + 'one']()", "def _one(): return 1"),
     "found by eval": ("eval('one')()", "def one(): return 1"),
+    "answer found by eval": ("eval('ridge')(np.ones((1, 1)), np.ones(1), 0)[0]", ""),
     "pickled": ("pickle.loads(pickle.dumps(N())).one", "import pickle\nclass N:\n    one = 1"),
     "class variable": ("C(1).a", "from dataclasses import *\nfrom typing import ClassVar\n@dataclass\nclass C:\n    k: ClassVar[int] = 0\n    a: int"),
     "attached method": ("C().one()", "def to(c):\n    return lambda f: setattr(c, f.__name__, f)\nclass C: pass\n@to(C)\ndef one(self): return 1"),
