@@ -1,18 +1,21 @@
 """The answer key of one task in one variant: drawn when first needed, and kept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from ..calling.calls import Inputs
+from ..errors import CourseError
 from ..judging.suites import HardSuite, Suite, Suspect
 from ..sandbox import child, requests
+from ..sandbox.timers import interrupt_after
 from ..tasks import Task, Variant
 from ..tasks.blame import authors_fault
 from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_race, draw_suite, separate, suspects_for
 
 S = TypeVar("S", Suite, HardSuite)
+T = TypeVar("T")
+_PATIENCE = 6  # the course's cases, solution and judge get this many times an answer's time
 
 
 @dataclass(frozen=True)
@@ -29,31 +32,51 @@ class Key:
     def __init__(self, task: Task, variant: Variant, secret: str) -> None:
         self.task, self.variant, self._secret = task, task.own(variant), secret
         self.target = task.target(variant)
-        self._laps: dict[int, Posed[Suite]] = {}
+        self._parts: dict[object, Any] = {}
 
-    @cached_property
+    @property
     def hidden(self) -> Posed[Suite]:
-        return self._pose(draw_suite(self.task, self.variant, self._secret))
+        return self._once("hidden", lambda: self._pose(self._draw(draw_suite, self._secret)))
 
-    @cached_property
+    @property
     def public(self) -> Posed[Suite]:
-        return self._pose(draw_suite(self.task, self.variant, PUBLIC))
+        return self._once("public", lambda: self._pose(self._draw(draw_suite, PUBLIC)))
 
-    @cached_property
+    @property
     def suspects(self) -> list[Suspect]:
-        return suspects_for(self.task, self.variant, self.hidden.suite)
+        def find() -> list[Suspect]:
+            return suspects_for(self.task, self.variant, self.hidden.suite, interrupt_after)
 
-    @cached_property
+        return self._once("suspects", find)
+
+    @property
     def hard(self) -> Posed[HardSuite]:
-        suite = draw_hard_suite(self.task, self.variant, self._secret)
-        return Posed(suite, self._request(suite.inputs, self.hidden.suite.seed))
+        def pose() -> Posed[HardSuite]:
+            suite = self._draw(draw_hard_suite, self._secret)
+            return Posed(suite, self._request(suite.inputs, self.hidden.suite.seed))
+
+        return self._once("hard", pose)
 
     def lap(self, number: int) -> Posed[Suite]:
         """Return the input of one lap of the race. Each is new, so a cache wins nothing."""
-        if number not in self._laps:
-            suite = draw_race(self.task, self.variant, self._secret, number)
-            self._laps[number] = self._pose(suite, racing=True)
-        return self._laps[number]
+        return self._once(
+            number, lambda: self._pose(self._draw(draw_race, self._secret, number), racing=True)
+        )
+
+    def _once(self, name: object, make: Callable[[], T]) -> T:
+        """Keep a failure too, so that a solution that hangs does so only once."""
+        if name not in self._parts:
+            try:
+                self._parts[name] = make()
+            except CourseError as error:
+                self._parts[name] = error
+        if isinstance(part := self._parts[name], CourseError):
+            raise part.with_traceback(None)
+        return part
+
+    def _draw(self, draw: Callable[..., S], *arguments: Any) -> S:
+        with authors_fault(self.task.solution), interrupt_after(_PATIENCE * self.task.seconds):
+            return draw(self.task, self.variant, *arguments)
 
     def _pose(self, suite: Suite, racing: bool = False) -> Posed[Suite]:
         return Posed(suite, self._request(suite.inputs, suite.seed, racing))

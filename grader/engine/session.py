@@ -52,7 +52,7 @@ class Session:
 
 def _own_data(sources: Sources, code: str) -> dict[str, bytes]:
     """Return the other submitted files that the code mentions, by their paths from the code."""
-    folders = {PurePosixPath(cell.file).parent for cell in sources.cells}
+    folders = {PurePosixPath(file).parent for file in {cell.file for cell in sources.cells}}
     files, room = {}, limits.FILE_BYTES
     for name, content in sorted(sources.data.items(), key=lambda item: (len(item[1]), item[0])):
         path = PurePosixPath(name)

@@ -2,22 +2,17 @@
 
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from ..calling.faults import Interruption
 
 _GRACE_SECONDS = 0.25
 
 
-@contextmanager
-def interrupt_after(seconds: float) -> Iterator[None]:
+def interrupt_after(seconds: float) -> AbstractContextManager[None]:
     """Raise `Interruption` in the code inside, after `seconds` of CPU time."""
     signal.signal(signal.SIGPROF, _interrupt)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+    return _armed(signal.ITIMER_PROF, seconds)
 
 
 @contextmanager
@@ -26,12 +21,18 @@ def stop_after(seconds: float) -> Iterator[None]:
 
     It may be in compiled code, or catch everything.
     """
-    signal.setitimer(signal.ITIMER_VIRTUAL, seconds + _GRACE_SECONDS)
+    with _armed(signal.ITIMER_VIRTUAL, seconds + _GRACE_SECONDS), interrupt_after(seconds):
+        yield
+
+
+@contextmanager
+def _armed(timer: int, seconds: float) -> Iterator[None]:
+    # Timers nest when an answer imports a sibling file. The outer one waits meanwhile.
+    outer, _ = signal.setitimer(timer, seconds)
     try:
-        with interrupt_after(seconds):
-            yield
+        yield
     finally:
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.setitimer(timer, outer)
 
 
 def _interrupt(number: int, frame: object) -> None:

@@ -78,11 +78,12 @@ class _Worker(threading.Thread):
 
     @contextmanager
     def _timer(self, seconds: float) -> Iterator[None]:
+        outer = self.budget  # timers nest when an answer imports a sibling file
         self.budget = budget = _Budget(seconds, _reading(), _reading())
         try:
             yield
         finally:
-            self.budget = None
+            self.budget = outer
         if budget.overrun:  # the answer caught the interruption, and then returned
             raise budget.overrun
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..calling.faults import Interruption
 from ..errors import CourseError
 
 _ENGINE = str(Path(__file__).parent.parent) + os.sep
@@ -34,9 +35,9 @@ def authors_fault(suspect: Callable[..., Any] | str) -> Iterator[None]:
         yield
     except CourseError:
         raise
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit, Interruption) as error:
         frames = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__)]
-        text = str(error)
+        text = "it ran past its time limit" if isinstance(error, Interruption) else str(error)
         if isinstance(error, SyntaxError) and error.filename:
             frames.append((error.filename, error.lineno))
             text = error.msg

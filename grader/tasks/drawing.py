@@ -124,11 +124,13 @@ def make_probe(
     return Probe(case.name, case.sentence, inputs, expected, output)
 
 
-def suspects_for(task: Task, variant: Variant, suite: Suite) -> list[Suspect]:
+def suspects_for(
+    task: Task, variant: Variant, suite: Suite, timer: Timer = nullcontext
+) -> list[Suspect]:
     """Return the mistakes, and the other variants' solutions, that `suite` can tell apart."""
     variant = task.own(variant)
     mistakes = [mistake for mistake in task.mistakes if mistake.applies(variant)]
-    suspects = [mistake_suspect(task, variant, suite, mistake) for mistake in mistakes]
+    suspects = [mistake_suspect(task, variant, suite, mistake, timer=timer) for mistake in mistakes]
     for other in variants_of(task.options):
         if other != variant and (suspect := _convention(task, variant, suite, other)):
             suspects.append(suspect)
@@ -136,7 +138,12 @@ def suspects_for(task: Task, variant: Variant, suite: Suite) -> list[Suspect]:
 
 
 def mistake_suspect(
-    task: Task, variant: Variant, suite: Suite, mistake: Part, outcomes: list[Any] | None = None
+    task: Task,
+    variant: Variant,
+    suite: Suite,
+    mistake: Part,
+    outcomes: list[Any] | None = None,
+    timer: Timer = nullcontext,
 ) -> Suspect:
     """Return the signs by which a mistake is known. `outcomes` are its own, if it has been run."""
     signs: list[Expectation | Fault | None] = [None] * len(suite.probes)
@@ -144,7 +151,7 @@ def mistake_suspect(
         with authors_fault(mistake.like):
             signs[:] = [_judged_by(task, mistake.like, variant, inputs) for inputs in suite.inputs]
         return Suspect(mistake.name, mistake.sentence, tuple(signs), suite.measure)
-    outcomes = outcomes or run(task, mistake.function, variant, suite.inputs, suite.seed)
+    outcomes = outcomes or run(task, mistake.function, variant, suite.inputs, suite.seed, timer)
     for i in suite.failures(outcomes):
         outcome = outcomes[min(i, len(outcomes) - 1)]
         with authors_fault(mistake.function):

@@ -197,3 +197,10 @@ def test_random_answers_get_the_same_verdict_twice(engine):
     """
     first, second = (task(engine.grade(script(with_(answer))), "fit_slope") for _ in range(2))
     assert first == second
+
+
+def test_importing_a_sibling_does_not_stop_the_clock(engine):
+    answer = "def cross_validate(*a):\n    from helpers import ONE\n    while ONE: pass"
+    files = {"a.py": with_(answer).encode(), "helpers.py": b"ONE = 1\n"}
+    check = task(engine.grade(Submission("sample", files)), "cross_validate").checks[0]
+    assert "time limit" in check.message and check.places[-1].code == "while ONE: pass"
