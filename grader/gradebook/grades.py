@@ -64,8 +64,11 @@ class Grade:
 
     def to_json(self) -> dict[str, Any]:
         """Return `as_record` as plain data, with the steps from the tasks to the final score."""
-        submitted = self.lateness.submitted
-        return self.as_record().to_json() | {
+        submitted, data = self.lateness.submitted, self.as_record().to_json()
+        for check in (check for task in data["tasks"] for check in task["checks"]):
+            # A program that shows only the message must not lose the hint.
+            check["message"] = f"{check['message']} {check['hint']}".strip()
+        return data | {
             "name": self.student.name,
             "subtotal": self.subtotal,
             "awaiting_marks": list(self.awaiting),
