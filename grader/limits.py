@@ -13,6 +13,7 @@ MEMORY_BYTES = 512 * MB  # on top of Python and the libraries
 PRINTED_CHARACTERS = 32 * MB  # in one check
 FILE_BYTES = 32 * MB  # one file in the scratch folder
 WRITTEN_BYTES = 256 * MB  # everything that one process writes
+OPEN_FILES = 256
 THREADS = 64
 
 VALUE_BYTES = 16 * MB  # what an answer returns in one check

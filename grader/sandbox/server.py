@@ -125,7 +125,7 @@ class _Server:
                 _limit(resource.RLIMIT_AS, self._mapped + limits.MEMORY_BYTES)
             _limit(resource.RLIMIT_CORE, 0)
             _limit(resource.RLIMIT_FSIZE, limits.FILE_BYTES)
-            _limit(resource.RLIMIT_NOFILE, 256)
+            _limit(resource.RLIMIT_NOFILE, limits.OPEN_FILES)
             _limit(resource.RLIMIT_CPU, _LIFETIME_SECONDS)
             if student:
                 os.chdir(self._scratch)
