@@ -1,0 +1,140 @@
+"""docs/limits.md gives the code's own figures, and each limit has a test that passes it."""
+
+import re
+from string import ascii_lowercase
+
+import pytest
+
+from grader import limits, terminal
+from grader.audit import auditing
+from grader.authoring import conversion, creation, reading, recording
+from grader.cli import quiz
+from grader.engine import cluster, key
+from grader.gradebook import database
+from grader.handouts import archive, kits
+from grader.intake import entries, gathering, gradescope, layouts, unpacking
+from grader.limits import MB
+from grader.loading import running, written
+from grader.quiz import building, drawing, items, questions
+from grader.quiz.authoring import answers, plots
+from grader.quiz.marking import typed
+from grader.sandbox import child, server
+from grader.selfcheck import command
+from grader.tabular import reading as tables
+from grader.variants import release
+from tests.docs.pages import PAGES, ROOT
+
+_UNITS = {"MB": MB, "kB": 1000}
+_LONGEST_NAME = max(n for n in range(1000) if creation._NAME.fullmatch("a" * n))
+_MOST_PREVIEWS = next(option.type.max for option in quiz.preview.params if option.name == "draws")
+
+_BAD_DOWNLOAD = "a_bad_download_is_refused_whole"
+_BAD_ZIP = "a_bad_zip_is_its_student_s_problem"
+_UNREADABLE = "an_unreadable_submission_needs_attention"
+_UNRULY = "an_unruly_answer_loses_that_task_alone"
+_VALUES = "values_past_the_limits_are_refused"
+_QUESTION = "a_question_may_reach_a_limit_but_not_pass_it"
+_AUTHORS_ERROR = "an_authors_error_names_the_file_and_line"
+
+# For each row of the table: its figures, and the test that tries it.
+LIMITS = {
+    "Files in a download": (entries.DOWNLOAD_FILES, _BAD_DOWNLOAD),
+    "A zip's list of names": (entries.ZIP_INDEX_BYTES, _BAD_DOWNLOAD),
+    "What a download unpacks to": (
+        gathering._ANY_EXPANSION_BYTES,
+        gathering.DOWNLOAD_EXPANSION,
+        _BAD_DOWNLOAD,
+    ),
+    "Folders around an LMS's download": (layouts._WRAPPERS - 1, "a_download_in_too_many_folders"),
+    "Gradescope's metadata": (gradescope.METADATA_BYTES, _BAD_DOWNLOAD),
+    "Nesting in that metadata": (gradescope.METADATA_DEPTH, "deep_metadata_is_refused"),
+    "A CSV file": (tables.TABLE_BYTES, "a_huge_file_is_refused"),
+    "Cells in a CSV file": (tables.TABLE_CELLS, "a_bad_table_is_refused"),
+    "The row of a CSV file's header": (tables._HEADER_WITHIN, "a_header_too_far_down"),
+    "Its size": (limits.SUBMISSION_BYTES, "an_oversized_submission"),
+    "Its files": (limits.SUBMISSION_FILES, _UNREADABLE),
+    "Files that its zips list, with those left out": (unpacking.ZIP_FILES, _BAD_ZIP),
+    "Zips within zips": (unpacking.ZIP_DEPTH, _BAD_ZIP),
+    "Its code, without outputs or prose": (limits.CODE_CHARACTERS, _UNREADABLE),
+    "Parsing that code": (child.READING_SECONDS, "code_that_is_slow_to_parse"),
+    "Different stamps, or typed ids": (release.MOST_STAMPS, "odd_stamps_need_attention"),
+    "Its own data files, together": (limits.FILE_BYTES, "too_much_of_a_students_data"),
+    "A written answer": (written._CHARACTERS, "a_long_written_answer"),
+    "All the cases of one check": (limits.TASK_SECONDS, _UNRULY),
+    "A top-level statement that a function needs": (
+        limits.STATEMENT_SECONDS,
+        "a_slow_statement_fails",
+    ),
+    "An import": (running._IMPORT_SECONDS, "a_slow_import"),
+    "Sleeping or waiting in one check": (limits.ASLEEP_SECONDS, _UNRULY),
+    "Memory, on top of Python and the libraries": (limits.MEMORY_BYTES, _UNRULY),
+    "Printing in one check": (limits.PRINTED_CHARACTERS, _UNRULY),
+    "One file that it writes": (limits.FILE_BYTES, "an_answers_files_are_limited"),
+    "All that its process writes": (limits.WRITTEN_BYTES, _UNRULY),
+    "Open files": (limits.OPEN_FILES, "an_answers_files_are_limited"),
+    "Threads": (limits.THREADS, _UNRULY),
+    "What it returns in one check": (limits.VALUE_BYTES, _VALUES),
+    "Nesting in what it returns": (limits.VALUE_DEPTH, _VALUES),
+    "The life of its process": (server._LIFETIME_SECONDS, None),  # every check's limit comes first
+    "Compressed cases and data in a notebook": (archive.EMBEDDED_BYTES, "data_too_large_for_a"),
+    "A timing input, as the self-check carries it": (kits.RACE_BYTES, "an_input_that_no_sketch"),
+    "One call into compiled code that holds up the self-check": (
+        command._FROZEN_SECONDS,
+        "a_frozen_self_check",
+    ),
+    "An assignment's name": (_LONGEST_NAME, "a_bad_name_is_refused"),
+    "Top-level statements in a solution file": (reading.STATEMENTS, "a_failure_names_its_cause"),
+    "One of those statements": (recording.STATEMENT_SECONDS, "a_slow_statement_of_a_solution"),
+    "The data that the file reads": (conversion.DATA_BYTES, "too_much_data_is_refused"),
+    "A task's own cases, solution and judge": (key._PATIENCE, "a_solution_that_hangs"),
+    "Memory of one process of the audit": (auditing._MEMORY_BYTES, "the_audits_memory"),
+    "A question's or a quiz's name": (questions.LONGEST_NAME, "a_questions_name_has_at_most"),
+    "Parts of a question": (len(ascii_lowercase), _QUESTION),
+    "A part's weight": (answers.LARGEST_WEIGHT, _QUESTION),
+    "Choices": (len(items.LETTERS), _AUTHORS_ERROR),
+    "Decimals of a key": (items.DECIMALS, _AUTHORS_ERROR),
+    "The size of a key": (answers.LARGEST_KEY, _QUESTION),
+    "Classes in a plot": (len(plots._MARKERS), _QUESTION),
+    "Rejected draws in a row": (drawing.ATTEMPTS, _AUTHORS_ERROR),
+    "Papers, or draws of each question, in a build": (
+        building.MOST_VARIANTS,
+        "the_number_of_variants",
+    ),
+    "Draws in a preview": (_MOST_PREVIEWS, "too_long_a_preview"),
+    "A typed response": (typed.LONGEST_RESPONSE, "what_is_not_plainly_one_number"),
+    "Students in the terminal's table": (terminal._TABLE_ROWS, "a_large_class_shows_only"),
+    "Waiting for another program's write to the gradebook": (
+        database._BUSY_SECONDS,
+        "a_gradebook_that_stays_locked",
+    ),
+    "Waiting for a cluster's scheduler, and for its first worker": (
+        cluster._WAIT_SECONDS,
+        "a_cluster_that_does_not_answer",
+    ),
+}
+
+
+@pytest.fixture
+def table():
+    rows = re.findall(r"(?m)^\| ([^*|]+) \| ([^|]+) \|", PAGES["docs/limits.md"])[1:]
+    return {
+        what: [
+            int(number.replace(",", "")) * _UNITS.get(unit, 1)
+            for number, unit in re.findall(r"(\d[\d,]*) ?(\w*)", limit)
+        ]
+        for what, limit in rows
+    }
+
+
+def test_the_figures_are_the_codes(table):
+    assert table == {what: figures for what, (*figures, _) in LIMITS.items()}
+
+
+def test_no_limit_of_the_engine_is_left_out():
+    names = {name for name in vars(limits) if name.isupper()} - {"MB"}
+    assert names <= set(re.findall(r"limits\.(\w+)", (ROOT / __file__).read_text()))
+
+
+def test_the_test_of_each_limit_exists():
+    source = "".join(path.read_text() for path in ROOT.glob("tests/*/test_*.py"))
+    assert [test for *_, test in LIMITS.values() if test and f"def test_{test}" not in source] == []
