@@ -24,7 +24,7 @@ def whole_bank(course: Path, variants: int) -> Iterator[Sequence[object]]:
         cost = measure(command, course)
         # Canvas gets Moodle's draws, and reports each of their parts as a variant.
         if medium != "canvas":
-            drawn = int(re.findall(r"\d+", cost.output)[0])
+            drawn = int(re.findall(r"\d+", cost.output.replace(",", ""))[0])
         each = (f"{1000 * seconds / drawn:.2f}" for seconds in (cost.wall, cost.cpu))
         yield medium, len(names), drawn, *each, f"{cost.megabytes:.0f}"
 

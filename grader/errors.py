@@ -30,3 +30,11 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     if nearest := difflib.get_close_matches(name, names, n=1):
         return f"There is no {kind} called {name!r}. Did you mean {nearest[0]!r}?"
     return f"There is no {kind} called {name!r}. Known: {', '.join(names) or 'none'}."
+
+
+def other_format(what: object, found: object, known: int) -> str:
+    """Return the sentences that refuse something stored in the format `found`."""
+    return (
+        f"{what} has format {found!r}, and this numgrade reads format {known}. "
+        "Upgrade numgrade; nothing was changed."
+    )

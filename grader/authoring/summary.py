@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..judging.text import points
+from ..phrases import counted
 from .conversion import Conversion
 from .writing import missing_name
 
@@ -12,7 +13,7 @@ def summary(made: Conversion) -> Iterator[str]:
     rows = []
     for entry in made.entries:
         plan, count = entry.plan, len(entry.plan.cases)
-        about = "a variable" if entry.is_variable else f"{count} case{'s' * (count != 1)}"
+        about = "a variable" if entry.is_variable else counted(count, "case")
         about = f"needs a {plan.lacks}" if plan.lacks else about
         rows.append((plan.name, round(made.layout.points.get(plan.name, 1), 4), about))
     rows += [(w.name, w.points, "written, marked by hand") for w in made.layout.written]

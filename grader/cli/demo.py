@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
+from .options import FOLDER
+
 
 @click.command("demo")
-@click.argument(
-    "folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path)
-)
+@click.argument("folder", metavar="[DIR]", required=False, type=FOLDER)
 def command(folder: Path | None) -> None:
     """Make a course and a sample class, and grade it.
 

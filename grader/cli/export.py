@@ -5,23 +5,18 @@ from pathlib import Path
 
 import click
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+from .options import FILE, out_option
 
 
 @click.command("export")
 @click.argument("name", metavar="ASSIGNMENT")
 @click.option("--quiz", is_flag=True, help="Export the quiz of this name, not the assignment.")
-@click.option("--canvas", metavar="CSV", type=_FILE, help="Fill in Canvas's gradebook export.")
-@click.option("--moodle", metavar="CSV", type=_FILE, help="Fill in Moodle's grading worksheet.")
+@click.option("--canvas", metavar="CSV", type=FILE, help="Fill in Canvas's gradebook export.")
+@click.option("--moodle", metavar="CSV", type=FILE, help="Fill in Moodle's grading worksheet.")
 @click.option("--moodle-feedback", is_flag=True, help="Zip the feedback pages for Moodle.")
 @click.option("--column", metavar="HEADER", help="The column to fill in, where that is unclear.")
 @click.option("--archive", is_flag=True, help="Zip every attempt's files and results.")
-@click.option(
-    "--out",
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Where to write.  [default: exports]",
-)
+@out_option("Where to write.  [default: exports]")
 def command(
     name: str,
     quiz: bool,

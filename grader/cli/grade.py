@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from .options import json_option, roster_option
+
 if TYPE_CHECKING:
     from ..term import Run
 
@@ -13,19 +15,14 @@ if TYPE_CHECKING:
 @click.command("grade")
 @click.argument("assignment")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(path_type=Path))
-@click.option(
-    "--roster",
-    metavar="CSV",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Who is in the class. An LMS's own export serves.",
-)
+@roster_option()
 @click.option(
     "--jobs",
     metavar="N",
     type=click.IntRange(min=1),
     help="Grade N submissions at once.  [default: one for each core]",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print one record a line.")
+@json_option
 @click.option("--dry-run", is_flag=True, help="Grade, but keep nothing: for trying a file.")
 @click.option(
     "--unconfined",

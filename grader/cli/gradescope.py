@@ -4,15 +4,13 @@ from pathlib import Path
 
 import click
 
+from ..phrases import some
+from .options import out_option, roster_option
+
 
 @click.command("gradescope")
 @click.argument("assignment")
-@click.option(
-    "--roster",
-    metavar="CSV",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Says whose email address is whose, where the roster of the release did not.",
-)
+@roster_option("Says whose email address is whose, where the roster of the release did not.")
 @click.option(
     "--visibility",
     type=click.Choice(["visible", "after_due_date", "after_published", "hidden"]),
@@ -20,12 +18,7 @@ import click
     show_default=True,
     help="When students see their scores and hints.",
 )
-@click.option(
-    "--out",
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Where to write.  [default: exports]",
-)
+@out_option("Where to write.  [default: exports]")
 def command(assignment: str, roster: Path | None, visibility: str, out: Path | None) -> None:
     """Write the zip with which Gradescope grades ASSIGNMENT.
 
@@ -44,9 +37,9 @@ def command(assignment: str, roster: Path | None, visibility: str, out: Path | N
     students = read_roster(roster) if roster else None
     done = write_autograder(course, assignment, students, visibility, path)
     if done.unmatched:
-        some = printable(", ".join(done.unmatched[:5])) + ", ..." * (len(done.unmatched) > 5)
+        named = printable(some(done.unmatched, 5))
         click.echo(
-            f"Note: no email address is known for {len(done.unmatched)} of the students ({some}), "
+            f"Note: no email address is known for {len(done.unmatched)} of the students ({named}), "
             "so only their handouts can say which variant they have. Pass a --roster that has "
             "an email column.",
             err=True,

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
+from .options import FOLDER
+
 
 @click.command("init")
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=FOLDER)
 @click.option("--empty", is_flag=True, help="Leave out the bundled machine-learning course.")
 def command(folder: Path, empty: bool) -> None:
     """Make a course in DIR, with its own secret."""

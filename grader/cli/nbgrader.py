@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from .options import roster_option
+
 
 @click.group("nbgrader")
 def command() -> None:
@@ -12,12 +14,7 @@ def command() -> None:
 
 @command.command("setup")
 @click.argument("assignment", required=False)
-@click.option(
-    "--roster",
-    metavar="CSV",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Give each of these students a personal variant. Their ids must be nbgrader's.",
-)
+@roster_option("Give each of these students a personal variant. Their ids must be nbgrader's.")
 def setup(assignment: str | None, roster: Path | None) -> None:
     """Make this an nbgrader course, with ASSIGNMENT or else with every assignment.
 

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from .options import FILE
+
 
 @click.group("new")
 def command() -> None:
@@ -17,7 +19,7 @@ def command() -> None:
     "--from",
     "source",
     metavar="FILE",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=FILE,
     help="Begin from your own solution script or notebook. It is run once.",
 )
 @click.pass_context

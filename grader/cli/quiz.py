@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from .options import FILE, json_option, out_option, roster_option
+
 
 @click.group("quiz")
 def command() -> None:
@@ -22,18 +24,8 @@ def command() -> None:
 @click.option(
     "--variants", type=int, metavar="N", help="Papers, or draws of each question.  [default: 30]"
 )
-@click.option(
-    "--roster",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    metavar="CSV",
-    help="A named paper for each student, or as many draws as students.",
-)
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="By default handouts/quizzes for html, and otherwise exports/quizzes.",
-)
+@roster_option("A named paper for each student, or as many draws as students.")
+@out_option("By default handouts/quizzes for html, and otherwise exports/quizzes.")
 @click.option("--seed", default="1", metavar="SEED", help="Another seed gives other draws.")
 @click.option(
     "--paper",
@@ -67,15 +59,8 @@ def build(
 
 @command.command()
 @click.argument("quiz")
-@click.argument(
-    "responses", required=False, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-)
-@click.option(
-    "--roster",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    metavar="CSV",
-    help="Who is in the class. An LMS's own export serves.",
-)
+@click.argument("responses", required=False, type=FILE)
+@roster_option()
 @click.option(
     "--correct-key",
     "correct",
@@ -83,7 +68,7 @@ def build(
     multiple=True,
     help="From now on, mark QUESTION by the key that its file gives now.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print one record a line.")
+@json_option
 def grade(
     quiz: str, responses: Path | None, roster: Path | None, correct: tuple[str, ...], as_json: bool
 ) -> None:

@@ -4,21 +4,14 @@ from pathlib import Path
 
 import click
 
+from ..phrases import counted
+from .options import out_option, roster_option
+
 
 @click.command("release")
 @click.argument("assignment")
-@click.option(
-    "--roster",
-    metavar="CSV",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="Give each of these students a personal variant.",
-)
-@click.option(
-    "--out",
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Where to write. [default: handouts/ASSIGNMENT]",
-)
+@roster_option("Give each of these students a personal variant.")
+@out_option("Where to write. [default: handouts/ASSIGNMENT]")
 def command(assignment: str, roster: Path | None, out: Path | None) -> None:
     """Write the handouts of ASSIGNMENT.
 
@@ -42,6 +35,6 @@ def command(assignment: str, roster: Path | None, out: Path | None) -> None:
     kept = f" {done.kept} kept the variant of an earlier release." if done.kept else ""
     click.echo(
         f"Wrote a handout for each student to {out}: {done.students} in all, in "
-        f"{done.variants} variant{'s' * (done.variants != 1)}.{kept}\n"
+        f"{counted(done.variants, 'variant')}.{kept}\n"
         f"To post one file for the whole class, use {out / EVERYONE / assignment}.ipynb."
     )

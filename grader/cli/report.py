@@ -5,16 +5,13 @@ from pathlib import Path
 
 import click
 
+from .options import out_option
+
 
 @click.command("report")
 @click.argument("name", metavar="ASSIGNMENT")
 @click.option("--quiz", is_flag=True, help="Report on the quiz of that name.")
-@click.option(
-    "--out",
-    metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Where to write the pages.  [default: reports/ASSIGNMENT]",
-)
+@out_option("Where to write the pages.  [default: reports/ASSIGNMENT]")
 def command(name: str, quiz: bool, out: Path | None) -> None:
     """Write each student's feedback page, and the class report."""
     from ..course import Course

@@ -1,6 +1,7 @@
 """Finding a course, and loading what its author wrote."""
 
 import importlib
+import json
 import os
 import secrets
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO
 
-from ..errors import CourseError, WrongCall, unknown
+from ..errors import CourseError, NumgradeError, WrongCall, other_format, unknown
 from ..tasks import Assignment
 from ..tasks.blame import authors_fault
 
@@ -50,10 +51,7 @@ class Course:
         """The contents of `course.toml`."""
         settings = read_toml(self.root / "course.toml")
         if settings.get("format", FORMAT) != FORMAT:
-            raise CourseError(
-                f"course.toml has format {settings['format']!r}, and this numgrade reads format "
-                f"{FORMAT}. Upgrade numgrade; nothing was changed."
-            )
+            raise CourseError(other_format("course.toml", settings["format"], FORMAT))
         return settings
 
     @property
@@ -74,10 +72,17 @@ class Course:
         """The seed of all that is hidden. A course that has stored nothing yet gets a new one."""
         if not self.secret_file.exists():
             self._make_secret()
-        secret = self.secret_file.read_text("utf-8-sig").strip()
+        try:
+            secret = self.secret_file.read_text("utf-8-sig").strip()
+        except UnicodeDecodeError as error:
+            raise CourseError(f"{self.secret_file} is damaged. Restore your backup.") from error
         if len(secret) < 16:
             raise CourseError(f"{self.secret_file} is empty or cut short. Restore your backup.")
         return secret
+
+    def ensure_secret(self) -> None:
+        """Make the private folder and the secret, as must be done before anything is stored."""
+        _ = self.secret
 
     def _make_secret(self) -> None:
         self.private.mkdir(mode=0o700, exist_ok=True)
@@ -161,6 +166,23 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(path.read_text("utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise CourseError(f"{path}: {error}") from error
+
+
+@contextmanager
+def stored_json(
+    path: Path, version: int, advice: str = "Restore your backup."
+) -> Iterator[dict[str, Any]]:
+    """Yield the contents of a JSON file of ours, whose format must be `version`.
+
+    If they are not what the block expects, the file is said to be damaged, with `advice`.
+    """
+    try:
+        stored = json.loads(path.read_bytes())
+        if (found := stored.pop("format")) != version:
+            raise NumgradeError(other_format(path, found, version))
+        yield stored
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise NumgradeError(f"{path} is damaged ({error!r}). {advice}") from error
 
 
 def write_atomically(path: Path, content: bytes) -> None:

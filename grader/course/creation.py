@@ -4,10 +4,10 @@ import json
 import shutil
 from pathlib import Path
 
+from .. import package
 from ..errors import WrongCall
 from .course import FORMAT, Course
 
-_PACKAGE = Path(__file__).resolve().parent.parent
 _FOLDERS = ("reference", "assignments", "quizzes")
 _GITIGNORE = """\
 __pycache__/
@@ -31,7 +31,11 @@ roster*.csv
 
 def bundled_course() -> Path:
     """Return the course that comes with numgrade: inside a wheel, or around a checkout."""
-    return _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+    return (
+        package.FOLDER / "bundled"
+        if (package.FOLDER / "bundled").is_dir()
+        else package.FOLDER.parent
+    )
 
 
 def create_course(folder: Path, empty: bool = False) -> Course:
@@ -59,5 +63,5 @@ def create_course(folder: Path, empty: bool = False) -> Course:
     with (folder / ".gitignore").open("a") as gitignore:
         gitignore.write("\n" * bool(gitignore.tell()) + _GITIGNORE)
     course = Course(folder.resolve())
-    course.secret  # noqa: B018  (made on first use)
+    course.ensure_secret()
     return course

@@ -4,7 +4,6 @@ Each Dask worker gets a copy of the course, and runs the same pool of engines as
 does. So it needs no shared disk, confines answers in the same way, and times the reference itself.
 """
 
-import hashlib
 import secrets
 import shutil
 import tempfile
@@ -17,6 +16,7 @@ from typing import Any
 
 from ..course import Course
 from ..errors import NumgradeError
+from ..package import digest, modules
 from ..records import Record
 from ..submissions import Submission
 from .luggage import course_files
@@ -72,7 +72,7 @@ class _CourseCopy(distributed.WorkerPlugin):
 
     def __init__(self, files: dict[str, bytes], setup: Setup) -> None:
         self.name = f"numgrade-{secrets.token_hex(8)}"
-        self._files, self._setup, self.engine = files, setup, _engine_digest()
+        self._files, self._setup, self.engine = files, setup, digest(modules().items())
 
     def setup(self, worker: Any) -> None:
         self._root = Path(tempfile.mkdtemp(dir=worker.local_directory))
@@ -83,7 +83,7 @@ class _CourseCopy(distributed.WorkerPlugin):
         self.pool = Pool(
             replace(self._setup, root=self._root, hidden=[Path(worker.local_directory)])
         )
-        self.same_engine = self.engine == _engine_digest()
+        self.same_engine = self.engine == digest(modules().items())
 
     def teardown(self, worker: Any) -> None:
         self.pool.close()
@@ -121,11 +121,3 @@ def _surviving(remote: "Future[Record]", work: Submission, setup: Setup) -> "Fut
 
     remote.add_done_callback(finish)
     return local
-
-
-def _engine_digest() -> str:
-    package = Path(__file__).parent.parent
-    sources = sorted(
-        p for p in package.rglob("*.py") if "bundled" not in p.relative_to(package).parts
-    )
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

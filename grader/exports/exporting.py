@@ -9,6 +9,7 @@ from pathlib import Path
 from ..course import Course, replacing, write_atomically
 from ..errors import WrongCall
 from ..gradebook import Grade, Gradebook, Work, final_grades
+from ..phrases import counted, some
 from ..term.basis import overtaken
 from .archive import archive_entries
 from .canvas import canvas_sheet
@@ -22,7 +23,6 @@ _WITHOUT_A_GRADE = {
     "missing": "No grade, as nothing was submitted",
     "excused": "Excused",
 }
-_NAMED = 10  # students in one line
 
 
 @dataclass
@@ -34,8 +34,7 @@ class Exported:
 
     def count(self, what: str, ids: list[str], is_fine: bool = False) -> None:
         if ids:
-            more = ", ..." if len(ids) > _NAMED else ""
-            self.lines.append(f"{what}: {len(ids)} ({', '.join(ids[:_NAMED])}{more}).")
+            self.lines.append(f"{what}: {len(ids)} ({some(ids)}).")
             self.complete &= is_fine
 
 
@@ -78,7 +77,7 @@ def export_grades(
         if not (sheets or feedback or archive):
             path = Path(f"{stem}.csv")
             write_atomically(path, plain_table(work, grades))
-            done.lines.append(f"Wrote {_counted(graded, 'grade')} to {_shown(path)}.")
+            done.lines.append(f"Wrote {counted(graded, 'grade')} to {_shown(path)}.")
 
     standings: dict[str, list[str]] = defaultdict(list)
     for grade in grades:
@@ -106,7 +105,7 @@ def _write_sheet(path: Path, sheet: Sheet, work: Work, grades: list[Grade], done
         )
     write_atomically(path, filled.content)
     header = sheet.table.header[sheet.grade_column]
-    done.lines.append(f"Wrote {_counted(filled.count, 'grade')} to {_shown(path)}, as {header!r}.")
+    done.lines.append(f"Wrote {counted(filled.count, 'grade')} to {_shown(path)}, as {header!r}.")
     if filled.scaled_to:
         done.lines.append(
             f"Scores out of {number(work.max_score)} were scaled to that column's "
@@ -140,7 +139,7 @@ def _write_feedback(
         if grade.student.id in ids
     )
     _write_zip(path, pages)
-    done.lines.append(f"Wrote {_counted(len(ids), 'feedback page')} to {_shown(path)}.")
+    done.lines.append(f"Wrote {counted(len(ids), 'feedback page')} to {_shown(path)}.")
     unplaced = [grade.student.id for grade in final if grade.student.id not in ids]
     done.count("Graded, but with no participant id for their page", unplaced)
 
@@ -149,10 +148,6 @@ def _write_zip(path: Path, entries: Iterable[tuple[str, bytes]]) -> None:
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in entries:
             archive.writestr(name, content)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _shown(path: Path) -> Path:

@@ -66,7 +66,7 @@ class Gradebook:
     @contextmanager
     def open(cls, course: Course, *, scratch: bool = False) -> Iterator["Gradebook"]:
         """Open the course's gradebook; or, with `scratch`, an empty one that is never saved."""
-        course.secret  # noqa: B018  (it must exist before anything else is stored)
+        course.ensure_secret()
         with connect(None if scratch else course.private / FILE_NAME) as database:
             yield cls(course, database)
 

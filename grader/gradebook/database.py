@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from ..errors import NumgradeError
+from ..errors import NumgradeError, other_format
 
 FORMAT = 1
 _BUSY_SECONDS = 60  # how long to wait while another process writes
@@ -63,10 +63,7 @@ def transaction(database: sqlite3.Connection) -> Iterator[None]:
 def _prepare(database: sqlite3.Connection, path: Path | None) -> None:
     found = _format(database)
     if found > FORMAT:
-        raise NumgradeError(
-            f"{path} has format {found}, and this numgrade reads format {FORMAT}. "
-            "Upgrade numgrade; nothing was changed."
-        )
+        raise NumgradeError(other_format(path, found, FORMAT))
     # With a write-ahead log, a commit outlives its process without waiting for the disk, and a
     # power cut can undo the last few commits but cannot damage the file.
     database.execute("PRAGMA journal_mode = WAL")

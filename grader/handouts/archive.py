@@ -2,12 +2,11 @@
 
 import base64
 import functools
-import hashlib
 import io
 import zipfile
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
+from ..package import FOLDER, contents, digest
 from ..selfcheck.bundle import DATA
 
 # A notebook carries an archive up to this size inside it. As text that is 70% of the code that a
@@ -15,7 +14,6 @@ from ..selfcheck.bundle import DATA
 EMBEDDED_BYTES = 550_000
 _LINE = 8000  # characters: few enough lines to scroll past, and short enough for editors
 
-_ENGINE = Path(__file__).resolve().parent.parent
 _PORTABLE = (
     *("calling/*.py", "judging/*.py", "loading/*.py", "selfcheck/*.py"),
     *("errors.py", "limits.py", "records.py", "variants/stamps.py"),
@@ -126,11 +124,10 @@ def tests_source(tasks: Iterable[str]) -> str:
 
 @functools.cache
 def _engine() -> dict[str, bytes]:
-    paths = sorted(path for pattern in _PORTABLE for path in _ENGINE.glob(pattern))
-    modules = {path.relative_to(_ENGINE).as_posix(): path.read_bytes() for path in paths}
-    modules |= {"__init__.py": b"", "variants/__init__.py": b""}
+    paths = sorted(path for pattern in _PORTABLE for path in FOLDER.glob(pattern))
+    modules = contents(paths, FOLDER) | {"__init__.py": b"", "variants/__init__.py": b""}
     # Handouts of different versions may meet in one process, as when pytest finds several.
-    package = "numgrade_check_" + hashlib.sha256(b"".join(modules.values())).hexdigest()[:8]
+    package = "numgrade_check_" + digest(modules.items())[:8]
     vendored = {f"{package}/{name}": source for name, source in modules.items()}
     return vendored | {"__main__.py": _MAIN.format(package=package).encode()}
 

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from ..judging.suites import Suite
-from ..judging.text import points
 from ..judging.wording import show
+from ..phrases import counted
 from ..tasks import Task, Variant, Written
 
 
 def heading(question: Task | Written) -> str:
     """Return the line that names a task and its points."""
     by_hand = ", marked by hand" if isinstance(question, Written) else ""
-    return f"**`{question.name}`: {_worth(question.points)}{by_hand}.**"
+    return f"**`{question.name}`: {counted(question.points, 'point')}{by_hand}.**"
 
 
 def demands(task: Task) -> str:
@@ -22,13 +22,14 @@ def demands(task: Task) -> str:
     shares, lines = task.shares, []
     if accuracy := task.accuracy_check:
         lines.append(
-            f"- **Accuracy** ({_worth(shares['accuracy'])}): at least {accuracy.digits:g} correct "
-            f"digits on hard inputs: {_ended(accuracy.case.sentence)}"
+            f"- **Accuracy** ({counted(shares['accuracy'], 'point')}): at least "
+            f"{accuracy.digits:g} correct digits on hard inputs: "
+            f"{_ended(accuracy.case.sentence)}"
         )
     if timing := task.timing_check:
         lines.append(
-            f"- **Speed** ({_worth(shares['timing'])}): at most {timing.limit:g} times the "
-            f"reference's CPU time on large inputs: {_ended(timing.case.sentence)}"
+            f"- **Speed** ({counted(shares['timing'], 'point')}): at most {timing.limit:g} "
+            f"times the reference's CPU time on large inputs: {_ended(timing.case.sentence)}"
         )
     if task.forbid:
         lines.append(f"- **Not allowed:** {', '.join(f'`{name}`' for name in task.forbid)}.")
@@ -84,10 +85,6 @@ def _literal(value: Any) -> str:
     return (
         repr(value).replace("nan", "np.nan").replace("inf", "np.inf") if not_finite else repr(value)
     )
-
-
-def _worth(value: float) -> str:
-    return f"{points(value)} {'point' if value == 1 else 'points'}"
 
 
 def _ended(sentence: str) -> str:

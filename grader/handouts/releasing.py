@@ -29,7 +29,7 @@ class Released:
 def release_assignment(course: Course, name: str, roster: Roster | None, out: Path) -> Released:
     """Write into `out` the plain handout, or one for each student and one for `everyone`."""
     before, handouts = Release.load(course, name), Handouts(course, name)
-    ledger = Ledger(before.path.with_suffix(".files.json"))
+    ledger = Ledger(before)
     students = [student.id for student in roster or ()]
     if roster is None:
         release = before.with_plain()
@@ -40,7 +40,8 @@ def release_assignment(course: Course, name: str, roster: Roster | None, out: Pa
     if found := leaks_in(course, handouts):
         raise CourseError("\n".join([*found, "Nothing was released."]))
     folders = {student: out / file_name(student) for student in students}
-    ledger.refuse_to_replace(out, [folder, *folders.values()], shared.files())
+    advice = "Move them, or choose another folder with --out."
+    ledger.refuse_to_replace(out, [folder, *folders.values()], shared.files(), advice)
 
     def every_handout() -> Iterator[tuple[Path, Files]]:
         yield folder, shared.files()

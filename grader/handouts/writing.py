@@ -6,8 +6,9 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ..course import write_atomically
+from ..course import stored_json, write_atomically
 from ..errors import NumgradeError
+from ..variants import Release
 
 FORMAT = 1
 Files = Mapping[str, bytes]
@@ -16,22 +17,16 @@ Files = Mapping[str, bytes]
 class Ledger:
     """The digests of the files that releases have written, by which one knows them again."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        try:
-            stored = json.loads(path.read_bytes())
-            if stored["format"] != FORMAT:
-                raise NumgradeError(
-                    f"{path} has format {stored['format']!r}, and this numgrade reads format "
-                    f"{FORMAT}. Upgrade numgrade; nothing was changed."
-                )
-            self._digests = set(stored["digests"])
-        except FileNotFoundError:
-            self._digests = set()
-        except (ValueError, KeyError, TypeError) as error:
-            raise NumgradeError(f"{path} is damaged. Delete it, and release again.") from error
+    def __init__(self, release: Release) -> None:
+        self._path = release.path.with_suffix(".files.json")
+        self._digests: set[str] = set()
+        if self._path.exists():
+            with stored_json(self._path, FORMAT, "Delete it, and release again.") as stored:
+                self._digests = set(stored["digests"])
 
-    def refuse_to_replace(self, out: Path, folders: Iterable[Path], sample: Files) -> None:
+    def refuse_to_replace(
+        self, out: Path, folders: Iterable[Path], sample: Files, advice: str
+    ) -> None:
         """Stop if a handout like `sample` in each of `folders` would replace another's file."""
         foreign = [
             blocker
@@ -44,7 +39,7 @@ class Ledger:
             raise NumgradeError(
                 "These files are in the way. They were edited, or no release wrote them:\n  "
                 + "\n  ".join(map(str, foreign[:5]))
-                + f"{more}\nMove them, or choose another folder with --out. Nothing was changed."
+                + f"{more}\n{advice} Nothing was changed."
             )
 
     def write(self, handouts: Iterable[tuple[Path, Files]]) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..course import Course, write_atomically
 from ..errors import NumgradeError, WrongCall
+from ..phrases import counted
 from ..roster import Roster
 from .builds import Build, load_builds, make_code, save_build, variants_by_code
 from .dealing import Deck
@@ -57,7 +58,7 @@ def build_quiz(
             out / f"{name}-key.pdf": paper.key_pdf(build, paper_size),
             sheet: paper.response_sheet(build),
         }
-        summary = _counted(count, "paper")
+        summary = counted(count, "paper")
     else:
         build = deck.pools(medium, count)
         if medium == "moodle":
@@ -66,13 +67,13 @@ def build_quiz(
             identifier = "numgrade_" + make_code("Q", course.secret, *build.variants)[2:]
             files = {out / f"{name}-canvas.zip": canvas.canvas_zip(build, identifier)}
         summary = (
-            f"{_counted(len(build.variants), 'variant')} in {_counted(len(build.slots), 'pool')}"
+            f"{counted(len(build.variants), 'variant')} in {counted(len(build.slots), 'pool')}"
         )
     _refuse_clashes(build, earlier)
     save_build(course, build)  # first, so that nothing can be handed out that cannot be marked
     for path, content in files.items():
         write_atomically(path, content)
-    summary = f"Built {name}: {summary}, for {_counted(build.points, 'point')}."
+    summary = f"Built {name}: {summary}, for {counted(build.points, 'point')}."
     return Built(summary, list(files), _next_steps(build))
 
 
@@ -85,10 +86,8 @@ def _practice(deck: Deck, count: int, path: Path) -> Built:
     if not (pools := deck.practice(count)):
         raise NumgradeError(f"There is nothing to practise. {notes[0]}")
     write_atomically(path, practice.practice_page(deck.quiz, pools))
-    draws = _counted(sum(len(items) for _, items in pools), "draw")
-    summary = (
-        f"Built {deck.quiz.name}: {draws} of {_counted(len(pools), 'question')}, for practice."
-    )
+    draws = counted(sum(len(items) for _, items in pools), "draw")
+    summary = f"Built {deck.quiz.name}: {draws} of {counted(len(pools), 'question')}, for practice."
     return Built(summary, [path], notes)
 
 
@@ -123,7 +122,3 @@ def _next_steps(build: Build) -> list[str]:
         f"question from each category under {build.quiz}, with these marks:",
         *(f"  {slot.points:>4g}  {pool_name(slot.questions)}" for slot in build.slots),
     ]
-
-
-def _counted(count: float, noun: str) -> str:
-    return f"{count:g} {noun}" + "s" * (count != 1)

@@ -5,15 +5,13 @@ A record is written once, under `.numgrade/quizzes/<quiz>/`, and is never rewrit
 """
 
 import json
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from string import ascii_lowercase
 from typing import Any
 
-from ..course import Course, write_atomically
-from ..errors import NumgradeError
+from ..course import Course, stored_json, write_atomically
 from ..tasks.drawing import stable_number
 from .items import Item
 from .quizzes import Slot
@@ -22,8 +20,6 @@ FORMAT = 1
 
 # No 0, 1, I, L or O, which are mistaken for each other. Eight of them hold 39 bits.
 _ALPHABET = "23456789ABCDEFGHJKMNPQRSTUVWXYZ"
-VARIANT_CODE = re.compile(rf"V-[{_ALPHABET}]{{8}}")
-PAPER_CODE = re.compile(rf"P-[{_ALPHABET}]{{8}}")
 
 
 @dataclass(frozen=True)
@@ -119,13 +115,7 @@ def _folder(course: Course, quiz: str) -> Path:
 
 
 def _read(path: Path) -> Build:
-    try:
-        data = json.loads(path.read_bytes())
-        if (version := data.pop("format")) != FORMAT:
-            raise NumgradeError(
-                f"{path} has format {version!r}, and this numgrade reads format {FORMAT}. "
-                "Upgrade numgrade; nothing was changed."
-            )
+    with stored_json(path, FORMAT) as data:
         variants = [Variant(**{**v, "item": Item.from_json(v["item"])}) for v in data["variants"]]
         return replace(
             Build(**data),
@@ -134,5 +124,3 @@ def _read(path: Path) -> Build:
             papers=tuple(Paper(**{**p, "variants": tuple(p["variants"])}) for p in data["papers"]),
             path=path,
         )
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise NumgradeError(f"{path} is damaged ({error!r}). Restore your backup.") from error

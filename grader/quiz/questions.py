@@ -24,13 +24,12 @@ NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,{LONGEST_NAME - 1}}}")
 NAME_RULE = f"use at most {LONGEST_NAME} letters, digits, _ and -, and begin with a letter or digit"
 
 _SETUP = re.compile(r"(\s*(?:<!--.*?-->\s*)?```python[ \t]*\n)(.*?)^```[ \t]*$", re.S | re.M)
-_ASKS = (answers.number, answers.single, answers.multiple, answers.true_false)
-_CALL = re.compile(rf"\b(?:{'|'.join(ask.__name__ for ask in _ASKS)})\(")
+_CALL = re.compile(rf"\b(?:{'|'.join(ask.__name__ for ask in answers.ASKS)})\(")
 _BUILTINS = "abs all any bool enumerate float int len list max min range round sorted sum tuple zip"
 _NAMES = {
     **{name: getattr(builtins, name) for name in _BUILTINS.split()},
     **showing.FUNCTIONS,
-    **{ask.__name__: ask for ask in _ASKS},
+    **{ask.__name__: ask for ask in answers.ASKS},
     "np": np,
     "math": math,
     "Plot": Plot,

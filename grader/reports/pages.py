@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 
 from ..judging.text import points
 from ..markup import MATH_CSS, inline_html, new_parser, to_html
+from ..phrases import counted
 
 GENERATOR = '<meta name="generator" content="numgrade">'  # tells our pages from other files
 _CODE = re.compile(r"`([^`\n]+)`")
@@ -39,11 +40,6 @@ def _environment() -> jinja2.Environment:
     environment.filters["markdown"] = lambda text: Markup(to_html(text, strict=False))
     environment.filters["inline"] = lambda text: Markup(inline_html(text, strict=False))
     return environment
-
-
-def counted(number: int, noun: str) -> str:
-    """Return "1 student" or "1,200 students"."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _clip(text: str, most: int = 2000) -> str:

@@ -1,13 +1,12 @@
 """A quiz's questions as one student had them, for their page."""
 
-import base64
 import functools
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
 from ..gradebook import Grade, Gradebook, Work
-from ..quiz.formats.typesetting import PAGE, joined, with_plots
+from ..quiz.formats.typesetting import PAGE, joined, page_block
 from ..quiz.items import LETTERS, Item
 from ..quiz.marking import Keys, Verdict, load_keys, marked_variants
 
@@ -84,10 +83,7 @@ def _reply(verdict: Verdict, item: Item) -> Reply:
 
 
 def _block(text: str, item: Item) -> Markup:
-    def address(name: str) -> str:
-        return "data:image/svg+xml;base64," + base64.b64encode(item.plots[name].encode()).decode()
-
-    return Markup(with_plots(PAGE.block(text), address))
+    return Markup(page_block(text, item))
 
 
 def _line(text: str) -> Markup:

@@ -65,7 +65,10 @@ class Assignment:
         )
 
     @property
+    def points_by_name(self) -> dict[str, float]:
+        """What each task, and then each written question, is worth."""
+        return {t.name: t.points for t in self.tasks} | {w.name: w.points for w in self.written}
+
+    @property
     def points(self) -> float:
-        return round(
-            float(sum(t.points for t in self.tasks) + sum(w.points for w in self.written)), 6
-        )
+        return round(float(sum(self.points_by_name.values())), 6)

@@ -1,10 +1,9 @@
 """What a result depends on besides the submission, and so when it must be worked out again."""
 
-import hashlib
 import importlib.machinery
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -12,12 +11,12 @@ from ..course import Course
 from ..errors import CourseError, WrongCall
 from ..gradebook import Attempt, Grade
 from ..gradebook.grades import COURSE_PARTS
+from ..package import FOLDER, contents, digest, modules
 from ..variants import Release
 
-_PACKAGE = Path(__file__).resolve().parent.parent
 # Whatever is not listed here counts as the engine, so a new part can never be overlooked.
 _NOT_THE_ENGINE = {
-    *("audit", "bundled", "cli", "exports", "gradebook", "handouts", "intake", "integrations"),
+    *("audit", "authoring", "cli", "exports", "gradebook", "handouts", "intake", "integrations"),
     *("markup", "quiz", "reports", "selfcheck", "tabular", "term"),
     *("demo.py", "roster.py", "terminal.py"),
 }
@@ -38,14 +37,14 @@ class Bases:
     def __init__(self, course: Course, name: str) -> None:
         # Read before they are imported: an edit in between then causes a regrade, not a stale one.
         folder, reference = course.folder(name), course.root / "reference"
-        own = _digest(_contents(_sources(folder), course.root))
-        self._shared = {"reference": _digest(_contents(_sources(reference), course.root))}
+        own = digest(contents(_sources(folder), course.root).items())
+        self._shared = {"reference": digest(contents(_sources(reference), course.root).items())}
         self.assignment = course.assignment(name)
-        borrowed = _contents(_imported(course.root, but=(folder, reference)), course.root)
+        borrowed = contents(_imported(course.root, but=(folder, reference)), course.root)
         data = sorted(course.data(name).items())
         self._shared |= {
-            "assignment": _digest([(own, b""), *borrowed, *data]),
-            "secret": _digest([("basis", course.secret.encode())]),
+            "assignment": digest([(own, b""), *borrowed.items(), *data]),
+            "secret": digest([("basis", course.secret.encode())]),
             "engine": _engine(),
             "libraries": _libraries(self.assignment.libraries),
         }
@@ -94,7 +93,7 @@ def _sources(folder: Path) -> list[Path]:
 
 def _imported(root: Path, but: tuple[Path, ...]) -> list[Path]:
     """Return the course's other modules that were imported, such as another assignment's cases."""
-    tops = {path.stem for path in root.iterdir()} - {_PACKAGE.name}
+    tops = {path.stem for path in root.iterdir()} - {FOLDER.name}
     modules = (m for name, m in list(sys.modules.items()) if name.partition(".")[0] in tops)
     paths = {Path(file) for module in modules if (file := getattr(module, "__file__", None))}
     return sorted(
@@ -106,9 +105,7 @@ def _imported(root: Path, but: tuple[Path, ...]) -> list[Path]:
 
 @cache
 def _engine() -> str:
-    parts = sorted(part for part in _PACKAGE.iterdir() if part.name not in _NOT_THE_ENGINE)
-    paths = [path for part in parts for path in (sorted(part.glob("**/*.py")) or [part])]
-    return _digest(_contents((path for path in paths if path.suffix == ".py"), _PACKAGE))
+    return digest(modules(but=_NOT_THE_ENGINE).items())
 
 
 def _libraries(names: Iterable[str]) -> str:
@@ -126,15 +123,3 @@ def _libraries(names: Iterable[str]) -> str:
         stat = origin.stat()  # for a library that is distributed under another name
         found += [v.stem for v in versions] or [f"{name}@{stat.st_mtime_ns}"]
     return " ".join([f"python-{sys.version.split()[0]}", *found])
-
-
-def _contents(paths: Iterable[Path], root: Path) -> Iterator[tuple[str, bytes]]:
-    return ((path.relative_to(root).as_posix(), path.read_bytes()) for path in paths)
-
-
-def _digest(contents: Iterable[tuple[str, bytes]]) -> str:
-    digest = hashlib.sha256()
-    for name, content in contents:
-        digest.update(f"{name!r} {len(content)}\n".encode())
-        digest.update(content)
-    return digest.hexdigest()[:16]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..gradebook import Grade
-from ..judging.text import points
+from ..gradebook.changes import moved_tasks, score_words
 from .basis import changes
 
 
@@ -25,7 +25,7 @@ class Move:
 
 def move(before: Grade, after: Grade) -> Move | None:
     """Return what happened between two grades of one student, unless the score stood still."""
-    if _shown(before) == _shown(after) or not (before.attempt and after.attempt):
+    if score_words(before) == score_words(after) or not (before.attempt and after.attempt):
         return None
     earlier = {attempt.id: attempt for attempt in before.attempts}
     causes = changes(before.attempt.basis, after.attempt.basis)
@@ -33,19 +33,6 @@ def move(before: Grade, after: Grade) -> Move | None:
         causes = ["the submission changed", *(c for c in causes if "submission" not in c)]
     if before.attempt.id == after.attempt.id and before.lateness != after.lateness:
         causes.append("the LMS's word on its lateness changed")
-    scores = {task.name: task.score for task in before.record.tasks}
-    tasks = tuple(
-        f"{task.name} {points(scores[task.name])} -> {points(task.score)}"
-        for task in after.record.tasks
-        if scores.get(task.name, task.score) != task.score
-    )
+    tasks = moved_tasks(before, after)
     causes = causes or ["it was graded again after an error"]
-    return Move(after.student.id, _shown(before), _shown(after), tuple(causes), tasks)
-
-
-def _shown(grade: Grade) -> str:
-    if grade.score is not None:
-        return points(grade.score)
-    if grade.standing == "awaiting_marks":
-        return f"{points(grade.subtotal)} so far"
-    return grade.standing.replace("_", " ")
+    return Move(after.student.id, score_words(before), score_words(after), tuple(causes), tasks)

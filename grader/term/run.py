@@ -12,6 +12,7 @@ from ..course import Course
 from ..errors import WrongCall
 from ..gradebook import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
 from ..intake import Gathered, gather
+from ..phrases import some
 from ..roster import read_roster
 from ..submissions import Submission
 from .basis import Bases
@@ -76,9 +77,7 @@ def grade_assignment(
             book.work(name)  # refuses an assignment with nothing to regrade
         bases = Bases(course, name)
         assignment = bases.assignment
-        points = {task.name: task.points for task in assignment.tasks}
-        points |= {question.name: question.points for question in assignment.written}
-        work = book.begin("assignment", name, assignment.title, points)
+        work = book.begin("assignment", name, assignment.title, assignment.points_by_name)
         before = book.attempts(work)
         if listed is not None:
             book.enrol(work, listed)
@@ -118,7 +117,7 @@ def _turn(course: Course) -> Iterator[None]:
     """Wait for any other run to end. The system frees the lock however a run dies."""
     import fcntl
 
-    course.secret  # noqa: B018  (it makes the folder)
+    course.ensure_secret()
     with (course.private / ".grading").open("a") as lock:
         try:
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -149,12 +148,10 @@ def _batches(due: list[tuple[str, Attempt]]) -> list[dict[str, Attempt]]:
 
 def _notices(gathered: Gathered, received: Received, grades: list[Grade]) -> Iterator[str]:
     if skipped := gathered.skipped:
-        more = f" and {len(skipped) - 5} more" if len(skipped) > 5 else ""
-        yield f"Left out, as nobody's work: {', '.join(skipped[:5])}{more}."
+        yield f"Left out, as nobody's work: {some(skipped, 5)}."
     if renamed := received.renamed:
         pairs = [f"{old} is {new}" for old, new in sorted(renamed.items())]
-        more = f", and {len(pairs) - 5} more" if len(pairs) > 5 else ""
-        yield f"By the roster, {', '.join(pairs[:5])}{more}. Their earlier work was moved."
+        yield f"By the roster, {some(pairs, 5)}. Their earlier work was moved."
     for grade in grades:
         given = received.attempts.get(grade.student.id)
         if given and grade.attempt and grade.attempt.id != given:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..course import Course, write_atomically
-from ..errors import CourseError, NumgradeError
+from ..course import Course, stored_json, write_atomically
+from ..errors import CourseError
 from ..tasks import Assignment, Variant
 from . import stamps
 from .stamps import Stamp, folded
@@ -52,24 +52,14 @@ class Release:
         empty = cls(name, course.assignment(name), course.private / "releases" / f"{name}.json")
         if not empty.path.exists():
             return empty
-        try:
-            stored = json.loads(empty.path.read_text("utf-8-sig"))
-            if stored["format"] != FORMAT:
-                raise NumgradeError(
-                    f"{empty.path} has format {stored['format']!r}, and this numgrade reads format "
-                    f"{FORMAT}. Upgrade numgrade; nothing was changed."
-                )
+        advice = "It says who was given which variant: restore your backup."
+        with stored_json(empty.path, FORMAT, advice) as stored:
             plain, pool, tasks, students, emails = (dict(stored[part]) for part in _STORED)
             students = {student: dict(variant) for student, variant in students.items()}
-        except (ValueError, KeyError, TypeError) as error:
-            raise NumgradeError(
-                f"{empty.path} is damaged ({error}). It says who was given which variant: "
-                "restore your backup."
-            ) from error
         return replace(empty, plain=plain, pool=pool, tasks=tasks, students=students, emails=emails)
 
     def save(self, course: Course) -> None:
-        course.secret  # noqa: B018  (it must exist before anything else is stored)
+        course.ensure_secret()
         stored = {"format": FORMAT, **{part: getattr(self, part) for part in _STORED}}
         write_atomically(self.path, json.dumps(stored, indent=1).encode() + b"\n")
 

@@ -9,9 +9,10 @@ from xml.etree import ElementTree
 import pytest
 
 from grader.quiz.building import build_quiz
-from grader.quiz.builds import VARIANT_CODE, load_builds
+from grader.quiz.builds import load_builds
 from tests.quiz.samples import make_course
 
+VARIANT_CODE = re.compile(r"V-[2-9A-HJKMNP-Z]{8}")
 FRACTIONS = (
     "0 100 90 83.33333 80 75 70 66.66667 60 50 40 33.33333 30 25 20 16.66667 14.28571 12.5 "
     "11.11111 10 5"

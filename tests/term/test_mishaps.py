@@ -94,3 +94,12 @@ def test_a_newer_or_damaged_gradebook_is_refused_untouched(grade, small, work, n
         assert message in grade(work, code=1).stderr
         assert message in numgrade("export", "sums", cwd=small.root, code=1).stderr
         assert path.read_bytes() == content
+
+
+def test_a_secret_that_is_not_text_is_named_and_left_alone(numgrade, tmp_path):
+    numgrade("init", "course", "--empty", cwd=tmp_path)
+    secret = tmp_path / "course/.numgrade/secret"
+    secret.write_bytes(damaged := secret.read_text().encode("utf-16"))
+    done = numgrade("report", "anything", cwd=tmp_path / "course", code=1)
+    assert "secret is damaged" in done.stderr
+    assert secret.read_bytes() == damaged

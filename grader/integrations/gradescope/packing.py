@@ -12,13 +12,13 @@ from pathlib import Path
 
 from ...course import Course, replacing
 from ...engine.luggage import course_files
+from ...package import modules
 from ...roster import Roster
 from ...variants import Release
 from ...variants.stamps import folded
 from .running import SETTINGS
 
 _HERE = Path(__file__).resolve().parent
-_PACKAGE = _HERE.parents[1]
 _SCRIPTS = ("setup.sh", "run_autograder")
 _ENGINE_NEEDS = ("numpy", "py-landlock", "pyseccomp", "python-dateutil", "pyyaml", "tomli")
 
@@ -38,16 +38,14 @@ def write_autograder(
     """Write the zip to `path`, for its owner alone: it holds the solutions and the secret."""
     release = Release.load(course, name)
     course.data(name)  # a data file that is missing is refused now
-    course.secret  # noqa: B018  (made on first use)
+    course.ensure_secret()
     addresses = _addresses(release, roster)
     settings = {"assignment": name, "visibility": visibility, "students": addresses}
     files = {script: (_HERE / script).read_bytes() for script in _SCRIPTS}
     files[SETTINGS] = json.dumps(settings, indent=1).encode()
     files["requirements.txt"] = "".join(f"{r}\n" for r in _requirements(course, name)).encode()
     files |= {f"course/{inner}": data for inner, data in course_files(course, name).items()}
-    for module in _PACKAGE.rglob("*.py"):
-        if (inner := module.relative_to(_PACKAGE)).parts[0] != "bundled":
-            files[f"numgrade/grader/{inner.as_posix()}"] = module.read_bytes()
+    files |= {f"numgrade/grader/{inner}": source for inner, source in modules().items()}
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         os.fchmod(file.fileno(), 0o600)
         for entry, data in sorted(files.items()):

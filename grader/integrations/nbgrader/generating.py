@@ -5,7 +5,7 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum
 
-from ...errors import NumgradeError
+from ...errors import NumgradeError, other_format
 from .source import FORMAT, OURS
 
 # The gradebook holds this as the checksum of each of our test cells. No cell can match it, so stock
@@ -19,10 +19,7 @@ def drop_notice(notebook: NotebookNode, resources: Any) -> tuple[NotebookNode, A
     for cell in list(notebook.cells):
         if found := cell.metadata.get(OURS, {}).get("format"):
             if found != FORMAT:
-                raise NumgradeError(
-                    f"This notebook has format {found!r}, and this numgrade reads format {FORMAT}. "
-                    "Upgrade numgrade."
-                )
+                raise NumgradeError(other_format("This notebook", found, FORMAT))
             notebook.cells.remove(cell)
     return notebook, resources
 

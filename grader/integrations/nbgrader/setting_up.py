@@ -22,7 +22,7 @@ from .source import source_files
 CONFIG = "nbgrader_config.py"
 _HOOK = "grader.integrations.nbgrader.hook.Numgrade"
 _HOOKED = ("GenerateAssignment", "Autograde")
-_MOVE_IT = "Move what is in the way, or set up other assignments by name. Nothing was changed."
+_MOVE_IT = "Move what is in the way, or set up other assignments by name."
 _LINES = f"""\
 # numgrade grades its own assignments, and leaves the others to nbgrader.
 c = get_config()
@@ -52,7 +52,7 @@ def set_up(course: Course, names: Sequence[str], roster: Roster | None) -> list[
     sources = [_source(course, name, roster, place) for name in names]
     for source in sources:
         source.release.save(course)  # first, so that no handout exists that it does not know of
-        _ledger(source.release).write([(source.folder, source.files)])
+        Ledger(source.release).write([(source.folder, source.files)])
     if missing or "course" not in config.Numgrade:
         _add_lines(course, named="course_id" in config.CourseDirectory)
     return sources
@@ -74,16 +74,11 @@ def _source(course: Course, name: str, roster: Roster | None, place: CourseDirec
     folder = Path(place.format_path(place.source_directory, ".", name))
     files = source_files(handout, handouts.assignment)
     if any(folder.glob("*.ipynb")) and not (folder / f"{name}.ipynb").exists():
-        raise NumgradeError(f"{folder} holds another assignment of the same name.\n{_MOVE_IT}")
-    try:
-        _ledger(release).refuse_to_replace(folder, [folder], files)
-    except NumgradeError as error:  # its last line gives advice that is for `numgrade release`
-        raise NumgradeError(str(error).rsplit("\n", 1)[0] + f"\n{_MOVE_IT}") from error
+        raise NumgradeError(
+            f"{folder} holds another assignment of the same name.\n{_MOVE_IT} Nothing was changed."
+        )
+    Ledger(release).refuse_to_replace(folder, [folder], files, _MOVE_IT)
     return Source(folder, files, release)
-
-
-def _ledger(release: Release) -> Ledger:
-    return Ledger(release.path.with_suffix(".files.json"))
 
 
 def _configuration(course: Course) -> Config:

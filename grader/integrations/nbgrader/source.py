@@ -51,10 +51,8 @@ def source_files(handout: Handout, assignment: Assignment) -> dict[str, bytes]:
     """Return the files of `source/<assignment>/`, by relative path."""
     cells = list(_cells(handout))
     notebook = nbformat.reads(forms.notebook(cells), as_version=4)
-    worth = {task.name: task.points for task in assignment.tasks}
-    worth |= {question.name: question.points for question in assignment.written}
     for cell, stored in zip(cells, notebook.cells, strict=True):
-        stored.metadata.update(_role(cell, worth))
+        stored.metadata.update(_role(cell, assignment.points_by_name))
     notebook.cells[0].metadata[OURS] = {"format": FORMAT}
     files = handout.files()
     del files[f"{handout.name}.html"]  # nbgrader gives that name to the feedback page

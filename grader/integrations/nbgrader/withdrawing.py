@@ -11,8 +11,7 @@ from typing import Any
 
 from nbgrader.api import Gradebook, MissingEntry
 
-from ...course import write_atomically
-from ...errors import NumgradeError
+from ...course import stored_json, write_atomically
 
 FORMAT = 1
 _BY_HAND = {"grades": ("manual_score", "extra_credit"), "comments": ("manual_comment",)}
@@ -62,17 +61,8 @@ def _fields(submission: Any) -> dict[str, tuple[Any, str]]:
 
 
 def _read(kept: Path) -> dict[str, Any]:
-    try:
-        stored = json.loads(kept.read_bytes())
-        if stored["format"] != FORMAT:
-            raise NumgradeError(
-                f"{kept} has format {stored['format']!r}, and this numgrade reads format {FORMAT}. "
-                "Upgrade numgrade."
-            )
-        return dict(stored["entered"])
-    except FileNotFoundError:
+    if not kept.exists():
         return {}
-    except (ValueError, KeyError, TypeError) as error:
-        raise NumgradeError(
-            f"{kept} is damaged. It holds marks given by hand: restore your backup, or delete it."
-        ) from error
+    advice = "It holds marks given by hand: restore your backup, or delete it."
+    with stored_json(kept, FORMAT, advice) as stored:
+        return dict(stored["entered"])

@@ -104,6 +104,9 @@ def true_false(truth: Any = None, hint: str = "", *, weight: int = 1) -> Ask:
     return Ask(truth is None, make)
 
 
+ASKS = (number, single, multiple, true_false)
+
+
 def _blank(kind: Kind, weight: int, decimals: int = 0, show: int = 2) -> Part:
     ranges = {
         "weight": (weight, 1, LARGEST_WEIGHT),

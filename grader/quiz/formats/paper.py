@@ -7,6 +7,7 @@ from importlib import resources
 from typing import cast
 
 from ...errors import NumgradeError
+from ...phrases import counted
 from ...tabular import table_bytes
 from ..builds import Build, Paper, Variant
 from ..items import Item, Part
@@ -74,7 +75,7 @@ def response_sheet(build: Build) -> bytes:
 
 def _question(variant: Variant, columns: list[str]) -> str:
     item = variant.item
-    points = f"{variant.points:g} point" + "s" * (variant.points != 1)
+    points = counted(variant.points, "point")
     parts = ", ".join(_part(*pair) for pair in zip(item.parts, columns, strict=False))
     labels = f"{variant.slot + 1}, {string(points)}, {string(variant.code)}"
     labels += f", tall: {str(_may_be_tall(item)).lower()}"

@@ -1,6 +1,5 @@
 """The practice page: one file that works offline, and holds its draws with their keys."""
 
-import base64
 import json
 from collections.abc import Sequence
 from importlib import resources
@@ -12,7 +11,7 @@ from markupsafe import Markup
 from ...markup import MATH_CSS
 from ..items import SLACK, Item, Part
 from ..quizzes import Quiz
-from .typesetting import PAGE, joined, with_plots
+from .typesetting import PAGE, joined, page_block
 
 
 def practice_page(quiz: Quiz, pools: Sequence[tuple[float, Sequence[Item]]]) -> bytes:
@@ -23,7 +22,7 @@ def practice_page(quiz: Quiz, pools: Sequence[tuple[float, Sequence[Item]]]) -> 
         return texts.setdefault(markup, len(texts))
 
     def block(text: str, item: Item) -> int:
-        return kept(with_plots(PAGE.block(text), lambda name: _address(item.plots[name])))
+        return kept(page_block(text, item))
 
     def described(part: Part, item: Item) -> dict[str, Any]:
         return {
@@ -62,10 +61,6 @@ def practice_page(quiz: Quiz, pools: Sequence[tuple[float, Sequence[Item]]]) -> 
         script=Markup(_resource("practice.js")),
     )
     return page.encode()
-
-
-def _address(svg: str) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
 
 
 def _resource(name: str) -> str:

@@ -4,6 +4,7 @@ Parsing is slow, and the variants of a text differ in their formulas, numbers an
 are lifted out, the skeleton that remains is parsed once, and they are put back for each variant.
 """
 
+import base64
 import functools
 import html
 import re
@@ -125,6 +126,15 @@ def joined(part: Part) -> str:
 def with_plots(markup: str, address: Callable[[str], str]) -> str:
     """Return HTML in which each plot's name is replaced by its `address`."""
     return _IMAGE.sub(lambda image: f'<img src="{address(image[1])}"', markup)
+
+
+def page_block(text: str, item: Item) -> str:
+    """Return some of an item's text as HTML that holds its own plots."""
+
+    def address(name: str) -> str:
+        return "data:image/svg+xml;base64," + base64.b64encode(item.plots[name].encode()).decode()
+
+    return with_plots(PAGE.block(text), address)
 
 
 def plots_in(markup: str) -> list[str]:

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ...gradebook import Grade
+from ...phrases import some
 from ..items import Answer
-from .entries import some
 from .keys import Keys
 from .scoring import Verdict, marked_variants
 

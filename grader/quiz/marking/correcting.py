@@ -108,8 +108,8 @@ class _Unabridged(Question):
     """A question whose parts hold all their statements, and that no wrong answer can spoil."""
 
     def draft(self, rng: np.random.Generator, **replaced: object) -> Draft:
-        asks = (answers.number, answers.single, answers.multiple, answers.true_false)
-        return super().draft(rng, **replaced, **{ask.__name__: _whole(ask) for ask in asks})
+        asks = {ask.__name__: _whole(ask) for ask in answers.ASKS}
+        return super().draft(rng, **replaced, **asks)
 
 
 def _whole(asking: Callable[..., Ask]) -> Callable[..., Ask]:

@@ -59,8 +59,3 @@ def quoted(text: str) -> str:
     """Return a cell for a message: on one line, and not too long."""
     line = " ".join(text[:200].split())
     return f'"{line[:40]}{"..." * (len(line) > 40)}"'
-
-
-def some(names: list[str], most: int = 10) -> str:
-    """Return a list for a message."""
-    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)

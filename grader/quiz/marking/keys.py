@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from ...course import Course, write_atomically
-from ...errors import NumgradeError
+from ...course import Course, stored_json, write_atomically
 from ..builds import Build, Variant, load_builds, variants_by_code
 from ..items import Item
 
@@ -82,16 +81,8 @@ def load_keys(course: Course, quiz: str) -> Keys:
     """Return a quiz's keys. No question's file is read."""
     path, corrections = _path(course, quiz), {}
     if path.exists():
-        try:
-            data = json.loads(path.read_bytes())
-            if data["format"] != FORMAT:
-                raise NumgradeError(
-                    f"{path} has format {data['format']!r}, and this numgrade reads format "
-                    f"{FORMAT}. Upgrade numgrade; nothing was changed."
-                )
+        with stored_json(path, FORMAT) as data:
             corrections = {code: Item.from_json(item) for code, item in data["items"].items()}
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise NumgradeError(f"{path} is damaged ({error!r}). Restore your backup.") from error
     return Keys(quiz, load_builds(course, quiz), corrections)
 
 

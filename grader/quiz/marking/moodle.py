@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
+from ...phrases import some
 from ...roster import Student
 from ...tabular import Row, Table, header_key
 from ..items import Item
-from .entries import Answered, Entry, Responses, Unplaced, quoted, some
+from .entries import Answered, Entry, Responses, Unplaced, quoted
 from .keys import Keys
 from .lms import Pools, code_in, figure, moment, response_to
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from ...intake import Attempt, Source
 from ...intake.matching import match
+from ...phrases import some
 from ...roster import Roster, Student
 from ...variants.stamps import folded
-from .entries import Entry, Responses, some
+from .entries import Entry, Responses
 
 _ADVICE = {
     "pdf": "Correct the id, or the roster.",

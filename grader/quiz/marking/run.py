@@ -8,13 +8,15 @@ from pathlib import Path
 from ...course import Course
 from ...errors import WrongCall, unknown
 from ...gradebook import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
+from ...gradebook.changes import moved_tasks, score_words
 from ...judging.text import points
+from ...phrases import some
 from ...records import Record, TaskResult
 from ...roster import Roster, read_roster
 from ..questions import NAME
 from ..quizzes import quiz_names
 from .correcting import Correction, correct_key
-from .entries import Responses, some
+from .entries import Responses
 from .filing import Entries, file_entries, had_roster, mark_again
 from .keys import Keys, load_keys, save_corrections, task_names
 from .people import identify
@@ -207,24 +209,13 @@ def _moves(
         if new and new.attempts == attempts:
             continue
         old = grade_of(book, work, everyone[id], attempts, decisions)
-        if _standing(old) != _standing(new):
-            scores = {task.name: task.score for task in old.record.tasks}
-            tasks = [
-                f"{task.name} {points(scores[task.name])} -> {points(task.score)}"
-                for task in (new.record.tasks if new else ())
-                if scores.get(task.name, task.score) != task.score
-            ]
-            detail = f" ({', '.join(tasks)})" * bool(tasks)
-            moves.append(f"  {id}: {_standing(old)} -> {_standing(new)}{detail}")
+        was, is_now = score_words(old), score_words(new) if new else "removed"
+        if was != is_now:
+            tasks = moved_tasks(old, new) if new else ()
+            moves.append(f"  {id}: {was} -> {is_now}" + f" ({', '.join(tasks)})" * bool(tasks))
     if moves:
         return [f"Scores that moved: {len(moves)}", *moves]
     return ["No earlier score moved."] * bool(before)
-
-
-def _standing(grade: Grade | None) -> str:
-    if grade is None:
-        return "removed"
-    return grade.standing.replace("_", " ") if grade.score is None else points(grade.score)
 
 
 def _named(task: TaskResult) -> TaskResult:
