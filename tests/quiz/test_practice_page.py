@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from grader.quiz.building import build_quiz
+from grader.quiz.marking.typed import read_number
 from tests.quiz.samples import make_course
 
 
@@ -54,8 +55,17 @@ def test_a_number_is_read_as_people_write_it_and_a_slip_gets_its_hint(page):
     assert "the sign" in answer(form, "−" + mean)
     assert answer(form, "1234") == "Not right. Check your working."
     assert "decimal mark" in answer(form, "1,234")
-    for typed in ("alert(1)", "<img src=x onerror=alert(1)>", "1/0", "0x10", "1 1/2", "1½", "2²"):
+    for typed in ("alert(1)", "<img src=x onerror=alert(1)>", "1/0", "0x10", "1 3/2", "5%%", "2²"):
         assert "cannot be read" in answer(form, typed)
+
+
+def test_percentages_and_mixed_numbers_are_read_as_marking_reads_them(page):
+    for typed in ("50%", "12,5 %", "1 1/2", "-1 1/2", "−2 3 / 4", "1½", "-½", "x = ¾", "1/2%"):
+        assert page.evaluate("text => readNumber(text).value", typed) == read_number(typed)
+    form = card(page, 1)
+    mean = sum(numbers_in(form.locator(".prompt"))) / 3
+    assert answer(form, f"{100 * mean:.1f}%") == "Right."
+    assert answer(form, f"{mean:.2f}%") == "Type it without the % sign."
 
 
 def test_the_hint_for_a_slip_stays_beside_the_answer(page):

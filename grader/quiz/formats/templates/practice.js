@@ -11,8 +11,18 @@ const points = (number) => `${rounded(number)} point${number === 1 ? "" : "s"}`;
 // Returns {value}, or {problem} for what is not plainly one number. Nothing is evaluated.
 function readNumber(typed) {
   const lead = /^(\p{L}[\p{L}\p{N}_]*\s*)?[=≈]\s*/u; // as in `m = 0.5`
-  const text = typed.replace(/[−–]/g, "-").trim().replace(lead, "");
+  const spelt = typed.replace(/[¼-¾⅐-⅞]/g, (sign) => ` ${sign.normalize("NFKC")}`);
+  const text = spelt.replace(/[−–]/g, "-").replace(/⁄/g, "/").trim().replace(lead, "");
   if (!text) return { problem: "Type a number first." };
+  if (!text.endsWith("%")) return readQuotient(text);
+  const { value, problem } = readQuotient(text.slice(0, -1).trim());
+  return problem ? { problem } : { value: value / 100, percent: value };
+}
+
+function readQuotient(text) {
+  const [, sign, ...mixed] = text.match(/^([-+]?)\s*(\d+)\s+(\d+)\s*\/\s*(\d+)$/) ?? [];
+  const [whole, above, below] = mixed.map(Number);
+  if (above < below) return { value: (sign === "-" ? -1 : 1) * (whole + above / below) };
   const pieces = text.split("/").map((piece) => piece.trim().replace(/^([-+])\s+/, "$1"));
   if (pieces.some((piece) => /^[-+]?[1-9]\d{0,2},\d{3}$/.test(piece))) {
     return { problem: "Is that comma a decimal mark? Use a point if so, and leave it out if not." };
@@ -38,8 +48,10 @@ function numberPart(part, answers, fieldset, verdict) {
   const input = fieldset.appendChild(fresh("number"));
   input.addEventListener("input", () => say(verdict, "", ""));
   const read = () => {
-    const { value, problem } = readNumber(input.value);
-    const match = answers.find((answer) => Math.abs(value - answer.value) <= part.tolerance);
+    const { value, percent, problem } = readNumber(input.value);
+    const near = (number) => answers.find((a) => Math.abs(number - a.value) <= part.tolerance);
+    const match = near(value);
+    if (!match?.right && near(percent)?.right) return { problem: "Type it without the % sign." };
     return { match, problem };
   };
   return {
