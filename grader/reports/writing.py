@@ -39,7 +39,9 @@ def write_reports(book: Gradebook, work: Work, folder: Path | None = None) -> Re
     )
     grades = final_grades(book, work)  # a fault in the decisions stops us before any page is lost
     analysis = Analysis(keys_of(book, work.name)) if work.kind == "quiz" else None
-    for path in (overview, answers):
+    names = {file_name(id).casefold() for id in book.everyone()}
+    taken = (path for path in students.glob("*.html") if path.stem.casefold() in names)
+    for path in (overview, answers, *taken):
         if path.exists() and not _is_ours(path):
             raise NumgradeError(
                 f"{path} is not a report, and would be replaced. Use another --out."
@@ -70,4 +72,5 @@ def write_reports(book: Gradebook, work: Work, folder: Path | None = None) -> Re
 
 def _is_ours(path: Path) -> bool:
     with path.open("rb") as file:
-        return GENERATOR.encode() in file.read(300)
+        start = file.read(300)
+    return not start or GENERATOR.encode() in start  # a full disk leaves an empty page

@@ -160,6 +160,17 @@ def test_only_our_own_pages_are_ever_replaced(course, pages, numgrade, tmp_path)
     assert (tmp_path / "index.html").read_text() == "my site"
 
 
+def test_another_file_under_a_students_name_is_not_replaced(course, numgrade, tmp_path):
+    write_folder(tmp_path, {"students/s_ann.html": "my notes on Ann"})
+    done = numgrade("report", "sums", "--out", tmp_path, cwd=course.root, code=1)
+    assert "s_ann.html is not a report" in done.stderr
+    assert (tmp_path / "students/s_ann.html").read_text() == "my notes on Ann"
+
+    (tmp_path / "students/s_ann.html").write_text("")  # as a full disk leaves it
+    numgrade("report", "sums", "--out", tmp_path, cwd=course.root, code=1)
+    assert {path.stem for path in tmp_path.glob("students/*")} == {*NAMES}
+
+
 def test_an_edited_course_is_pointed_out(course, numgrade, tmp_path):
     tasks = course.root / "assignments/sums/tasks.py"
     edit(tasks, "size=4", "size=3")
