@@ -34,3 +34,15 @@ def failed(results, *kinds):
 
 def reference_module(topic):
     return (Path(reference.__file__).parent / f"{topic}.py").read_text()
+
+
+def grade(engine, source):
+    """Return each task's result, by name, for a file that holds just `source`."""
+    record = engine.grade(Submission("sample", {"work.py": source.encode()}))
+    return {task.name: task for task in record.tasks}
+
+
+def lost(tasks):
+    """Return the kind of the first check that each task did not pass."""
+    checks = [(name, check) for name, task in tasks.items() for check in reversed(task.checks)]
+    return {name: check.kind for name, check in checks if check.outcome != "passed"}

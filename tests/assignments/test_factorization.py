@@ -6,9 +6,7 @@ from scipy.optimize import minimize
 
 from assignments.factorization.loss import factorization_loss
 from assignments.factorization.solve_users import solve_users
-from grader.course.creation import create_course
-from grader.engine import Engine
-from grader.submissions import Submission
+from tests.assignments.marking import grade, lost, open_engine
 
 USUAL = """
 import numpy as np
@@ -176,21 +174,8 @@ SLIPS = [
 
 @pytest.fixture(scope="module")
 def engine(tmp_path_factory):
-    course = create_course(tmp_path_factory.mktemp("factorization") / "course")
-    course.secret_file.write_text("a secret that only the tests use\n")
-    with Engine(type(course)(course.root), "factorization") as engine:
+    with open_engine(tmp_path_factory, "factorization") as engine:
         yield engine
-
-
-def grade(engine, source):
-    record = engine.grade(Submission("sample", {"work.py": source.encode()}))
-    return {task.name: task for task in record.tasks}
-
-
-def lost(tasks):
-    """Return the kind of the first check that each task did not pass."""
-    checks = [(name, check) for name, task in tasks.items() for check in reversed(task.checks)]
-    return {name: check.kind for name, check in checks if check.outcome != "passed"}
 
 
 @pytest.mark.parametrize("source", [USUAL, ODD], ids=["usual", "odd"])

@@ -9,9 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 from assignments.neighbors import classify, regress
 from assignments.neighbors.squared_distances import squared_distances
-from grader.course.creation import create_course
-from grader.engine import Engine
-from grader.submissions import Submission
+from tests.assignments.marking import grade, lost, open_engine
 
 USUAL = """
 import numpy as np
@@ -160,21 +158,8 @@ SLIPS = [
 
 @pytest.fixture(scope="module")
 def engine(tmp_path_factory):
-    course = create_course(tmp_path_factory.mktemp("neighbors") / "course")
-    course.secret_file.write_text("a secret that only the tests use\n")
-    with Engine(type(course)(course.root), "neighbors") as engine:
+    with open_engine(tmp_path_factory, "neighbors") as engine:
         yield engine
-
-
-def grade(engine, source):
-    record = engine.grade(Submission("sample", {"work.py": source.encode()}))
-    return {task.name: task for task in record.tasks}
-
-
-def lost(tasks):
-    """Return the kind of the first check that each task did not pass."""
-    checks = [(name, check) for name, task in tasks.items() for check in reversed(task.checks)]
-    return {name: check.kind for name, check in checks if check.outcome != "passed"}
 
 
 @pytest.mark.parametrize("source", [USUAL, ODD], ids=["usual", "odd"])

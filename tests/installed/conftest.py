@@ -1,8 +1,6 @@
 """numgrade as users have it: built into a wheel, and installed outside the checkout."""
 
 import os
-import shutil
-import stat
 import subprocess
 import sys
 import tempfile
@@ -10,18 +8,15 @@ from pathlib import Path
 
 import pytest
 
+from tests.pythons import for_any_user
+
 ROOT = Path(__file__).parents[2]
 
 
 def _python_for_everyone(folder):
     """Return a new environment's Python, which any user can run."""
-    base = Path(sys.base_prefix)
     python = Path(sys._base_executable).resolve()
-    if not all(path.stat().st_mode & stat.S_IXOTH for path in (base, *base.parents)):
-        unneeded = shutil.ignore_patterns("site-packages", "test", "config-*", "*.a")
-        shutil.copytree(base / "lib", folder / "base/lib", symlinks=True, ignore=unneeded)
-        (folder / "base/bin").mkdir()
-        python = shutil.copy(python, folder / "base/bin")
+    python = for_any_user(python, Path(sys.base_prefix), folder / "base")
     subprocess.run([python, "-m", "venv", "--without-pip", folder / "env"], check=True)
     return folder / "env/bin/python"
 

@@ -17,6 +17,7 @@ import pytest
 
 from tests.engine.answers import notebook
 from tests.integrations.courses import LARGEST, SPREAD, answered, make_course, total, variants
+from tests.pythons import for_any_user
 
 pytestmark = [
     pytest.mark.xdist_group("gradescope"),
@@ -69,12 +70,7 @@ def python_310(folder):
         assert not os.environ.get("CI"), "CI must provide Python 3.10: set NUMGRADE_TEST_PYTHON310"
         pytest.skip("needs python3.10 on PATH, or NUMGRADE_TEST_PYTHON310")
     base = Path(os.fsdecode(found.stdout.strip()))
-    if all(path.stat().st_mode & stat.S_IXOTH for path in (base, *base.parents)):
-        return base / "bin/python3.10"
-    unneeded = shutil.ignore_patterns("site-packages", "test", "config-*", "*.a")
-    shutil.copytree(base / "lib", folder / "lib", symlinks=True, ignore=unneeded)
-    (folder / "bin").mkdir()
-    return Path(shutil.copy(base / "bin/python3.10", folder / "bin"))
+    return for_any_user(base / "bin/python3.10", base, folder)
 
 
 class Container:
