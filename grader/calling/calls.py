@@ -1,5 +1,6 @@
 """Calling one answer on a list of inputs. Students' code and the course's take the same path."""
 
+import copy
 import functools
 import math
 import warnings
@@ -99,6 +100,11 @@ def call_all(
                 interruption.kind = "flood"
             outcomes.append(fault_from(interruption))
     return outcomes
+
+
+def separate(inputs: Iterable[Inputs]) -> list[Inputs]:
+    """Return copies in which no two arguments share an array, since an answer may change them."""
+    return [tuple(map(copy.deepcopy, arguments)) for arguments in inputs]
 
 
 def is_fatal(outcome: Any) -> bool:

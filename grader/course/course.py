@@ -147,6 +147,13 @@ class Course:
         finally:
             sys.dont_write_bytecode = writes_bytecode
 
+    def loaded_files(self) -> list[Path]:
+        """Return the files of those of the course's modules that have been imported."""
+        tops = {path.stem for path in self.root.iterdir()} - {"grader"}
+        modules = (m for name, m in list(sys.modules.items()) if name.partition(".")[0] in tops)
+        paths = {Path(file) for module in modules if (file := getattr(module, "__file__", None))}
+        return sorted(path for path in paths if path.is_relative_to(self.root))
+
     def _activate(self) -> None:
         """Make `reference` and `assignments` mean this course's, and no other's."""
         for name in _PACKAGES:

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ..calling.calls import Inputs
+from ..calling.calls import Inputs, separate
 from ..errors import CourseError
 from ..judging.suites import HardSuite, Suite, Suspect
 from ..sandbox import child, requests
 from ..sandbox.timers import interrupt_after
 from ..tasks import Task, Variant
 from ..tasks.blame import authors_fault
-from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_race, draw_suite, separate, suspects_for
+from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_race, draw_suite, suspects_for
 
 S = TypeVar("S", Suite, HardSuite)
 T = TypeVar("T")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..calling.calls import Inputs, Run, call_all
+from ..calling.calls import Inputs, Run, call_all, separate
 from ..calling.faults import Fault
 from ..course import Course
 from ..errors import CourseError
@@ -17,7 +17,6 @@ from ..sandbox.timers import stop_after
 from ..sandbox.watching import Child
 from ..tasks import Variant
 from ..tasks.blame import place_of
-from ..tasks.drawing import separate
 from ..tasks.options import bind
 from ..tasks.task import Function, Task
 from .key import Key
@@ -29,6 +28,7 @@ _MOST_LAPS = 7
 # could not change the verdict.
 _CLEARLY_UNDER = 1.5
 _CLEARLY_OVER = 3.0
+LONG_SECONDS = 2.0  # neither first use nor a hiccup explains laps that take this long together
 
 
 class Rivals:
@@ -75,6 +75,7 @@ def race(session: Session, rivals: Rivals, key: Key, locate: Locate) -> Check:
     timing, name = key.task.timing_check, key.task.name
     assert timing is not None
     usual, best, rival = rivals.usual_seconds(key), math.inf, math.inf
+    spent = 0.0
     for lap in range(_MOST_LAPS):
         posed = key.lap(lap)
         run, seconds = session.child().timed_run(posed.request, key.target.seconds)
@@ -88,14 +89,15 @@ def race(session: Session, rivals: Rivals, key: Key, locate: Locate) -> Check:
         if posed.suite.failures(run.outcomes):
             message = f"{name}: its result is wrong on the large input, so its time does not count."
             return Check("timing", "failed", message, limit=timing.limit)
-        best = min(best, seconds)
+        best, spent = min(best, seconds), spent + seconds
         ratio = best / usual
         if ratio <= timing.limit / _CLEARLY_UNDER:
             break
-        if lap:  # the first lap pays for first use, so it only ever passes an answer
+        # The first lap pays for first use, so unless it is long it only ever passes an answer.
+        if lap or spent >= LONG_SECONDS:
             rival = min(rival, rivals.seconds(key, lap), rivals.seconds(key, lap))
             ratio = best / rival
-            if ratio >= timing.limit * _CLEARLY_OVER:
+            if ratio >= timing.limit * _CLEARLY_OVER or spent >= LONG_SECONDS:
                 break
     return timing_check(name, ratio, timing.limit, timing.hint)
 

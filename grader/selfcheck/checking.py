@@ -1,6 +1,5 @@
 """Judging a student's work on the public cases, with the grader's own judges."""
 
-import copy
 import os
 import random
 import tempfile
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..calling.calls import Inputs, Run, Timer
+from ..calling.calls import Inputs, Run, Timer, separate
 from ..calling.faults import Fault
 from ..judging import verdicts
 from ..judging.suites import Suite
@@ -87,8 +86,7 @@ def as_at_grading(data: Mapping[str, bytes]) -> Iterator[None]:
 
 def run_on(work: Work, suite: Suite, inputs: Sequence[Inputs]) -> Run:
     """Call the answer to the task of `suite` on its own copy of `inputs`, under the watchdog."""
-    own = [tuple(map(copy.deepcopy, arguments)) for arguments in inputs]
-    return watched(partial(work.answers.run, suite.target, own, suite.seed))
+    return watched(partial(work.answers.run, suite.target, separate(inputs), suite.seed))
 
 
 def _check(kit: Kit, work: Work) -> TaskResult:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ..calling.calls import Inputs, Timer, call_all, steady
+from ..calling.calls import Inputs, Timer, call_all, separate, steady
 from ..calling.faults import Fault
 from ..calling.values import Flattener
 from ..errors import CourseError
@@ -29,11 +29,6 @@ PUBLIC = "public"
 def stable_number(*words: object) -> int:
     """Return a 128-bit number that depends on `words` alone, and reveals none of them."""
     return int.from_bytes(hashlib.sha256(repr(words).encode()).digest()[:16], "big")
-
-
-def separate(inputs: Sequence[Inputs]) -> list[Inputs]:
-    """Return copies in which no two arguments share an array, since an answer may change them."""
-    return [tuple(map(copy.deepcopy, arguments)) for arguments in inputs]
 
 
 def run(

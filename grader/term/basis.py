@@ -11,7 +11,7 @@ from ..course import Course
 from ..errors import CourseError, WrongCall
 from ..gradebook import Attempt, Grade
 from ..gradebook.grades import COURSE_PARTS
-from ..package import FOLDER, contents, digest, modules
+from ..package import contents, digest, modules
 from ..variants import Release
 
 # Whatever is not listed here counts as the engine, so a new part can never be overlooked.
@@ -40,7 +40,12 @@ class Bases:
         own = digest(contents(_sources(folder), course.root).items())
         self._shared = {"reference": digest(contents(_sources(reference), course.root).items())}
         self.assignment = course.assignment(name)
-        borrowed = contents(_imported(course.root, but=(folder, reference)), course.root)
+        elsewhere = (  # such as another assignment's cases
+            path
+            for path in course.loaded_files()
+            if not path.is_relative_to(folder) and not path.is_relative_to(reference)
+        )
+        borrowed = contents(elsewhere, course.root)
         data = sorted(course.data(name).items())
         self._shared |= {
             "assignment": digest([(own, b""), *borrowed.items(), *data]),
@@ -89,18 +94,6 @@ def _sources(folder: Path) -> list[Path]:
             if name[0] not in ".#" and not name.endswith((".md", "~", ".pyc"))
         ]
     return sorted(path for path in found if path.is_file())
-
-
-def _imported(root: Path, but: tuple[Path, ...]) -> list[Path]:
-    """Return the course's other modules that were imported, such as another assignment's cases."""
-    tops = {path.stem for path in root.iterdir()} - {FOLDER.name}
-    modules = (m for name, m in list(sys.modules.items()) if name.partition(".")[0] in tops)
-    paths = {Path(file) for module in modules if (file := getattr(module, "__file__", None))}
-    return sorted(
-        path
-        for path in paths
-        if path.is_relative_to(root) and not any(map(path.is_relative_to, but))
-    )
 
 
 @cache

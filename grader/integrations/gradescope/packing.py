@@ -83,11 +83,9 @@ def _requirements(course: Course, name: str) -> list[str]:
 
 def _imported(course: Course) -> Iterator[str]:
     """Yield the packages that the loaded modules of the course import, also inside functions."""
-    for name, module in list(sys.modules.items()):
-        file = name.partition(".")[0] in ("reference", "assignments") and module.__file__
-        if file and Path(file).is_relative_to(course.root):
-            for node in ast.walk(ast.parse(Path(file).read_bytes())):
-                if isinstance(node, ast.Import):
-                    yield from (alias.name.partition(".")[0] for alias in node.names)
-                elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                    yield node.module.partition(".")[0]
+    for file in course.loaded_files():
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                yield node.module.partition(".")[0]
