@@ -3,6 +3,7 @@
 import math
 
 from ..engine import Engine
+from ..engine.racing import LONG_SECONDS
 from ..judging.digits import digits_kept
 from ..sandbox.timers import interrupt_after
 from ..tasks import Task, Variant
@@ -96,11 +97,19 @@ def _gap(
     assert task.timing_check is not None
     key, limit = engine.key(task, variant), task.timing_check.limit
     least = dict.fromkeys([*fast, *task.slow_methods], math.inf)
-    for _ in range(_ROUNDS):
+
+    def is_settled(part: Part, lap: int, doubtful: bool) -> bool:
+        best, allowed = least[part], limit * least[fast[0]]
+        if part in task.slow_methods:
+            # The first lap may pay for an import. After two, a very slow method is settled.
+            return (lap > 0 and best >= LONG_SECONDS) or (lap > 1 and best >= 10 * allowed)
+        # More laps could only lower a valid method's time, so long ones wait for a doubt.
+        return lap > 0 and not doubtful and part != fast[0] and best >= LONG_SECONDS / 10
+
+    for attempt in range(_ROUNDS):
         for lap in range(_LAPS):
             for part, best in least.items():
-                # The first lap may pay for an import. After two, a very slow method is settled.
-                if lap < 2 or best < 10 * limit * least[fast[0]]:
+                if not is_settled(part, lap, doubtful=attempt > 0):
                     least[part] = min(best, engine.rivals.seconds(key, lap, part.function))
         ratios = {part: (seconds / least[fast[0]], part.name) for part, seconds in least.items()}
         slowest = max(ratios[part] for part in fast)

@@ -66,9 +66,11 @@ def functions_run_by(call: Callable[[], Any], root: Path) -> list[FunctionType]:
     finally:
         sys.setprofile(None)
     folders = tuple(str(root / folder) for folder in ("reference", "assignments"))
-    ours = {id(code) for code in seen if code.co_filename.startswith(folders)}
-    # A function that lives only inside another is changed as part of that one.
-    found = [f for f in gc.get_objects() if type(f) is FunctionType and id(f.__code__) in ours]
+    ours = [code for code in seen if code.co_filename.startswith(folders)]
+    # A function that is made inside another of these is changed as part of that one.
+    outermost = set(map(id, ours)) - {id(inner) for code in ours for inner in code.co_consts}
+    gc.collect()  # or closures that earlier runs dropped would be found, now and then
+    found = [f for f in gc.get_objects() if type(f) is FunctionType and id(f.__code__) in outermost]
     return sorted(found, key=lambda f: (f.__code__.co_filename, f.__code__.co_firstlineno))
 
 

@@ -19,7 +19,7 @@ from ..tasks import Task, Variant
 from ..tasks.blame import authors_fault
 from ..tasks.drawing import draw_suite, make_probe, run
 from ..tasks.options import bind
-from ..tasks.task import Function, Part
+from ..tasks.task import Part
 from .mutants import Mutant, functions_run_by, mutants_of
 from .report import Report, covering_variants, under
 from .variations import variations
@@ -63,15 +63,14 @@ class _Trial:
 
     def witness_against(self, mutant: Mutant) -> str | None:
         """Return advice with an input that exposes `mutant`, if it gets through the cases."""
-        solution = self._task.solution
-        with mutant.in_place():
-            if any(self._first_failed(solution, suite, suite.probes) for suite in self._suites):
-                return None
+        first, *more = self._suites
+        if self._first_failed(mutant, first, first.probes):
+            return None
         if self._others is None:
             self._others = self._legal_variations()
-        with mutant.in_place():
-            probe = self._first_failed(solution, self._suites[0], self._others)
-        if probe is None:
+        # Most survivors are harmless, and then the other seeds need not be tried.
+        probe = self._first_failed(mutant, first, self._others)
+        if probe is None or any(self._first_failed(mutant, s, s.probes) for s in more):
             return None
         pairs = zip(self._task.parameters, probe.inputs, strict=False)
         inputs = "".join(f"\n{name} = {' '.join(show(value).split())}" for name, value in pairs)
@@ -80,21 +79,19 @@ class _Trial:
             f"with `domain`.{inputs}"
         )
 
-    def _first_failed(
-        self, function: Function, suite: Suite, probes: Sequence[Probe]
-    ) -> Probe | None:
-        # Most mutants fail at once, so the first probe goes alone.
-        for batch in (probes[:1], probes[1:]):
+    def _first_failed(self, mutant: Mutant, suite: Suite, probes: Sequence[Probe]) -> Probe | None:
+        # Most mutants fail early, so the probes go in batches that start small.
+        for batch in (probes[:1], probes[1:4], probes[4:8], probes[8:]):
             seconds = self._seconds * max(1, len(batch) / len(suite.probes))
-            inputs = [probe.inputs for probe in batch]
-            outcomes = run(
-                self._task,
-                function,
-                self._variant,
-                inputs,
-                suite.seed,
-                lambda _, seconds=seconds: interrupt_after(seconds),  # type: ignore[misc]
-            )
+            with mutant.in_place():
+                outcomes = run(
+                    self._task,
+                    self._task.solution,
+                    self._variant,
+                    [probe.inputs for probe in batch],
+                    suite.seed,
+                    lambda _, seconds=seconds: interrupt_after(seconds),  # type: ignore[misc]
+                )
             for probe, outcome in zip(batch, outcomes, strict=False):
                 if not suite.accepts(probe, outcome):
                     return probe

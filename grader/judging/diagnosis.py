@@ -1,5 +1,6 @@
 """Recognising a wrong answer by its outputs."""
 
+import functools
 import hashlib
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from ..calling.faults import Fault
 from .expectations import Anything
 from .shapes import as_numbers
-from .suites import Suite, Suspect, satisfies
+from .suites import Suite, Suspect, measured, satisfies
 
 
 def matching(suite: Suite, suspects: Iterable[Suspect], outcomes: Sequence[Any]) -> list[Suspect]:
@@ -15,6 +16,10 @@ def matching(suite: Suite, suspects: Iterable[Suspect], outcomes: Sequence[Any])
     failures = set(suite.failures(outcomes))
     if not failures or len(outcomes) != len(suite.probes):
         return []
+
+    @functools.cache
+    def value(i: int) -> Any:
+        return measured(suite.measure, outcomes[i], suite.probes[i].inputs)
 
     def agrees(suspect: Suspect, i: int) -> bool:
         sign, outcome = suspect.signs[i], outcomes[i]
@@ -26,6 +31,8 @@ def matching(suite: Suite, suspects: Iterable[Suspect], outcomes: Sequence[Any])
             # Many slips raise the same type, so the words, with their shapes, must agree too.
             same = isinstance(outcome, Fault) and outcome.name == sign.name
             return same and sorted(outcome.text.split()) == sorted(sign.text.split())
+        if suspect.measure is suite.measure:
+            return not isinstance(value(i), Fault) and sign.accepts(value(i))
         return satisfies(sign, suspect.measure, outcome, suite.probes[i].inputs)
 
     return [s for s in suspects if all(agrees(s, i) for i in range(len(outcomes)))]

@@ -4,6 +4,7 @@ from textwrap import dedent
 
 import pytest
 
+from grader.audit.mutants import functions_run_by
 from grader.course.creation import create_course
 from tests.engine.answers import write_assignment
 
@@ -101,6 +102,16 @@ def test_a_flaw_is_reported_with_what_to_do(audit, flaw):
     output = audit(source, code=1)
     for words in told:
         assert words in output
+
+
+def test_closures_left_by_earlier_runs_add_no_mutants(tmp_path):
+    source = "def adder(n):\n    return lambda x: x + n"
+    namespace = {}
+    exec(compile(source, str(tmp_path / "reference" / "adding.py"), "exec"), namespace)
+    adder = namespace["adder"]
+    kept = [adder(1), adder(2)]
+    assert functions_run_by(lambda: adder(3)(0), tmp_path) == [adder]
+    assert functions_run_by(lambda: kept.pop()(0), tmp_path) == kept
 
 
 def test_an_unknown_name_gets_the_nearest(numgrade, course):
