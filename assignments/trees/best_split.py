@@ -21,12 +21,13 @@ from .samples import (
     label_names,
     labels,
     repeating_columns,
+    tiny_values,
 )
 
 Inputs = tuple[Array, Array]
 
 task = Task(
-    solutions.best_split, points=4, options=[CRITERION, ORDER], forbid=READY_MADE, seconds=5
+    solutions.best_split, points=4, options=[CRITERION, ORDER], forbid=READY_MADE, seconds=4
 )
 
 
@@ -157,6 +158,20 @@ def close_values(rng: Rng) -> Inputs:
 
 
 @task.case(draws=1)
+def tiny_gaps(rng: Rng) -> Inputs:
+    """values that are only billionths apart, and one far from them"""
+    x = rng.permutation([*tiny_values(rng, 5), rng.choice(GRID[GRID > 0])])
+    return x[:, None], label_names(rng, 2)[(x > np.sort(x)[rng.choice([1, 3])]).astype(int)]
+
+
+@task.case(draws=1)
+def many_thresholds(rng: Rng) -> Inputs:
+    """a best split that a few evenly spread thresholds would miss"""
+    x = rng.permutation(50)
+    return x[:, None] / 2, label_names(rng, 2)[(x > rng.choice([1, 47])).astype(int)]
+
+
+@task.case(draws=1)
 def no_gain(rng: Rng) -> Inputs:
     """a constant feature, and others on which every split gains nothing"""
     X, colour = chequerboard(rng)
@@ -182,17 +197,20 @@ def one_row(rng: Rng) -> Inputs:
     return distinct_columns(rng, 1, 2), labels(rng, [1])
 
 
-# A valid loop pays for each row and for each threshold, and recounting pays for their product.
-# Repeated values therefore open the gap between them at a far smaller cost than more rows would.
+# A valid loop may spend several numpy calls on each row, while numpy recounts a row in about a
+# nanosecond. So it takes this many rows to part them, all with distinct values. With fewer labels,
+# recounting them one by one would be as quick as that loop.
 @task.timing(
-    limit=100,
+    limit=240,
     share=0.25,
     hint="""Counting the labels on each side afresh for every threshold takes rows times
     thresholds steps. Sort a feature once, and keep running counts as the threshold moves.""",
 )
 def many_rows(rng: Rng) -> Inputs:
-    """80,000 rows of one feature with 8,000 distinct values, and three labels: sort once, keep
-    running counts (a Python loop will do), and compute a gain only where the value changes"""
-    x = rng.integers(8000, size=80_000)
-    y = np.where(x > rng.integers(2000, 6000), 2, 0) + (rng.random(len(x)) < 0.4)
-    return x[:, None] / 8, np.array([1, 4, 4, 6])[y]
+    """60,000 rows of one feature, with eight labels: sort once, and keep running counts (a Python
+    loop will do)"""
+    n = 60_000
+    x = rng.permutation(n)
+    bands = np.sort(rng.choice(np.arange(1, 20), 7, replace=False)) * n // 20
+    y = np.where(rng.random(n) < 0.02, rng.integers(8, size=n), np.searchsorted(bands, x))
+    return x[:, None] / 8, rng.permutation(9)[y]

@@ -3,6 +3,7 @@
 The reference returns one best split. Judges need all that tie, for right and wrong searches alike.
 """
 
+import functools
 import math
 import statistics
 from collections import Counter
@@ -45,6 +46,10 @@ def variance(y: Values) -> float:
     return sum((value - mean) ** 2 for value in y) / len(y)
 
 
+def deviation(y: Values) -> float:
+    return variance(y) ** 0.5
+
+
 def absolute_error(y: Values) -> float:
     mean = sum(y) / len(y)
     return sum(abs(value - mean) for value in y) / len(y)
@@ -56,6 +61,10 @@ IMPURITIES: dict[str, Impurity] = {"entropy": entropy, "gini": gini, "squared": 
 def every_gap(X: Array) -> list[Cut]:
     columns = enumerate(X.T.tolist())
     return [Cut(j, *gap) for j, column in columns for gap in pairwise(sorted(set(column)))]
+
+
+def wide_gaps(X: Array) -> list[Cut]:
+    return [cut for cut in every_gap(X) if cut.high - cut.low > 1e-8]
 
 
 def at_the_mean(X: Array) -> list[Cut]:
@@ -79,6 +88,10 @@ def unweighted(share: float, left: float, right: float) -> float:
     return left + right
 
 
+def by_size_twice(share: float, left: float, right: float) -> float:
+    return share**2 * left + (1 - share) ** 2 * right
+
+
 def reversed_cost(share: float, left: float, right: float) -> float:
     return -by_size(share, left, right)
 
@@ -94,15 +107,21 @@ class Search:
 
     def best(self, X: Array, y: Array, without: Iterable[int] = ()) -> list[Cut]:
         """Return all the cuts that tie for the least cost, on features other than `without`."""
-        columns, values = X.T.tolist(), y.tolist()
+        columns, values = tuple(map(tuple, X.T.tolist())), tuple(y.tolist())
         cuts = [cut for cut in self.candidates(X) if cut.feature not in without]
-        costs = [self._cost(columns[cut.feature], values, cut.low) for cut in cuts]
+        sides = (_sides(self.impurity, columns[cut.feature], values, cut.low) for cut in cuts)
+        costs = [self.combine(*each) for each in sides]
         least = min(costs, default=math.inf)
         if self.needs_gain and least > self.impurity(values) - TIED:
             return []
         return [cut for cut, cost in zip(cuts, costs, strict=True) if cost <= least + TIED]
 
-    def _cost(self, column: Values, y: Values, threshold: float) -> float:
-        left = [value for x, value in zip(column, y, strict=True) if x <= threshold]
-        right = [value for x, value in zip(column, y, strict=True) if x > threshold]
-        return self.combine(len(left) / len(y), self.impurity(left), self.impurity(right))
+
+@functools.lru_cache(1 << 12)  # most slips meet the same nodes
+def _sides(
+    impurity: Impurity, column: Values, y: Values, threshold: float
+) -> tuple[float, float, float]:
+    """Return the left side's share of the rows, and the impurity of each side."""
+    left = [value for x, value in zip(column, y, strict=True) if x <= threshold]
+    right = [value for x, value in zip(column, y, strict=True) if x > threshold]
+    return len(left) / len(y), impurity(left), impurity(right)

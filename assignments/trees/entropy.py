@@ -33,7 +33,7 @@ def zeros_and_ones(rng: Rng) -> Array:
 
 @task.case(draws=3)
 def labels_with_gaps(rng: Rng) -> Array:
-    """three to five labels that are not 0, 1, 2, ..."""
+    """three to five labels with gaps between them"""
     return labels(rng, rng.choice(np.arange(1, 6), rng.integers(3, 6), replace=False))
 
 

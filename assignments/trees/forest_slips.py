@@ -12,46 +12,13 @@ from typing import Any
 import numpy as np
 
 from grader.tasks import AnyOf, Anything, Between, EachIn
-from reference.trees import Array, Split, descend, grow
+from reference.trees import Array
 
 from .chances import distinct_rows, usual
 from .forest_trials import EveryFeature, MeanOfStumps, OneSample, SomeFeatures
+from .habits import Habits
 
 Signs = dict[str, Any]
-
-
-class Habits:
-    """A forest whose every step can be replaced. As it stands, it is a valid one."""
-
-    def __init__(self, right: Any) -> None:
-        self.n_trees, self.splits, self.m = right.n_trees, right.max_depth, right.n_features
-        self.search, self.leaf, self.combine = right.split, right.leaf, right.leaf
-        self.rng = rng = np.random.default_rng()
-        self.rows: Callable[[int], Array] = lambda n: rng.integers(n, size=n)
-        self.targets: Callable[[Array, Array], Array] = lambda y, rows: y[rows]
-        self.features: Callable[[int], Array] = lambda d: rng.permutation(d)[: self.m]
-        self.column: Callable[[Array, int], int] = lambda drawn, position: drawn[position]
-        self.new_tree: Callable[[], Any] = lambda: None
-
-    def fit(self, X: Array, y: Array) -> None:
-        self.trees = []
-        for _ in range(self.n_trees):
-            self.new_tree()
-            rows = self.rows(len(y))
-            self.trees.append(
-                grow(X[rows], self.targets(y, rows), self.splits, self.split, self.leaf)
-            )
-
-    def split(self, X: Array, y: Array) -> Split | None:
-        drawn = self.features(X.shape[1])
-        if (chosen := self.search(X[:, drawn], y)) is None:
-            return None
-        feature = self.column(drawn, chosen[0])
-        return (feature, chosen[1]) if np.ptp((X[:, feature] <= chosen[1]) * 1) else None
-
-    def predict(self, Q: Array) -> list[Any]:
-        answers = np.array([descend(tree, Q) for tree in self.trees])
-        return [self.combine(for_query) for for_query in answers.T]
 
 
 @dataclass(frozen=True)

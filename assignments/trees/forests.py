@@ -10,7 +10,7 @@ from reference.trees import Array
 
 from . import solutions
 from .by_hand import ListForest, ListTree
-from .forest_slips import SLIPS, Habits, Slip
+from .forest_slips import SLIPS, Slip
 from .forest_trials import (
     FOR_CLASSIFIERS,
     FOR_REGRESSORS,
@@ -20,6 +20,7 @@ from .forest_trials import (
     Data,
     Trial,
 )
+from .habits import Habits
 from .options import DEPTH, LEAF_DEPTH, READY_MADE, THRESHOLD
 from .samples import Rng
 from .trees import ROUNDING, starter
@@ -138,7 +139,7 @@ def _case(trial: Trial, regression: bool) -> Function:
 
 def _mistake(slip: Slip, solution: Function) -> Function:
     def forest(*sizes: int, threshold: str, depth: str) -> Habits:
-        habits = Habits(solution(*sizes, threshold=threshold, depth=depth))
+        habits = Habits(solution(*sizes, threshold=threshold, depth=depth), threshold)
         habits.splits += slip.deeper
         slip.change(habits)
         return habits

@@ -1,5 +1,6 @@
 """All that a tree may predict, however it breaks ties, under the right rules or wrong ones."""
 
+import math
 import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -25,6 +26,10 @@ class Rules:
     depth_step: int = 1
     reuses_features: bool = True
     gaps_of_all_rows: bool = False
+    fewest_rows: int = 2  # in a node that is split
+    zero_is_no_limit: bool = False
+    zero_is_no_feature: bool = False
+    first_of_identical_rows: bool = False
 
 
 def rules_for(criterion: str, threshold: str, depth: str) -> Rules:
@@ -39,6 +44,7 @@ def rules_for(criterion: str, threshold: str, depth: str) -> Rules:
 
 def predictions(rules: Rules, max_depth: int, X: Array, y: Array, Q: Array) -> list[list[float]]:
     """Return all that may be predicted for each query. The first of each come from one tree."""
+    limit = math.inf if rules.zero_is_no_limit and not max_depth else max_depth
     found: list[dict[float, None]] = [{} for _ in Q]
 
     def thresholds(cut: Cut) -> Iterator[float]:
@@ -49,11 +55,15 @@ def predictions(rules: Rules, max_depth: int, X: Array, y: Array, Q: Array) -> l
         yield from (rules.place(a, b) for a, b in pairwise(values))
 
     def visit(rows: Array, queries: Array, depth: int, used: tuple[int, ...]) -> None:
-        may_split = depth < max_depth and len(set(y[rows])) > 1
-        chosen = rules.search.best(X[rows], y[rows], used) if may_split else []
-        if not chosen:
+        values = y[rows].tolist()
+        may_split = depth < limit and len(set(values)) > 1 and len(rows) >= rules.fewest_rows
+        best = rules.search.best(X[rows], y[rows], used) if may_split else []
+        chosen = [cut for cut in best if cut.feature or not rules.zero_is_no_feature]
+        if not best or chosen != best:
+            takes_first = may_split and rules.first_of_identical_rows
+            leaves = dict.fromkeys(values[:1] if takes_first else rules.leaves(values))
             for query in queries:
-                found[query].update(dict.fromkeys(rules.leaves(y[rows].tolist())))
+                found[query].update(leaves)
         for cut in chosen:
             below = used if rules.reuses_features else (*used, cut.feature)
             left = X[rows, cut.feature] <= cut.low

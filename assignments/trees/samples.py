@@ -35,6 +35,11 @@ def repeating_columns(rng: Rng, n: int, d: int) -> Array:
     return np.column_stack([rng.choice(rng.choice(GRID, 4, replace=False), n) for _ in range(d)])
 
 
+def tiny_values(rng: Rng, n: int) -> Array:
+    """Return `n` values 4e-9 apart. They lie near 0, where they print apart and fit float32."""
+    return (rng.integers(1, 9) + np.arange(n)) * 4e-9
+
+
 def chequerboard(rng: Rng) -> tuple[Array, Array]:
     """Return the four corners of a rectangle, and colours 0 and 1 that no one split tells apart."""
     corners = rng.permutation([[0, 0], [0, 1], [1, 0], [1, 1]])

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.tasks import AnyOf
+from grader.tasks import AnyOf, Anything
 from reference.trees import Array
 
 from . import cuts, solutions
@@ -31,7 +31,8 @@ def _cheapest(priced: Iterable[tuple[float, int, float]], order: str) -> Any:
 
 @task.alternative
 def running_counts_in_numpy(X: Array, y: Array, *, criterion: str, order: str) -> Any:
-    """The slowest kind that must pass: numpy's scalars and small arrays in a Python loop."""
+    """The slowest kind that must pass: numpy's scalars and small arrays in a Python loop, with a
+    gain at every row."""
     priced = []
     for feature in range(X.shape[1]):
         rows = np.argsort(X[:, feature])
@@ -40,8 +41,8 @@ def running_counts_in_numpy(X: Array, y: Array, *, criterion: str, order: str) -
         for i in range(len(y) - 1):
             left[labels[i]] += 1
             right[labels[i]] -= 1
+            cost = _total(left, criterion) + _total(right, criterion)
             if x[i] != x[i + 1]:
-                cost = _total(left, criterion) + _total(right, criterion)
                 priced.append((cost, feature, (x[i] + x[i + 1]) / 2))
     return _cheapest(priced, order)
 
@@ -73,19 +74,22 @@ def recounting_sorted_slices(X: Array, y: Array, *, criterion: str, order: str) 
     for feature, column in enumerate(X.T):
         x, labels = np.sort(column), y[column.argsort()]
         for i in np.flatnonzero(x[:-1] < x[1:]):
-            sides = np.bincount(labels[: i + 1]), np.bincount(labels[i + 1 :])
+            sides = (np.unique(side, return_counts=True)[1] for side in np.split(labels, [i + 1]))
             priced.append((sum(_total(side, criterion) for side in sides), feature, x[i]))
     return _cheapest(priced, order)
 
 
-def wrong_choice(choose: Choose, sees_one_feature: bool = False) -> Choose:
+def wrong_choice(
+    choose: Choose, sees_one_feature: bool = False, twin: Choose | None = None
+) -> Choose:
     """Add a mistake that returns a threshold in any one of the cuts that `choose` gives.
 
-    One that sees a single feature may instead return None, where a feature is constant.
+    One that sees a single feature may instead return None, where a feature is constant. A `twin`
+    is another form of the same mistake.
     """
 
     def judge(X: Array, y: Array, *, criterion: str, order: str) -> AnyOf:
-        chosen = any_of(choose(X, y, criterion), order)
+        chosen = AnyOf([any_of(form(X, y, criterion), order) for form in (choose, twin) if form])
         return AnyOf([chosen, None]) if sees_one_feature and not np.ptp(X, axis=0).all() else chosen
 
     def answer(X: Array, y: Array, *, criterion: str, order: str) -> Any:
@@ -152,14 +156,25 @@ def only_the_last_feature(X: Array, y: Array, criterion: str) -> list[Cut]:
     return _best(X, y, criterion, candidates=lambda _: [c for c in gaps if c[0] == gaps[-1][0]])
 
 
-@wrong_choice
+def _skipping_a_row(end: int) -> Callable[[Choose], Choose]:
+    """A loop over sorted rows loses the gap at that end only if a single row lies beyond it."""
+
+    def twin(X: Array, y: Array, criterion: str) -> list[Cut]:
+        ends = np.sort(X, axis=0)[:2] if end == 0 else np.sort(X, axis=0)[-2:]
+        gaps = [cut for cut in every_gap(X) if list(cut[1:]) != ends[:, cut.feature].tolist()]
+        return _best(X, y, criterion, candidates=lambda _: gaps)
+
+    return lambda choose: wrong_choice(choose, twin=twin)
+
+
+@_skipping_a_row(0)
 def lowest_threshold_skipped(X: Array, y: Array, criterion: str) -> list[Cut]:
     """The gap above a feature's smallest value is never tried. Check where the loop begins."""
     gaps = [cut for cut in every_gap(X) if cut.low > X[:, cut.feature].min()]
     return _best(X, y, criterion, candidates=lambda _: gaps)
 
 
-@wrong_choice
+@_skipping_a_row(-1)
 def highest_threshold_skipped(X: Array, y: Array, criterion: str) -> list[Cut]:
     """The gap below a feature's largest value is never tried. Check where the loop ends."""
     gaps = [cut for cut in every_gap(X) if cut.high < X[:, cut.feature].max()]
@@ -178,6 +193,26 @@ def threshold_on_the_right_side(X: Array, y: Array, criterion: str) -> list[Cut]
     """The threshold is the smallest value of the right side, as if the test were `<`. Rows go
     left when they are `<=` the threshold, so that value would go left."""
     return [cut._replace(low=cut.high) for cut in _best(X, y, criterion)]
+
+
+@wrong_choice
+def labels_not_sorted(X: Array, y: Array, criterion: str) -> list[Cut]:
+    """A feature's values are sorted, but the labels stay in their old order. Put both in the same
+    order."""
+    return tied_cuts(np.sort(X, axis=0), y, criterion)
+
+
+def _anything_if_close(X: Array, y: Array, *, criterion: str, order: str) -> Any:
+    if any(cut.high - cut.low < 1e-3 for cut in every_gap(X)):
+        return Anything()
+    return any_of(tied_cuts(X, y, criterion), order)
+
+
+@task.mistake(like=_anything_if_close)
+def close_values_merged(X: Array, y: Array, *, criterion: str, order: str) -> Any:
+    """Values that are very close are not parted. Compare them exactly, and take thresholds from
+    the values themselves, with no rounding, tolerance, fixed offset or grid."""
+    return solutions.best_split(X.round(6), y, criterion=criterion, order=order)
 
 
 def _with_an_empty_side(X: Array, y: Array, *, criterion: str, order: str) -> AnyOf:

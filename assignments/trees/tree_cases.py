@@ -26,6 +26,7 @@ from .samples import (
     label_names,
     labels,
     repeating_columns,
+    tiny_values,
 )
 from .tree_slips import Slip
 
@@ -138,6 +139,7 @@ def one_feature(s: Sampler) -> Inputs:
     """one split of a single feature"""
     return s.exposing(
         lambda: s.inputs(1, X := distinct_columns(s.rng, 10, 1), s.targets(4, 3, 3), X + 0.1),
+        *([slips.sides_weighted_twice] if s.regression else []),
         unlike=[slips.absolute_error, slips.deviation_for_variance] if s.regression else [],
     )
 
@@ -222,9 +224,21 @@ def no_gain_at_first(s: Sampler) -> Inputs:
 @case()
 def identical_rows(s: Sampler) -> Inputs:
     """identical rows whose `y` differ"""
-    X = distinct_columns(s.rng, 2, 2)
-    y = np.concatenate([s.targets(2, 1), s.targets(2, 2, 1)])
-    return s.inputs(50, X.repeat([3, 5], axis=0), y, X - 0.1)
+
+    def draw() -> Inputs:
+        X = distinct_columns(s.rng, 2, 2)
+        y = np.concatenate([s.targets(1, 1, 1)[[0, 1, 1, 2]], s.targets(2, 2, 1)])
+        return s.inputs(50, X.repeat([4, 5], axis=0), y, X - 0.1)
+
+    alike = [slips.leaf_takes_its_commonest, slips.leaf_takes_its_smallest] if s.regression else []
+    return s.exposing(draw, slips.first_of_identical_rows, unlike=alike)
+
+
+@case()
+def tiny_gaps(s: Sampler) -> Inputs:
+    """values of a feature that are only billionths apart"""
+    X = s.rng.permutation(tiny_values(s.rng, 3))[:, None]
+    return s.inputs(2, X, s.targets(1, 1, 1), X.copy())
 
 
 @case()
@@ -239,6 +253,13 @@ def close_targets(s: Sampler) -> Inputs:
 def one_row(s: Sampler) -> Inputs:
     """a single training row and a single query"""
     return s.inputs(2, distinct_columns(s.rng, 1, 2), s.targets(1), distinct_columns(s.rng, 1, 2))
+
+
+@case()
+def two_rows(s: Sampler) -> Inputs:
+    """just two training rows"""
+    X = distinct_columns(s.rng, 2, 1)
+    return s.inputs(2, X, s.targets(1, 1), X - 0.1)
 
 
 @case()

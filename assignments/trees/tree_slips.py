@@ -42,6 +42,30 @@ def depth_never_advances(rules: Rules) -> Rules:
     return replace(rules, depth_step=0)
 
 
+def zero_depth_is_no_limit(rules: Rules) -> Rules:
+    """With `max_depth=0` the tree grows without limit, as if 0 were None. It should be one leaf.
+    Remember that 0 is false in an `if` or an `or`."""
+    return replace(rules, zero_is_no_limit=True)
+
+
+def feature_zero_is_no_split(rules: Rules) -> Rules:
+    """A node whose best split is on feature 0 becomes a leaf. Remember that 0 is false in an `if`:
+    test with `is None`."""
+    return replace(rules, zero_is_no_feature=True)
+
+
+def close_values_merged(rules: Rules) -> Rules:
+    """Values of a feature that are very close are not parted. Compare them exactly, with no
+    rounding or tolerance."""
+    return searching(rules, candidates=cuts.wide_gaps)
+
+
+def first_of_identical_rows(rules: Rules) -> Rules:
+    """A node of identical rows predicts the `y` of the first. Their `y` may differ, so it should
+    predict as any other leaf does."""
+    return replace(rules, first_of_identical_rows=True)
+
+
 def stops_at_zero_gain(rules: Rules) -> Rules:
     """A node becomes a leaf when no split gains anything. Split it all the same: the splits
     below it may gain a lot."""
@@ -132,6 +156,17 @@ def leaf_takes_its_median(rules: Rules) -> Rules:
     return replace(rules, leaves=lambda y: [statistics.median(y)])
 
 
+def leaf_takes_its_commonest(rules: Rules) -> Rules:
+    """A leaf predicts the commonest of its `y`, as a classifier's does. It should be their mean."""
+    return replace(rules, leaves=statistics.multimode)
+
+
+def sides_weighted_twice(rules: Rules) -> Rules:
+    """Each side's total squared error is weighted by its size. A total already grows with the
+    rows: add the two totals, or else weight the two variances."""
+    return searching(rules, combine=cuts.by_size_twice)
+
+
 def leaf_takes_its_sum(rules: Rules) -> Rules:
     """A leaf predicts the sum of its `y`, not their mean."""
     return replace(rules, leaves=lambda y: [sum(y)])
@@ -149,7 +184,7 @@ def absolute_error(rules: Rules) -> Rules:
 
 def deviation_for_variance(rules: Rules) -> Rules:
     """Splits are chosen by each side's standard deviation. Use the squared error, with no root."""
-    return searching(rules, impurity=lambda y: cuts.variance(y) ** 0.5)
+    return searching(rules, impurity=cuts.deviation)
 
 
 def split_as_if_labels(rules: Rules) -> Rules:
@@ -163,6 +198,10 @@ OF_BOTH: list[Slip] = [
     one_level_too_shallow,
     max_depth_ignored,
     depth_never_advances,
+    zero_depth_is_no_limit,
+    feature_zero_is_no_split,
+    close_values_merged,
+    first_of_identical_rows,
     stops_at_zero_gain,
     sides_not_weighted,
     worst_split,
@@ -178,9 +217,16 @@ OF_BOTH: list[Slip] = [
 OF_CLASSIFIERS: list[Slip] = [leaf_takes_its_largest, position_for_label, leaf_averages_labels]
 OF_REGRESSORS: list[Slip] = [
     leaf_takes_its_median,
+    leaf_takes_its_commonest,
     leaf_takes_its_sum,
+    sides_weighted_twice,
     predictions_cut_to_integers,
     absolute_error,
     deviation_for_variance,
     split_as_if_labels,
 ]
+ONLY_WHEN: dict[Slip, dict[str, str]] = {
+    # On a value, the first of the thresholds that this slip chooses among is the right one.
+    thresholds_from_all_rows: {"threshold": "midway"},
+    zero_depth_is_no_limit: {"depth": "splits"},
+}

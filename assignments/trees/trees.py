@@ -1,11 +1,12 @@
 """ClassificationTree and RegressionTree."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from grader.tasks import EachIn, Task
+from grader.tasks import AnyOf, EachIn, Task
 from reference.trees import Array, Split
 
 from . import solutions, tree_slips
@@ -135,6 +136,25 @@ def walk_never_restarts(
     return tree
 
 
+def _unsplit_pairs(*inputs: Any, criterion: str = "squared", threshold: str, depth: str) -> AnyOf:
+    """Such a leaf's labels tie, so each usual tie rule is tried, but never a mix of them."""
+    rules = replace(rules_for(criterion, threshold, depth), fewest_rows=3)
+
+    def settled_by(pick: Callable[[list[float]], float]) -> EachIn:
+        settled = replace(rules, leaves=lambda y: [pick(rules.leaves(y))])
+        return EachIn(predictions(settled, *inputs[:4]), atol=ROUNDING)
+
+    return AnyOf([settled_by(lambda tied: tied[0]), settled_by(min), settled_by(max)])
+
+
+def two_rows_never_split(
+    max_depth: int, *, criterion: str = "squared", threshold: str, depth: str
+) -> RuledTree:
+    """A node of two rows is never split. There is no least size here: if their `y` differ and the
+    depth allows it, they are parted."""
+    return RuledTree(replace(rules_for(criterion, threshold, depth), fewest_rows=3), max_depth)
+
+
 def _tree_task(name: str, solution: Any, options: Any, slips: list[Slip], y: list[float]) -> Task:
     task = Task(
         solution,
@@ -161,12 +181,11 @@ def _tree_task(name: str, solution: Any, options: Any, slips: list[Slip], y: lis
         task.case(draws=draws)(case)
     for slip in (*tree_slips.OF_BOTH, *slips):
         tree, judge = following(slip)
-        # On a value, the first of the thresholds that this slip chooses among is the right one.
-        when = {"threshold": "midway"} if slip is tree_slips.thresholds_from_all_rows else None
-        task.mistake(like=judge, when=when)(tree)
+        task.mistake(like=judge, when=tree_slips.ONLY_WHEN.get(slip))(tree)
     for mistake in (no_stop_on_identical_rows, tree_shared_between_instances, predictions_pile_up):
         task.mistake(mistake)
     task.mistake(like=_first_leaf_for_all)(walk_never_restarts)
+    task.mistake(like=_unsplit_pairs)(two_rows_never_split)
     return task
 
 

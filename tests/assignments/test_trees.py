@@ -9,8 +9,10 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from assignments.trees import chances, forest_trials, forests
+from assignments.trees.habits import Habits
 from grader.judging.diagnosis import diagnose
 from grader.tasks.drawing import draw_suite, run, suspects_for
+from reference.trees import descend, grow
 from tests.assignments.marking import failed, marks, open_engine, reference_module
 
 GAINS = """
@@ -115,6 +117,27 @@ class RegressionForest(Woods):
 }
 FORESTS = ["ClassificationForest", "RegressionForest"]
 
+RUNNING_COUNTS = """
+import numpy as np
+
+def H(counts):
+    p = counts[counts > 0] / counts.sum()
+    return -np.sum(p * np.log2(p))
+
+def best_split(X, y):
+    best, least = None, np.inf
+    for j, column in enumerate(X.T):
+        x, labels = np.sort(column), y[column.argsort()]
+        left, right = np.zeros(y.max() + 1), np.bincount(y)
+        for i, label in enumerate(labels[:-1]):
+            left[label] += 1
+            right[label] -= 1
+            cost = (i + 1) * H(left) + (len(y) - i - 1) * H(right)
+            if x[i] < x[i + 1] and cost < least:
+                best, least = (j, x[i]), cost
+    return best
+"""
+
 # Loops over lists, the last of tied choices, float labels in a matrix, and inputs that are spoilt.
 ODD = """
 import math, random
@@ -212,6 +235,10 @@ def test_odd_but_legal_answers_are_correct_and_lose_only_the_timing(grade):
     assert list(failed(grade(ODD), "correctness", "timing")) == [("best_split", "timing")]
 
 
+def test_a_loop_with_a_numpy_gain_at_every_row_earns_the_timing(grade):
+    assert grade(RUNNING_COUNTS)["best_split"].score == 4
+
+
 @pytest.mark.parametrize("task", FORESTS)
 @pytest.mark.parametrize("seeding", ["np.random.seed(0)", "np.random.seed(i)"])
 def test_a_forest_may_fix_its_seed_for_each_fit_or_vary_it_by_tree(grade, task, seeding):
@@ -228,6 +255,29 @@ SLIPS = [
     ("best_split", "(values[:-1] + values[1:]) / 2", "values", "empty_side_allowed"),
     ("best_split", "(values[:-1] + values[1:]) / 2", "values[:-2]", "highest_threshold_skipped"),
     ("best_split", "range(X.shape[1])", "[0]", "only_the_first_feature"),
+    ("best_split", "np.unique(X[:, j])", "np.unique(X[:, j].round(6))", "close_values_merged"),
+    ("best_split", "(values[:-1] + values[1:]) / 2", "values[:-1] + 1e-6", "close_values_merged"),
+    (
+        "ClassificationTree",
+        "depth >= self.max_depth",
+        "0 < self.max_depth <= depth",
+        "zero_depth_is_no_limit",
+    ),
+    ("ClassificationTree", "split is None", "not (split and split[0])", "feature_zero_is_no_split"),
+    (
+        "ClassificationTree",
+        "len(set(y)) == 1",
+        "len(set(y)) == 1 or len(y) <= 2",
+        "two_rows_never_split",
+    ),
+    (
+        "ClassificationTree",
+        "None:\n            return self.leaf(y)",
+        "None: return y[0]",
+        "first_of_identical_rows",
+    ),
+    ("RegressionTree", "np.var(y)", "np.var(y) * len(y)", "sides_weighted_twice"),
+    ("RegressionTree", "np.mean(y)", "Counter(y).most_common(1)[0][0]", "leaf_takes_its_commonest"),
     ("ClassificationTree", "depth >= self", "depth > self", "one_level_too_deep"),
     ("ClassificationTree", "q[node[0]] <=", "q[node[0]] <", "threshold_goes_right"),
     ("ClassificationTree", "split is None", "False", "no_stop_on_identical_rows"),
@@ -268,6 +318,18 @@ def test_a_slip_earns_nothing_and_gets_its_own_name(grade, task, old, new, mista
 def test_a_valid_forest_fails_less_than_once_in_100_000_gradings():
     trials = forest_trials.FOR_CLASSIFIERS + forest_trials.FOR_REGRESSORS
     assert sum(trial.risk() for trial in trials) < 1e-5
+
+
+@pytest.mark.parametrize("threshold", ["midway", "lower"])
+@pytest.mark.parametrize("task", [forests.classification_forest, forests.regression_forest])
+def test_the_wrong_forests_shortcut_predicts_as_a_grown_tree_does(task, threshold):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(12, size=(30, 1)) / 1, rng.integers(3, size=30)
+    right, Q = task.solution(1, 30, 1, threshold=threshold), np.arange(-1, 13, 0.25)[:, None]
+    shortcut = Habits(right, threshold).staircase(X[:, 0], y)
+    assert descend(shortcut, Q) == pytest.approx(
+        descend(grow(X, y, 30, right.split, right.leaf), Q)
+    )
 
 
 def test_the_chances_agree_with_counting_every_outcome():
