@@ -52,7 +52,9 @@ class Rivals:
             self._child.run(request, 60)  # loads the course, which must not count
         run, seconds = self._child.timed_run(request, key.target.seconds)
         if not isinstance(fault := run.outcomes[-1], Fault):
-            return seconds
+            # Short of memory, an older numpy's SVD returns at once with a wrong result.
+            is_slow = any(part.function is function for part in key.task.slow_methods)
+            return math.inf if is_slow and key.lap(lap).suite.failures(run.outcomes) else seconds
         if function:
             return math.inf
         raise CourseError(

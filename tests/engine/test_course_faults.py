@@ -1,5 +1,7 @@
 """Course code that never returns is the course's fault, at its own line."""
 
+import math
+
 from grader.engine import Engine
 from tests.engine.answers import script, task, write_assignment
 
@@ -27,3 +29,27 @@ def test_a_solution_that_hangs_is_an_error_and_a_mistake_that_hangs_is_passed_ov
     assert record.score is None
     assert "assignments/spinning/tasks.py:4" in record.notes[0] and "time limit" in record.notes[0]
     assert (task(record, "same").score, task(record, "same").mistake) == (0, None)
+
+
+GIVING_UP = """
+    from grader.tasks import Assignment, Task
+
+    task = Task(lambda x: x, name="same")
+    task.case(lambda rng: rng.normal())
+    task.timing(limit=4, hint="Hurry.")(lambda rng: rng.normal(size=100))
+
+    @task.slow
+    def gives_up(x):
+        return x * 0
+
+    assignment = Assignment("Giving up", [task])
+"""
+
+
+def test_a_slow_method_that_is_wrong_on_the_large_input_takes_forever(course):
+    write_assignment(course, "giving_up", GIVING_UP)
+    with Engine(course, "giving_up") as engine:
+        [same] = engine.assignment.tasks
+        key = engine.key(same, {})
+        assert engine.rivals.seconds(key, 0) < math.inf
+        assert engine.rivals.seconds(key, 0, same.slow_methods[0].function) == math.inf
