@@ -61,7 +61,7 @@ def audit_timing(engine: Engine, task: Task, report: Report) -> None:
     gaps = []
     for variant in covering_variants(task):
         fast = [Part(check.rival), *(p for p in task.alternatives if p.applies(variant))]
-        suite = engine.key(task, variant).lap(0).suite
+        suite = engine.key(task, variant).lap(0)
         for part in fast:
             if suite.failures(run(task, part.function, variant, suite.inputs)):
                 report.problems.append(

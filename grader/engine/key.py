@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ..calling.calls import Inputs, separate
+from ..calling.calls import Inputs, Target, separate
 from ..errors import CourseError
 from ..judging.suites import HardSuite, Suite, Suspect
 from ..sandbox import child, requests
@@ -57,10 +57,15 @@ class Key:
 
         return self._once("hard", pose)
 
-    def lap(self, number: int) -> Posed[Suite]:
+    def lap(self, number: int) -> Suite:
         """Return the input of one lap of the race. Each is new, so a cache wins nothing."""
+        return self._once(number, lambda: self._draw(draw_race, self._secret, number))
+
+    def lap_request(self, number: int, target: Target) -> bytes:
+        """Return the request for that lap, under the time limit of `target`."""
+        suite = self.lap(number)
         return self._once(
-            number, lambda: self._pose(self._draw(draw_race, self._secret, number), racing=True)
+            (number, target.seconds), lambda: self._request(suite.inputs, suite.seed, target)
         )
 
     def _once(self, name: object, make: Callable[[], T]) -> T:
@@ -78,9 +83,10 @@ class Key:
         with authors_fault(self.task.solution), interrupt_after(_PATIENCE * self.task.seconds):
             return draw(self.task, self.variant, *arguments)
 
-    def _pose(self, suite: Suite, racing: bool = False) -> Posed[Suite]:
-        return Posed(suite, self._request(suite.inputs, suite.seed, racing))
+    def _pose(self, suite: Suite) -> Posed[Suite]:
+        return Posed(suite, self._request(suite.inputs, suite.seed))
 
-    def _request(self, inputs: Sequence[Inputs], seed: int, racing: bool = False) -> bytes:
+    def _request(self, inputs: Sequence[Inputs], seed: int, racer: Target | None = None) -> bytes:
+        target, racing = racer or self.target, racer is not None
         with authors_fault(self.task.solution):
-            return requests.pack(child.call, self.target, separate(inputs), seed, racing)
+            return requests.pack(child.call, target, separate(inputs), seed, racing)

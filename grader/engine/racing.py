@@ -45,7 +45,7 @@ class Rivals:
         Another function that fails, as by running out of memory, takes forever.
         """
         index = _racers(key.task).index(function) if function else 0
-        inputs = separate(key.lap(lap).suite.inputs)
+        inputs = separate(key.lap(lap).inputs)
         request = requests.pack(_call, *self._place, key.task.name, index, key.variant, inputs)
         if self._child is None or not self._child.alive:
             self._child = self._sandbox.author()
@@ -54,7 +54,7 @@ class Rivals:
         if not isinstance(fault := run.outcomes[-1], Fault):
             # Short of memory, an older numpy's SVD returns at once with a wrong result.
             is_slow = any(part.function is function for part in key.task.slow_methods)
-            return math.inf if is_slow and key.lap(lap).suite.failures(run.outcomes) else seconds
+            return math.inf if is_slow and key.lap(lap).failures(run.outcomes) else seconds
         if function:
             return math.inf
         raise CourseError(
@@ -77,18 +77,19 @@ def race(session: Session, rivals: Rivals, key: Key, locate: Locate) -> Check:
     timing, name = key.task.timing_check, key.task.name
     assert timing is not None
     usual, best, rival = rivals.usual_seconds(key), math.inf, math.inf
-    spent = 0.0
+    # On a slow machine the task's own time limit could cut off an answer that is fast enough.
+    enough = math.ceil(_CLEARLY_UNDER * timing.limit * usual)
+    target, spent = replace(key.target, seconds=max(key.target.seconds, enough)), 0.0
     for lap in range(_MOST_LAPS):
-        posed = key.lap(lap)
-        run, seconds = session.child().timed_run(posed.request, key.target.seconds)
+        run, seconds = session.child().timed_run(key.lap_request(lap, target), target.seconds)
         if isinstance(fault := run.outcomes[-1], Fault):
             on = "on the large input, "
-            check = hidden_fault_check("timing", fault, key.target, locate, on)
+            check = hidden_fault_check("timing", fault, target, locate, on)
             if fault.kind == "time":
-                over = f" That is over {key.target.seconds / usual:.0f} times the reference's."
+                over = f" That is over {target.seconds / usual:.0f} times the reference's."
                 check = replace(check, message=check.message + over)
             return replace(check, hint=timing.hint, limit=timing.limit)
-        if posed.suite.failures(run.outcomes):
+        if key.lap(lap).failures(run.outcomes):
             message = f"{name}: its result is wrong on the large input, so its time does not count."
             return Check("timing", "failed", message, limit=timing.limit)
         best, spent = min(best, seconds), spent + seconds

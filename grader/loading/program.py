@@ -49,7 +49,7 @@ class Program:
                 self._answers[task] = _Answer(script, slicer.needed_by([task]))
         self._named = {t for t in rules.tasks if any(t in s.binders for s in self._scripts)}
         self._refuse_doubtful_files()
-        self._loaded: tuple[Target, Execution, Any] | None = None
+        self._loaded: tuple[str, Execution, Any] | None = None
         self._own_limit = sys.getrecursionlimit()  # as the loaded answer's statements set it
 
     @property
@@ -80,9 +80,9 @@ class Program:
         """Call one answer on `inputs`. While it is `racing`, printing costs it nothing."""
         recursion_limit = sys.getrecursionlimit()
         try:
-            if self._loaded is None or self._loaded[0] != target:
+            if self._loaded is None or self._loaded[0] != target.name:
                 self._loaded = None  # free the last task's memory first
-                self._loaded = (target, *self._load(target, timer))
+                self._loaded = (target.name, *self._load(target, timer))
                 self._own_limit = sys.getrecursionlimit()
             _, execution, answer = self._loaded
             if isinstance(answer, Fault):

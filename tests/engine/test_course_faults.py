@@ -1,4 +1,4 @@
-"""Course code that never returns is the course's fault, at its own line."""
+"""A course's own slow or endless code never costs a student marks."""
 
 import math
 
@@ -53,3 +53,25 @@ def test_a_slow_method_that_is_wrong_on_the_large_input_takes_forever(course):
         key = engine.key(same, {})
         assert engine.rivals.seconds(key, 0) < math.inf
         assert engine.rivals.seconds(key, 0, same.slow_methods[0].function) == math.inf
+
+
+RACE = """
+    from grader.tasks import Assignment, Task
+
+    def total(n):
+        return sum(range(n))
+
+    task = Task(total, seconds=0.1)
+    task.case(lambda rng: int(rng.integers(5, 50)))
+    task.timing(limit=400, hint="")(lambda rng: 1_000_000)
+    assignment = Assignment("Race", [task])
+"""
+
+
+def test_a_short_time_limit_does_not_cut_off_an_answer_that_is_fast_enough(course):
+    write_assignment(course, "race", RACE)
+    with Engine(course, "race") as engine:
+        record = engine.grade(
+            script("def total(n): return max(sum(range(n)) for _ in range(30))\n")
+        )
+    assert record.score == record.max_score
