@@ -1,6 +1,6 @@
 """Counts and lists, as messages and pages word them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 
 def counted(count: float, noun: str) -> str:
@@ -11,3 +11,9 @@ def counted(count: float, noun: str) -> str:
 def some(names: Sequence[str], most: int = 10) -> str:
     """Return a list such as "ann, bo and 3 more"."""
     return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+def tally(standings: Mapping[str, int]) -> str:
+    """Return a count such as "40 graded, 2 needing attention"."""
+    counts = (f"{count:,} {standing}" for standing, count in sorted(standings.items()))
+    return ", ".join(counts).replace("needs_", "needing ").replace("_", " ")

@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from .judging.text import feedback_lines, points, printable
+from .phrases import tally
 from .records import Record, TaskResult
 
 _STYLES = {"passed": "green", "failed": "red", "skipped": "dim", "error": "bold yellow"}
@@ -120,8 +121,7 @@ def _loss(task: TaskResult) -> str:
 
 
 def _summary(records: Sequence[Record]) -> str:
-    counts = Counter(record.status.replace("_", " ") for record in records)
-    summary = ", ".join(f"{count} {status}" for status, count in sorted(counts.items()))
+    summary = tally(Counter(record.status for record in records))
     if scores := [record.score for record in records if record.score is not None]:
         summary += f". Mean {sum(scores) / len(scores):.1f} / {points(records[0].max_score)}"
     if len(records) > _TABLE_ROWS:

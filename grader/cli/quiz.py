@@ -1,5 +1,6 @@
 """`numgrade quiz`."""
 
+import os
 from pathlib import Path
 
 import click
@@ -54,7 +55,8 @@ def build(
     count = DEFAULT_VARIANTS if variants is None else variants
     readers = read_roster(roster) if roster else count
     built = build_quiz(course, quiz, medium, readers, out, seed, paper)
-    click.echo("\n".join([built.summary, *(f"  {path}" for path in built.files), *built.notes]))
+    files = [f"  {os.path.relpath(path)}" for path in built.files]
+    click.echo("\n".join([built.summary, *files, *built.notes]))
 
 
 @command.command()

@@ -16,12 +16,12 @@ def command(name: str, quiz: bool, out: Path | None) -> None:
     """Write each student's feedback page, and the class report."""
     from ..course import Course
     from ..gradebook import Gradebook
+    from ..phrases import tally
     from ..reports import write_reports
 
     with Gradebook.open(Course.find()) as book:
         reports = write_reports(book, book.work(name, quiz), out)
-    counts = (f"{n:,} {kind.replace('_', ' ')}" for kind, n in sorted(reports.standings.items()))
-    click.echo(f"{', '.join(counts) or 'No students'}.")
+    click.echo(f"{tally(reports.standings) or 'No students'}.")
     click.echo(f"Class report, for you alone:  {os.path.relpath(reports.overview)}")
     if reports.answers:
         click.echo(f"Written answers, to mark:     {os.path.relpath(reports.answers)}")

@@ -62,7 +62,7 @@ def course(tmp_path_factory, numgrade):
     write_folder(course.root, files | {"adjustments.csv": ADJUSTMENTS})
     numgrade("grade", "sums", "in", "--roster", "roster.csv", "--jobs", 1, cwd=course.root, code=1)
     done = numgrade("report", "sums", cwd=course.root, code=1)
-    assert "2 awaiting marks, 3 graded, 1 missing, 1 needs attention" in done.stdout
+    assert "2 awaiting marks, 3 graded, 1 missing, 1 needing attention" in done.stdout
     return course
 
 
