@@ -163,11 +163,9 @@ def test_an_answer_may_use_threads(engine):
 
 def test_scipy_runs_on_one_thread(engine):
     answer = """
-    import scipy.linalg, time
+    import ctypes, scipy.linalg
     def fit_slope(x, y):
-        process, thread = time.process_time(), time.thread_time()
-        scipy.linalg.blas.dgemm(1, np.ones((400, 400)), np.ones((400, 400)))
-        assert time.process_time() - process < 1.2 * (time.thread_time() - thread)
+        assert ctypes.CDLL(scipy.linalg._fblas.__file__).scipy_openblas_get_num_threads() == 1
         return x @ y / (x @ x)
     """
     assert_full_marks(engine.grade(script(with_(answer))))
