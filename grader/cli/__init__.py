@@ -33,9 +33,10 @@ def main() -> None:
 
     New here? Run `numgrade demo`.
     """
+    from ..sandbox.launching import ONE_THREAD
+
     # Work is spread over processes, so more BLAS threads would only compete for the cores.
-    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[variable] = "1"
+    os.environ.update(ONE_THREAD)
 
 
 for _found in pkgutil.iter_modules(__path__):
