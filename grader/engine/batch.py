@@ -64,12 +64,10 @@ def _as_finished(
         started[submit(submission)] = time.monotonic()
         yield from (future.result() for future in finished)  # while the workers are busy
         finished = ()
-        while len(started) >= slots + min(spare, _stuck(started.values())):
+        while not finished and len(started) >= slots + min(spare, _stuck(started.values())):
             finished = wait(started, _STUCK_SECONDS / 4, FIRST_COMPLETED).done
             for future in finished:
                 del started[future]
-            if finished:
-                break
     yield from (future.result() for future in finished)
     while started:
         for future in wait(started, return_when=FIRST_COMPLETED).done:
