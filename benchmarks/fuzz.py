@@ -16,16 +16,16 @@ import atheris
 import numpy as np
 
 with atheris.instrument_imports(include=["grader"]):
-    from grader.calling import codec
     from grader.errors import NumgradeError
-    from grader.intake import gather
+    from grader.gradebook.roster import file_name, read_roster
+    from grader.integrations.downloads import gather
+    from grader.judging import codec
     from grader.judging.diagnosis import fingerprint
     from grader.judging.expectations import expectation
     from grader.loading.cells import read_sources
     from grader.loading.program import Program
     from grader.loading.rules import Rules
     from grader.quiz.marking import typed
-    from grader.roster import file_name, read_roster
 
 SAMPLES = Path(__file__).parent.parent / "assignments/regression/samples"
 SCRATCH = tempfile.TemporaryDirectory()

@@ -15,8 +15,8 @@ import click
 
 from grader.course import Course
 from grader.engine.batch import grade_all
-from grader.records import Record
-from grader.submissions import Submission
+from grader.judging.records import Record
+from grader.loading.submissions import Submission
 
 from .classes import right_cells
 from .measuring import fresh_course, machine, print_table

@@ -10,7 +10,7 @@ class NumgradeError(Exception):
     exit_code = 1
 
 
-class WrongCall(NumgradeError):
+class UsageError(NumgradeError):
     """The command was called wrongly: an unknown name, or outside a course."""
 
     exit_code = 2

@@ -15,8 +15,8 @@ from grader.tasks import AnyOf, Anything, Between, EachIn
 from reference.trees import Array
 
 from .chances import distinct_rows, usual
+from .configurable_forest import Habits
 from .forest_trials import EveryFeature, MeanOfStumps, OneSample, SomeFeatures
-from .habits import Habits
 
 Signs = dict[str, Any]
 

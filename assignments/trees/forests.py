@@ -10,6 +10,7 @@ from reference.trees import Array
 
 from . import solutions
 from .by_hand import ListForest, ListTree
+from .configurable_forest import Habits
 from .forest_slips import SLIPS, Slip
 from .forest_trials import (
     FOR_CLASSIFIERS,
@@ -20,7 +21,6 @@ from .forest_trials import (
     Data,
     Trial,
 )
-from .habits import Habits
 from .options import DEPTH, LEAF_DEPTH, READY_MADE, THRESHOLD
 from .samples import Rng
 from .trees import ROUNDING, starter

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from ..course import Course
 from ..engine import Engine
 from ..engine.batch import cores
-from ..errors import CourseError, NumgradeError, WrongCall, unknown
+from ..errors import CourseError, NumgradeError, UsageError, unknown
 from ..quiz.audit import audit_question
 from ..quiz.questions import question_names
 from ..quiz.quizzes import load_quiz, quiz_names
@@ -35,7 +35,7 @@ def plan(course: Course, name: str | None, seeds: int) -> list[Job]:
     first, _, task = (name or "").partition(".")
     if name and first not in (*assignments, *quizzes, *questions):
         known = {*assignments, *quizzes, *questions}
-        raise WrongCall(unknown("assignment, quiz or question", first, known))
+        raise UsageError(unknown("assignment, quiz or question", first, known))
     jobs: list[Job] = []
     for assignment in (a for a in assignments if name is None or a == first):
         jobs += _assignment_jobs(course, assignment, task, seeds)
@@ -67,7 +67,7 @@ def _assignment_jobs(course: Course, name: str, only: str, seeds: int) -> list[J
     except CourseError as error:
         return [functools.partial(Report, name, [], [str(error)])]
     if only and only not in tasks:
-        raise WrongCall(unknown(f"task in {name}", only, tasks))
+        raise UsageError(unknown(f"task in {name}", only, tasks))
     jobs: list[Job] = [
         functools.partial(_task, course, name, t, seeds) for t in tasks if only in ("", t)
     ]

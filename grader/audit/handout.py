@@ -3,7 +3,7 @@
 from ..course import Course
 from ..engine import Engine
 from ..handouts import leaks, starter_source
-from ..submissions import Submission
+from ..loading.submissions import Submission
 from .report import Report
 
 

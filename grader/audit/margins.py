@@ -3,7 +3,7 @@
 import math
 
 from ..engine import Engine
-from ..engine.racing import LONG_SECONDS
+from ..engine.timing import LONG_SECONDS
 from ..judging.digits import digits_kept
 from ..sandbox.timers import interrupt_after
 from ..tasks import Task, Variant

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..calling.calls import Inputs
-from ..calling.faults import Interruption
 from ..errors import CourseError
+from ..judging.calls import Inputs
+from ..judging.faults import Interruption
 from ..judging.shapes import as_numbers
 from ..judging.suites import Probe, Suite
 from ..judging.wording import show

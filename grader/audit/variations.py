@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..calling.calls import Inputs
+from ..judging.calls import Inputs
 
 
 def _with_zero(array: np.ndarray) -> np.ndarray:

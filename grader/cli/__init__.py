@@ -1,4 +1,4 @@
-"""The `numgrade` command. Each module here that defines `command` adds one subcommand.
+"""The `numgrade` command. Each module in `commands` adds one subcommand.
 
 A command parses, calls one function and prints. It imports that function when it runs, so that
 `--help` loads nothing but click.
@@ -13,6 +13,7 @@ import click
 
 from .. import __version__
 from ..errors import NumgradeError
+from . import commands
 
 
 class _Group(click.Group):
@@ -39,7 +40,5 @@ def main() -> None:
     os.environ.update(ONE_THREAD)
 
 
-for _found in pkgutil.iter_modules(__path__):
-    _module = importlib.import_module(f"{__name__}.{_found.name}")
-    if hasattr(_module, "command"):
-        main.add_command(_module.command)
+for _found in pkgutil.iter_modules(commands.__path__):
+    main.add_command(importlib.import_module(f"{commands.__name__}.{_found.name}").command)

@@ -1,33 +1,41 @@
-"""`numgrade demo`."""
+"""`numgrade demo`: a new course, and its sample class graded and reported."""
 
-import os
-import shlex
+import itertools
+from dataclasses import dataclass
 from pathlib import Path
 
-import click
+from ..course import Course
+from ..course.creation import create_course
+from ..gradebook import Gradebook
+from ..gradebook.grading import Run, grade_assignment
+from ..reports import Reports, write_reports
+from ..sandbox.client import CannotConfine, check_platform
+from .terminal import progress
 
-from .options import FOLDER
+
+@dataclass(frozen=True)
+class Demo:
+    course: Course
+    assignment: str
+    samples: Path
+    run: Run
+    reports: Reports
+    confined: bool
 
 
-@click.command("demo")
-@click.argument("folder", metavar="[DIR]", required=False, type=FOLDER)
-def command(folder: Path | None) -> None:
-    """Make a course and a sample class, and grade it.
-
-    DIR is a new folder, by default numgrade-demo.
-    """
-    from ..demo import run_demo
-    from ..terminal import show_class
-
-    demo = run_demo(folder)
-    show_class([grade.as_shown() for grade in demo.run.grades])
-    mistaken = (g for g in demo.run.grades if any(task.mistake for task in g.as_shown().tasks))
-    sample = next(demo.samples.glob(f"{next(mistaken).student.id}.*"))
-    click.echo(
-        f"\nClass report:      {os.path.relpath(demo.reports.overview)}\n"
-        f"Feedback pages:    {os.path.relpath(demo.reports.students)}{os.sep}\n"
-        f"One file's hints:  cd {shlex.quote(os.path.relpath(demo.course.root))} && numgrade grade "
-        f"{demo.assignment} {sample.relative_to(demo.course.root)} --dry-run"
-    )
-    if not demo.confined:
-        click.echo("This system cannot confine code, so `grade` will ask for --unconfined.")
+def run_demo(folder: Path | None) -> Demo:
+    """Make a course in `folder`, or in a new `numgrade-demo`, and grade the samples in it."""
+    check_platform(confine=False)
+    if folder is None:
+        names = (f"numgrade-demo{f'-{n}' * (n > 1)}" for n in itertools.count(1))
+        folder = next(Path(name) for name in names if not Path(name).exists())
+    course = create_course(folder)
+    samples = min(course.root.glob("assignments/*/samples"))
+    name, confined = samples.parent.name, True
+    try:
+        run = grade_assignment(course, name, [samples], progress=progress)
+    except CannotConfine:  # the samples are our own code, so they need no sandbox
+        confined = False
+        run = grade_assignment(course, name, [samples], progress=progress, unconfined=True)
+    with Gradebook.open(course) as book:
+        return Demo(course, name, samples, run, write_reports(book, book.work(name)), confined)

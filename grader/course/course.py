@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO
 
-from ..errors import CourseError, NumgradeError, WrongCall, other_format, unknown
+from ..errors import CourseError, NumgradeError, UsageError, other_format, unknown
 from ..tasks import Assignment
 from ..tasks.blame import authors_fault
 
@@ -41,7 +41,7 @@ class Course:
                 course = cls(folder)
                 course.settings  # noqa: B018  (refuse a broken or newer course at once)
                 return course
-        raise WrongCall(
+        raise UsageError(
             f"{start} is not inside a course: there is no course.toml. "
             "Change to your course's folder, or make one with `numgrade init DIR`."
         )
@@ -111,7 +111,7 @@ class Course:
     def folder(self, name: str) -> Path:
         """Return the folder of an assignment, or refuse an unknown name."""
         if name not in self.assignment_names:
-            raise WrongCall(unknown("assignment", name, self.assignment_names))
+            raise UsageError(unknown("assignment", name, self.assignment_names))
         return self.root / "assignments" / name
 
     def assignment(self, name: str) -> Assignment:

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from .. import package
-from ..errors import WrongCall
+from ..errors import UsageError
 from .course import FORMAT, Course
 
 _FOLDERS = ("reference", "assignments", "quizzes")
@@ -42,7 +42,7 @@ def create_course(folder: Path, empty: bool = False) -> Course:
     """Make a course in `folder`, with its own secret. Nothing that is there is replaced."""
     for name in ("course.toml", ".numgrade", *_FOLDERS):
         if (folder / name).exists():
-            raise WrongCall(f"{folder / name} already exists. Choose another folder.")
+            raise UsageError(f"{folder / name} already exists. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     if empty:
         for name in _FOLDERS:

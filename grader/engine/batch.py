@@ -8,9 +8,9 @@ from contextlib import closing
 from pathlib import Path
 
 from ..course import Course
-from ..records import Record
+from ..judging.records import Record
+from ..loading.submissions import Submission
 from ..sandbox.client import check_platform
-from ..submissions import Submission
 from .pool import Pool
 from .worker import Setup
 

@@ -4,15 +4,15 @@ import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from ..calling.calls import Run
 from ..errors import CourseError
 from ..judging import verdicts
+from ..judging.calls import Run
+from ..judging.records import Check, Kind, TaskResult
 from ..judging.verdicts import Finding, Locate
 from ..loading.cells import Cell, places
-from ..records import Check, Kind, TaskResult
 from .key import Key
-from .racing import Rivals, race
 from .session import Session
+from .timing import Rivals, race
 
 
 @dataclass

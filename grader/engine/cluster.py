@@ -16,11 +16,11 @@ from typing import Any
 
 from ..course import Course
 from ..errors import NumgradeError
+from ..judging.records import Record
+from ..loading.submissions import Submission
 from ..package import digest, modules
-from ..records import Record
-from ..submissions import Submission
-from .luggage import course_files
 from .pool import Pool
+from .snapshot import course_files
 from .worker import Setup
 
 try:

@@ -8,19 +8,19 @@ from pathlib import Path
 
 from ..course import Course
 from ..course.creation import bundled_course
+from ..course.variants import Release
 from ..errors import CourseError, Unreadable
+from ..judging.records import Check, Record, TaskResult
 from ..loading.cells import Sources, read_sources
+from ..loading.submissions import Submission
 from ..loading.written import written_answer
-from ..records import Check, Record, TaskResult
 from ..sandbox.client import SandboxFailure
 from ..sandbox.sandbox import Sandbox
-from ..submissions import Submission
 from ..tasks import Task, Variant, Written
-from ..variants import Release
 from .checking import check_tasks
 from .key import Key
-from .racing import Rivals
 from .session import Session
+from .timing import Rivals
 
 
 class Engine:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from ..calling.calls import Inputs, Target, separate
 from ..errors import CourseError
-from ..judging.suites import HardSuite, Suite, Suspect
+from ..judging.calls import Inputs, Target, separate
+from ..judging.suites import HardSuite, KnownMistake, Suite
 from ..sandbox import child, requests
 from ..sandbox.timers import interrupt_after
 from ..tasks import Task, Variant
@@ -19,7 +19,7 @@ _PATIENCE = 6  # the course's cases, solution and judge get this many times an a
 
 
 @dataclass(frozen=True)
-class Posed(Generic[S]):
+class PreparedSuite(Generic[S]):
     """A suite, and the request that holds its inputs and nothing else of it."""
 
     suite: S
@@ -35,25 +35,25 @@ class Key:
         self._parts: dict[object, Any] = {}
 
     @property
-    def hidden(self) -> Posed[Suite]:
+    def hidden(self) -> PreparedSuite[Suite]:
         return self._once("hidden", lambda: self._pose(self._draw(draw_suite, self._secret)))
 
     @property
-    def public(self) -> Posed[Suite]:
+    def public(self) -> PreparedSuite[Suite]:
         return self._once("public", lambda: self._pose(self._draw(draw_suite, PUBLIC)))
 
     @property
-    def suspects(self) -> list[Suspect]:
-        def find() -> list[Suspect]:
+    def suspects(self) -> list[KnownMistake]:
+        def find() -> list[KnownMistake]:
             return suspects_for(self.task, self.variant, self.hidden.suite, interrupt_after)
 
         return self._once("suspects", find)
 
     @property
-    def hard(self) -> Posed[HardSuite]:
-        def pose() -> Posed[HardSuite]:
+    def hard(self) -> PreparedSuite[HardSuite]:
+        def pose() -> PreparedSuite[HardSuite]:
             suite = self._draw(draw_hard_suite, self._secret)
-            return Posed(suite, self._request(suite.inputs, self.hidden.suite.seed))
+            return PreparedSuite(suite, self._request(suite.inputs, self.hidden.suite.seed))
 
         return self._once("hard", pose)
 
@@ -83,8 +83,8 @@ class Key:
         with authors_fault(self.task.solution), interrupt_after(_PATIENCE * self.task.seconds):
             return draw(self.task, self.variant, *arguments)
 
-    def _pose(self, suite: Suite) -> Posed[Suite]:
-        return Posed(suite, self._request(suite.inputs, suite.seed))
+    def _pose(self, suite: Suite) -> PreparedSuite[Suite]:
+        return PreparedSuite(suite, self._request(suite.inputs, suite.seed))
 
     def _request(self, inputs: Sequence[Inputs], seed: int, racer: Target | None = None) -> bytes:
         target, racing = racer or self.target, racer is not None

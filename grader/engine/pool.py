@@ -3,8 +3,8 @@
 import threading
 
 from ..errors import NumgradeError
-from ..records import Record
-from ..submissions import Submission
+from ..judging.records import Record
+from ..loading.submissions import Submission
 from .worker import Setup, Worker
 
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from .. import limits
-from ..calling.calls import Run
 from ..errors import Unreadable
+from ..judging.calls import Run
 from ..loading.cells import Sources
 from ..loading.rules import Rules
 from ..sandbox import child, requests

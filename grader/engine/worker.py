@@ -13,10 +13,10 @@ from typing import Any
 
 from ..course import Course
 from ..errors import NumgradeError
-from ..records import Record
+from ..judging.records import Record
+from ..loading.submissions import Submission
 from ..sandbox import channel
 from ..sandbox.launching import ONE_THREAD, launch
-from ..submissions import Submission
 from .engine import Engine
 
 

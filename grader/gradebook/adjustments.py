@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import unknown
-from ..roster import Roster, Student
-from ..tabular import Row, Table, header_key, read_table
 from .book import Work
 from .policy import Policy
+from .roster import Roster, Student
+from .tabular import Row, Table, header_key, read_table
 from .times import read_duration, read_time
 
 FILE_NAME = "adjustments.csv"

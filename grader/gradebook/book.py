@@ -12,12 +12,12 @@ from functools import lru_cache
 from typing import Literal
 
 from ..course import Course
-from ..errors import WrongCall, unknown
-from ..records import Record
-from ..roster import Student
-from ..submissions import Submission
+from ..errors import UsageError, unknown
+from ..judging.records import Record
+from ..loading.submissions import Submission
 from .attempts import Attempt, Delivery, joined
 from .database import connect, transaction
+from .roster import Student
 
 Kind = Literal["assignment", "quiz"]
 FILE_NAME = "gradebook.sqlite"
@@ -86,15 +86,15 @@ class Gradebook:
             return works["assignment", name]
         if not quiz and name in assignments:
             hint = " For the quiz of that name, add --quiz." if ("quiz", name) in works else ""
-            raise WrongCall(
+            raise UsageError(
                 f"Nothing is graded for {name} yet. Run `numgrade grade {name} PATH`.{hint}"
             )
         if ("quiz", name) in works:
             return works["quiz", name]
         quizzes = [name for kind, name in works if kind == "quiz"]
         if quiz:
-            raise WrongCall(unknown("marked quiz", name, quizzes))
-        raise WrongCall(unknown("assignment or marked quiz", name, {*assignments, *quizzes}))
+            raise UsageError(unknown("marked quiz", name, quizzes))
+        raise UsageError(unknown("assignment or marked quiz", name, {*assignments, *quizzes}))
 
     def students(self, work: Work) -> dict[str, Student]:
         """Return, in order of id, those who have work here or are on the latest roster."""

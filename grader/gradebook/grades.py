@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from ..judging.records import Record, Status
 from ..judging.text import points
-from ..records import Record, Status
-from ..roster import Student
 from .adjustments import FILE_NAME, Adjustment, read_adjustments, student_finder
 from .attempts import Attempt
 from .book import Gradebook, Work
 from .lateness import Lateness, lateness
 from .policy import Policy, read_policy
+from .roster import Student
 
 Standing = Literal["graded", "awaiting_marks", "needs_attention", "missing", "excused"]
 

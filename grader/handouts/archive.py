@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterable, Mapping
 
 from ..package import FOLDER, contents, digest
-from ..selfcheck.bundle import DATA
+from .selfcheck.bundle import DATA
 
 # A notebook carries an archive up to this size inside it. As text that is 70% of the code that a
 # submission may hold.
@@ -15,8 +15,14 @@ EMBEDDED_BYTES = 550_000
 _LINE = 8000  # characters: few enough lines to scroll past, and short enough for editors
 
 _PORTABLE = (
-    *("calling/*.py", "judging/*.py", "loading/*.py", "selfcheck/*.py"),
-    *("errors.py", "limits.py", "records.py", "variants/stamps.py"),
+    *("judging/**/*.py", "loading/*.py", "handouts/selfcheck/*.py"),
+    *("errors.py", "limits.py", "course/variants/stamps.py"),
+)
+_EMPTIED = (
+    "__init__.py",
+    "course/__init__.py",
+    "course/variants/__init__.py",
+    "handouts/__init__.py",
 )
 
 _MAIN = """\
@@ -33,9 +39,9 @@ try:
 except ImportError:
     sys.exit("The self-check needs numpy. Install it with: python -m pip install numpy")
 
-from {package}.selfcheck.command import main
-from {package}.selfcheck.live import SelfCheck
-from {package}.selfcheck.testing import failure
+from {package}.handouts.selfcheck.command import main
+from {package}.handouts.selfcheck.live import SelfCheck
+from {package}.handouts.selfcheck.testing import failure
 
 if __name__ == "__main__":
     sys.exit(main(os.path.dirname(__file__)))
@@ -125,7 +131,7 @@ def tests_source(tasks: Iterable[str]) -> str:
 @functools.cache
 def _engine() -> dict[str, bytes]:
     paths = sorted(path for pattern in _PORTABLE for path in FOLDER.glob(pattern))
-    modules = contents(paths, FOLDER) | {"__init__.py": b"", "variants/__init__.py": b""}
+    modules = contents(paths, FOLDER) | dict.fromkeys(_EMPTIED, b"")
     # Handouts of different versions may meet in one process, as when pytest finds several.
     package = "numgrade_check_" + digest(modules.items())[:8]
     vendored = {f"{package}/{name}": source for name, source in modules.items()}

@@ -6,7 +6,7 @@ import json
 import textwrap
 from collections.abc import Iterable
 
-from ..markup import MATH_CSS, to_html
+from ..course.markup import MATH_CSS, to_html
 from .cells import Cell
 
 _METADATA = {

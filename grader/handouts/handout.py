@@ -7,20 +7,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..course import Course
+from ..course.markup import BrokenFormula, to_html
+from ..course.variants import Stamp
 from ..errors import CourseError
 from ..judging.text import points
 from ..loading.written import PLACEHOLDER, marker
-from ..markup import BrokenFormula, to_html
-from ..selfcheck.bundle import INDEX, KITS, ClassList, Index, Kit, pack
 from ..tasks import Task, Variant
 from ..tasks.blame import authors_fault
 from ..tasks.options import variants_of
-from ..variants import Stamp
 from . import archive, forms
 from .briefing import demands, heading
 from .cells import Cell
-from .kits import make_kit
 from .outline import read_outline
+from .public_cases import make_kit
+from .selfcheck.bundle import INDEX, KITS, ClassList, Index, Kit, pack
 from .starters import starter_source
 
 _IDENTITY = """\

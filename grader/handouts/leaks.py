@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from functools import partial
 
 from ..course import Course
+from ..course.markup import new_parser
 from ..errors import Unreadable
 from ..loading import cells as loading
 from ..loading.program import Program
-from ..markup import new_parser
-from ..selfcheck.checking import as_at_grading, run_on
-from ..selfcheck.work import Work
 from ..tasks import Task
 from ..tasks.drawing import PUBLIC, draw_suite
 from ..tasks.options import variants_of
 from ..tasks.task import Function
 from .handout import Handouts
+from .selfcheck.checking import as_at_grading, run_on
+from .selfcheck.work import Work
 
 _TELLING = 24  # characters, without spaces: a shorter body may turn up in a text by chance
 

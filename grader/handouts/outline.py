@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from ..course import Course
+from ..course.markup import Template, new_parser, to_html
 from ..errors import CourseError, unknown
-from ..markup import Template, new_parser, to_html
 from ..tasks import Assignment
 from .cells import Cell
 from .demos import guarded

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..course import Course
+from ..course.variants import Release
 from ..errors import CourseError
-from ..roster import Roster, file_name
-from ..variants import Release
+from ..gradebook.roster import Roster, file_name
 from .archive import EMBEDDED_BYTES
 from .handout import Handout, Handouts
 from .leaks import leaks_in

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..course import stored_json, write_atomically
+from ..course.variants import Release
 from ..errors import NumgradeError
-from ..variants import Release
 
 FORMAT = 1
 Files = Mapping[str, bytes]

@@ -5,11 +5,11 @@ from collections.abc import Collection
 from pathlib import Path
 
 from ..errors import Unreadable
-from ..intake.entries import list_folder
-from ..intake.unpacking import unpack
+from ..judging.records import Record, TaskResult
 from ..judging.text import points, printable, task_text
-from ..records import Record, TaskResult
-from ..submissions import Submission
+from ..loading.submissions import Submission
+from .downloads.entries import list_folder
+from .downloads.unpacking import unpack
 
 _WIDTH = 92  # their pages do not wrap text, and would hide the end of a hint
 

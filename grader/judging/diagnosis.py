@@ -5,13 +5,15 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..calling.faults import Fault
 from .expectations import Anything
+from .faults import Fault
 from .shapes import as_numbers
-from .suites import Suite, Suspect, measured, satisfies
+from .suites import KnownMistake, Suite, measured, satisfies
 
 
-def matching(suite: Suite, suspects: Iterable[Suspect], outcomes: Sequence[Any]) -> list[Suspect]:
+def matching(
+    suite: Suite, suspects: Iterable[KnownMistake], outcomes: Sequence[Any]
+) -> list[KnownMistake]:
     """Return the suspects that agree with `outcomes` on every probe."""
     failures = set(suite.failures(outcomes))
     if not failures or len(outcomes) != len(suite.probes):
@@ -21,8 +23,8 @@ def matching(suite: Suite, suspects: Iterable[Suspect], outcomes: Sequence[Any])
     def value(i: int) -> Any:
         return measured(suite.measure, outcomes[i], suite.probes[i].inputs)
 
-    def agrees(suspect: Suspect, i: int) -> bool:
-        sign, outcome = suspect.signs[i], outcomes[i]
+    def agrees(suspect: KnownMistake, i: int) -> bool:
+        sign, outcome = suspect.outputs[i], outcomes[i]
         if sign is None:
             return i not in failures
         if isinstance(sign, Anything):  # such as a singular system, which may also raise
@@ -39,8 +41,8 @@ def matching(suite: Suite, suspects: Iterable[Suspect], outcomes: Sequence[Any])
 
 
 def diagnose(
-    suite: Suite, suspects: Iterable[Suspect], outcomes: Sequence[Any]
-) -> tuple[Suspect | None, Suspect | None]:
+    suite: Suite, suspects: Iterable[KnownMistake], outcomes: Sequence[Any]
+) -> tuple[KnownMistake | None, KnownMistake | None]:
     """Return the mistake, and the other convention, that `outcomes` agree with.
 
     Where two mistakes agree neither is named. Of several conventions, the nearest is named

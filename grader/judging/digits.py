@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..calling.faults import Fault
 from .expectations import Close, Expectation, Parts
+from .faults import Fault
 from .shapes import as_shape
 from .suites import HardSuite
 

@@ -1,71 +1,98 @@
-"""Putting a fault into words that name its cause."""
+"""What can happen in place of a returned value."""
 
-import builtins
-from dataclasses import replace
+from dataclasses import dataclass
+from types import TracebackType
+from typing import Literal
 
-from .. import limits
-from ..calling.calls import Target
-from ..calling.faults import Fault
+FaultKind = Literal[
+    "missing",  # the name is never defined
+    "unfinished",  # it is still the starter's stub
+    "broken",  # a statement that the answer needs has failed
+    "raised",
+    "refused",  # a library or a call that the assignment does not allow
+    "recursion",
+    "exit",
+    "prompt",
+    "opaque",  # the returned value is not a plain one
+    "oversized",
+    "time",
+    "asleep",
+    "memory",
+    "flood",
+    "disk",
+    "threads",
+    "crash",
+]
+# After one of these the remaining cases are not tried, and the process is not used again.
+FATAL = frozenset({"time", "asleep", "memory", "flood", "disk", "threads", "crash", "oversized"})
 
-_OUR_ERRORS = {"LinAlgError", "AxisError", "Refused"}
+Frame = tuple[int, int]  # the index of a cell among all of the submission's, and a line in it
+CELL_PREFIX = "<submitted cell "
 
 
-def without_own_words(fault: Fault) -> Fault:
-    """Return `fault` without any text that the student's code could have made from an input."""
-    builtin = getattr(builtins, fault.name, None)
-    known = fault.name in _OUR_ERRORS or (isinstance(builtin, type) and builtin is not type)
-    return replace(fault, name=fault.name if known else "", text="")
+@dataclass(frozen=True)
+class Fault:
+    """A call that gave no value. `name` and `text` may come from the student's code."""
+
+    kind: FaultKind
+    name: str = ""
+    text: str = ""
+    frames: tuple[Frame, ...] = ()
 
 
-def describe(fault: Fault, target: Target) -> tuple[str, str]:
-    """Return what happened, to follow the task's name, and what to try."""
-    error = ": ".join(filter(None, (fault.name, fault.text))).rstrip(".") or "an exception"
-    what = "variable" if target.variable else "function or class"
-    value = f"an object of type {fault.name}" if fault.name else "an object"
-    return {
-        "missing": (f"there is no {what} of this name.", "Check its spelling and letter case."),
-        "unfinished": (
-            "it reaches `raise NotImplementedError`." if fault.frames else "not attempted yet.",
-            "",
-        ),
-        "broken": (f"a statement that it needs fails with {error}.", ""),
-        "raised": (f"raised {error}.", ""),
-        "refused": (f"{fault.text or 'it uses a library or a call that is not allowed'}.", ""),
-        "recursion": (
-            "its recursion went too deep (RecursionError).",
-            "Does every call come closer to a case that stops?",
-        ),
-        "exit": ("it exits the program (SystemExit).", "Return the result instead."),
-        "prompt": (
-            "it waits for input(), and nobody is there to type.",
-            "An answer gets all that it needs from its arguments.",
-        ),
-        "opaque": (
-            f"it returned {value}, which is not a plain value.",
-            "Return numbers, arrays, or lists or tuples of them.",
-        ),
-        "oversized": (
-            f"it returned a value that is too large: over {limits.VALUE_BYTES // limits.MB} MB, "
-            f"or nested more than {limits.VALUE_DEPTH} deep.",
-            "Check the shape of the result.",
-        ),
-        "time": (
-            f"it did not finish within the time limit, {target.seconds:g} s of CPU time.",
-            "Look for a loop that never ends.",
-        ),
-        "asleep": (
-            f"it slept or waited for over {limits.ASLEEP_SECONDS:g} s, the time limit for that.",
-            "Remove calls that wait, such as time.sleep.",
-        ),
-        "memory": (
-            f"it ran out of memory: the limit is {limits.MEMORY_BYTES // limits.MB} MB.",
-            "Look for an array or a list far larger than the inputs.",
-        ),
-        "flood": (
-            "it flooded its output, and was stopped for printing too much.",
-            "Look for a print inside a loop that never ends.",
-        ),
-        "disk": ("it wrote too much to files or to its output.", "An answer need write nothing."),
-        "threads": (f"it started more than {limits.THREADS} threads.", ""),
-        "crash": (f"it crashed or exited the interpreter ({fault.text or 'no reply came'}).", ""),
-    }[fault.kind]
+class Interruption(BaseException):
+    """Stops an answer from outside. It is no `Exception`, so ordinary handlers let it through."""
+
+    def __init__(self, kind: FaultKind = "time") -> None:
+        self.kind = kind
+
+
+class Refused(ImportError):
+    """The answer used a library or a call that the assignment does not allow."""
+
+
+class NotPlain(Exception):
+    """A returned value that cannot be judged."""
+
+    def __init__(self, kind: FaultKind, name: str = "") -> None:
+        self.kind, self.name = kind, name
+
+
+def cell_filename(index: int) -> str:
+    """Return the name under which a cell is compiled, by which its frames are known."""
+    return f"{CELL_PREFIX}{index}>"
+
+
+def fault_from(error: BaseException) -> Fault:
+    """Return the fault that `error` stands for, with the student's frames only."""
+    frames = _own_frames(error.__traceback__)
+    if isinstance(error, Interruption):
+        return Fault(error.kind, frames=frames)
+    if isinstance(error, NotPlain):
+        return Fault(error.kind, error.name)
+    kinds: dict[type, FaultKind] = {
+        Refused: "refused",
+        MemoryError: "memory",
+        RecursionError: "recursion",
+        SystemExit: "exit",
+        NotImplementedError: "unfinished",
+    }
+    known = [kind for cls, kind in kinds.items() if isinstance(error, cls)]
+    try:
+        text = str(error)[:500]
+    except Exception:  # the student's own `__str__`
+        text = ""
+    return Fault(known[0] if known else "raised", type(error).__name__[:100], text, frames)
+
+
+def _own_frames(traceback: TracebackType | None) -> tuple[Frame, ...]:
+    frames: dict[Frame, None] = {}
+    while traceback:
+        filename = traceback.tb_frame.f_code.co_filename
+        index = filename.removeprefix(CELL_PREFIX).removesuffix(">")
+        if filename.startswith(CELL_PREFIX) and index.isdecimal():
+            frame = (int(index), traceback.tb_lineno or 1)
+            frames.pop(frame, None)  # recursion shows each line once
+            frames[frame] = None
+        traceback = traceback.tb_next
+    return tuple(frames)[-5:]

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..calling.calls import Inputs, Shipped, Target
-from ..calling.faults import Fault
+from .calls import Inputs, Shipped, Target
 from .expectations import Expectation
+from .faults import Fault
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Suite:
 
 
 @dataclass(frozen=True, eq=False)
-class Suspect:
+class KnownMistake:
     """A known way to be wrong, and what it gives on each probe of a suite.
 
     A sign is None where the suspect happens to be right. `convention` is set where the suspect
@@ -56,7 +56,7 @@ class Suspect:
 
     name: str
     hint: str
-    signs: tuple[Expectation | Fault | None, ...]
+    outputs: tuple[Expectation | Fault | None, ...]
     measure: Shipped | None = None
     convention: dict[str, str] | None = None
 

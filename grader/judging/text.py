@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
-from ..records import Check, TaskResult
+from .records import Check, TaskResult
 
 
 def points(value: float | None) -> str:

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from ..calling.calls import Run, Target
-from ..calling.faults import Fault, Frame
-from ..records import Check, Example, Kind, Place, TaskResult
+from .calls import Run, Target
 from .diagnosis import diagnose, fingerprint
 from .digits import digits_kept
-from .faults import describe, without_own_words
+from .fault_messages import describe, without_own_words
+from .faults import Fault, Frame
+from .records import Check, Example, Kind, Place, TaskResult
 from .shapes import as_numbers, as_shape
-from .suites import HardSuite, Probe, Suite, Suspect, measured
+from .suites import HardSuite, KnownMistake, Probe, Suite, measured
 from .wording import common_error, show
 
 Locate = Callable[[Iterable[Frame]], tuple[Place, ...]]
@@ -54,7 +54,7 @@ def is_worth_showing(suite: Suite, run: Run) -> bool:
 def failed_correctness(
     suite: Suite,
     run: Run,
-    suspects: Iterable[Suspect],
+    suspects: Iterable[KnownMistake],
     public: tuple[Suite, Run] | None,
     locate: Locate,
 ) -> Finding:

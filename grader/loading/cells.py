@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from .. import limits
-from ..calling.faults import Frame
 from ..errors import Unreadable
-from ..records import Place
+from ..judging.faults import Frame
+from ..judging.records import Place
 
 # Browsers add a suffix of their own to a download: "work.ipynb.json", "work.py.txt".
 _CODE_NAME = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
-from ..calling.faults import Refused
+from ..judging.faults import Refused
 from . import inert, pools
 
 

@@ -7,9 +7,9 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from ..calling.calls import Inputs, Run, Target, Timer, call_all, steady
-from ..calling.faults import Fault
 from ..errors import Unreadable
+from ..judging.calls import Inputs, Run, Target, Timer, call_all, steady
+from ..judging.faults import Fault
 from .cells import Cell
 from .choosing import choose
 from .inert import Inert

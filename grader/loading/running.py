@@ -12,8 +12,8 @@ from types import ModuleType
 from typing import Any
 
 from .. import limits
-from ..calling.calls import Target, Timer
-from ..calling.faults import Fault, Interruption, fault_from
+from ..judging.calls import Target, Timer
+from ..judging.faults import Fault, Interruption, fault_from
 from .inert import Inert
 from .libraries import Libraries
 from .names import Names

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from types import CodeType
 
-from ..calling.faults import cell_filename
+from ..judging.faults import cell_filename
 from .cells import Cell
 from .names import Names, bound_by, names_of, root_name
 from .splitting import Broken, split

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..course import Course, write_atomically
-from ..errors import NumgradeError, WrongCall
+from ..errors import NumgradeError, UsageError
+from ..gradebook.roster import Roster
+from ..integrations.canvas import quiz_package as canvas
+from ..integrations.moodle import quiz_xml as moodle
 from ..phrases import counted
-from ..roster import Roster
 from .builds import Build, load_builds, make_code, save_build, variants_by_code
 from .dealing import Deck
-from .formats import canvas, moodle, paper, practice
+from .formats import paper, practice
 from .formats.lms import pool_name
 from .formats.typesetting import LMS, PAGE
 from .formats.typst_text import PAPER
@@ -40,7 +42,7 @@ def build_quiz(
     """Build a quiz as "html", "pdf", "moodle" or "canvas", for a class or in so many variants."""
     count = readers if isinstance(readers, int) else len(readers)
     if not 1 <= count <= MOST_VARIANTS:
-        raise WrongCall(f"A build has from 1 to {MOST_VARIANTS} variants, not {count}.")
+        raise UsageError(f"A build has from 1 to {MOST_VARIANTS} variants, not {count}.")
     quiz = quiz_or_question(course, name)
     deck = Deck(course, quiz, seed, {"html": PAGE, "pdf": PAPER}.get(medium, LMS))
     # Only the practice page is for students' eyes, so by default it lies apart from the keys.

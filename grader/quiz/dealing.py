@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..course import Course
 from ..errors import CourseError, NumgradeError
-from ..roster import Student
+from ..gradebook.roster import Student
 from ..tasks.drawing import stable_number
 from .builds import Build, Paper, Variant, make_code
 from .drawing import Dealer

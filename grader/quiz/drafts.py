@@ -9,8 +9,8 @@ from typing import Any
 
 import jinja2
 
+from ..course.markup import Template
 from ..errors import CourseError
-from ..markup import Template
 from .authoring.answers import Ask
 from .authoring.chance import Chance, Flawed, Rejected
 from .authoring.plots import Plot

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from ..calling.seeding import seeded
 from ..errors import CourseError
+from ..judging.seeding import seeded
 from ..tasks.drawing import stable_number
 from .authoring.chance import Flawed, Rejected
 from .drafts import Draft

@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from ..course import Course
-from ..errors import CourseError, WrongCall, unknown
-from ..markup import Template
-from .authoring import answers, showing, slips
+from ..course.markup import Template
+from ..errors import CourseError, UsageError, unknown
+from .authoring import answers, showing
+from .authoring import mistakes as slips
 from .authoring.chance import Chance, Rejected, require
 from .authoring.plots import Plot
 from .drafts import Draft, stand_in
@@ -48,7 +49,7 @@ def question_names(course: Course) -> list[str]:
 def question_path(course: Course, name: str) -> Path:
     """Return where the question `name` is, or would be."""
     if not NAME.fullmatch(name):
-        raise WrongCall(f"{name!r} cannot name a question: {NAME_RULE}.")
+        raise UsageError(f"{name!r} cannot name a question: {NAME_RULE}.")
     return course.root / FOLDER / f"{name}.md"
 
 
@@ -59,7 +60,7 @@ class Question:
         self.name, self.file = name, f"{FOLDER}/{name}.md"
         path = question_path(course, name)
         if not path.is_file():
-            raise WrongCall(unknown("question", name, question_names(course)))
+            raise UsageError(unknown("question", name, question_names(course)))
         try:
             self._source = path.read_text("utf-8-sig")
         except UnicodeDecodeError as error:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from ..course import Course, read_toml
-from ..errors import CourseError, WrongCall, unknown
+from ..errors import CourseError, UsageError, unknown
 from .questions import NAME, NAME_RULE, question_names
 
 FORMAT = 1
@@ -50,7 +50,7 @@ def quiz_names(course: Course) -> list[str]:
 def load_quiz(course: Course, name: str) -> Quiz:
     """Return the quiz `name`, or say what is wrong with its file."""
     if name not in quiz_names(course):
-        raise WrongCall(unknown("quiz", name, quiz_names(course)))
+        raise UsageError(unknown("quiz", name, quiz_names(course)))
     if not NAME.fullmatch(name):
         raise CourseError(f"quizzes/{name}.toml:1: rename this file: {NAME_RULE}")
     return _Reader(course, name).quiz()
@@ -64,8 +64,8 @@ def quiz_or_question(course: Course, name: str) -> Quiz:
     if name in questions:
         return Quiz(name, name.replace("_", " ").capitalize(), (Slot((name,), 1.0),))
     if difflib.get_close_matches(name, questions) and not difflib.get_close_matches(name, quizzes):
-        raise WrongCall(unknown("quiz or question", name, questions))
-    raise WrongCall(unknown("quiz", name, quizzes))
+        raise UsageError(unknown("quiz or question", name, questions))
+    raise UsageError(unknown("quiz", name, quizzes))
 
 
 class _Reader:

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..course import Course
-from ..errors import CourseError, WrongCall
+from ..errors import CourseError, UsageError
 from ..gradebook import Work
 from ..gradebook.adjustments import COLUMNS, FILE_NAME
+from ..gradebook.tabular import Dialect, header_key, read_table, table_bytes
 from ..quiz.marking import Analysis
-from ..tabular import Dialect, header_key, read_table, table_bytes
 from .pages import render
 from .plots import histogram
 from .summary import Answer, Summary
@@ -47,7 +47,7 @@ def class_page(
 def answers_page(course: Course, work: Work, summary: Summary) -> bytes:
     """Return every answer to each written question, those without a mark first."""
     prompts = {}
-    with suppress(CourseError, WrongCall):  # answers can be marked while the course is in mid-edit
+    with suppress(CourseError, UsageError):  # answers can be marked while the course is in mid-edit
         if work.kind == "assignment":
             prompts = {q.name: q.prompt for q in course.assignment(work.name).written}
     questions = []

@@ -10,8 +10,8 @@ import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
+from ..course.markup import MATH_CSS, inline_html, new_parser, to_html
 from ..judging.text import points
-from ..markup import MATH_CSS, inline_html, new_parser, to_html
 from ..phrases import counted
 
 GENERATOR = '<meta name="generator" content="numgrade">'  # tells our pages from other files

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from ..errors import Unreadable
 from ..gradebook import Grade, Gradebook, Work
+from ..judging.records import Place, TaskResult
 from ..loading.cells import read_sources
-from ..records import Place, TaskResult
 from .pages import render
 from .plots import comparison
 from .quizzes import questions_of

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from ..gradebook import Grade, Work
-from ..records import Check, TaskResult
+from ..judging.records import Check, TaskResult
 
 _MOST_VALUES = 20  # an option with more, such as a quiz's variant code, makes no useful table
 

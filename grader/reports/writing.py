@@ -8,9 +8,9 @@ from urllib.parse import quote
 from ..course import write_atomically
 from ..errors import NumgradeError
 from ..gradebook import Gradebook, Work, final_grades
+from ..gradebook.roster import file_name
+from ..gradebook.staleness import overtaken
 from ..quiz.marking import Analysis
-from ..roster import file_name
-from ..term.basis import overtaken
 from .instructor import answers_page, class_page
 from .pages import GENERATOR
 from .quizzes import keys_of

@@ -11,10 +11,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..calling import codec
-from ..calling.calls import Inputs, Run, Target
-from ..calling.faults import Fault, Interruption
 from ..errors import Unreadable
+from ..judging import codec
+from ..judging.calls import Inputs, Run, Target
+from ..judging.faults import Fault, Interruption
 from ..loading.cells import Cell
 from ..loading.program import Program
 from ..loading.rules import Rules

@@ -23,9 +23,9 @@ from typing import Any, NoReturn
 from .. import limits
 from . import channel, child
 from .launching import ONE_THREAD
-from .rehearsal import rehearse
-from .spellings import add_other_spellings
+from .numpy_compat import add_other_spellings
 from .visibility import visible
+from .warmup import rehearse
 
 if sys.platform == "linux":
     from . import linux

@@ -4,7 +4,7 @@ import signal
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from ..calling.faults import Interruption
+from ..judging.faults import Interruption
 
 _GRACE_SECONDS = 0.25
 

@@ -11,9 +11,9 @@ from contextlib import suppress
 from typing import Any, get_args
 
 from .. import limits
-from ..calling import codec
-from ..calling.calls import Run
-from ..calling.faults import Fault, FaultKind
+from ..judging import codec
+from ..judging.calls import Run
+from ..judging.faults import Fault, FaultKind
 from ..judging.text import printable
 from . import channel, child
 from .client import ForkServer, SandboxFailure

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..calling.faults import Interruption
 from ..errors import CourseError
+from ..judging.faults import Interruption
 
 _ENGINE = str(Path(__file__).parent.parent) + os.sep
 _NOT_THE_AUTHORS = ("<", _ENGINE, sysconfig.get_path("stdlib") + os.sep)

@@ -12,13 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from ..calling.calls import Inputs, Timer, call_all, separate, steady
-from ..calling.faults import Fault
-from ..calling.values import Flattener
 from ..errors import CourseError
+from ..judging.calls import Inputs, Timer, call_all, separate, steady
 from ..judging.expectations import Expectation, expectation
+from ..judging.faults import Fault
 from ..judging.shapes import as_numbers
-from ..judging.suites import HardSuite, Probe, Suite, Suspect, satisfies
+from ..judging.suites import HardSuite, KnownMistake, Probe, Suite, satisfies
+from ..judging.values import Flattener
 from .blame import authors_fault, place_of
 from .options import Variant, bind, variants_of
 from .task import Function, Part, Task
@@ -121,7 +121,7 @@ def make_probe(
 
 def suspects_for(
     task: Task, variant: Variant, suite: Suite, timer: Timer = nullcontext
-) -> list[Suspect]:
+) -> list[KnownMistake]:
     """Return the mistakes, and the other variants' solutions, that `suite` can tell apart."""
     variant = task.own(variant)
     mistakes = [mistake for mistake in task.mistakes if mistake.applies(variant)]
@@ -129,7 +129,7 @@ def suspects_for(
     for other in variants_of(task.options):
         if other != variant and (suspect := _convention(task, variant, suite, other)):
             suspects.append(suspect)
-    return [s for s in suspects if any(sign is not None for sign in s.signs)]
+    return [s for s in suspects if any(sign is not None for sign in s.outputs)]
 
 
 def mistake_suspect(
@@ -139,23 +139,25 @@ def mistake_suspect(
     mistake: Part,
     outcomes: list[Any] | None = None,
     timer: Timer = nullcontext,
-) -> Suspect:
-    """Return the signs by which a mistake is known. `outcomes` are its own, if it has been run."""
-    signs: list[Expectation | Fault | None] = [None] * len(suite.probes)
+) -> KnownMistake:
+    """Return the outputs by which a mistake is known. `outcomes` are its own, if it has been run."""
+    outputs: list[Expectation | Fault | None] = [None] * len(suite.probes)
     if mistake.like:
         with authors_fault(mistake.like):
-            signs[:] = [_judged_by(task, mistake.like, variant, inputs) for inputs in suite.inputs]
-        return Suspect(mistake.name, mistake.sentence, tuple(signs), suite.measure)
+            outputs[:] = [
+                _judged_by(task, mistake.like, variant, inputs) for inputs in suite.inputs
+            ]
+        return KnownMistake(mistake.name, mistake.sentence, tuple(outputs), suite.measure)
     outcomes = outcomes or run(task, mistake.function, variant, suite.inputs, suite.seed, timer)
     for i in suite.failures(outcomes):
         outcome = outcomes[min(i, len(outcomes) - 1)]
         with authors_fault(mistake.function):
             is_fault = isinstance(outcome, Fault)
-            signs[i] = outcome if is_fault else expectation(outcome, task.rtol, task.atol)
-    return Suspect(mistake.name, mistake.sentence, tuple(signs))
+            outputs[i] = outcome if is_fault else expectation(outcome, task.rtol, task.atol)
+    return KnownMistake(mistake.name, mistake.sentence, tuple(outputs))
 
 
-def _convention(task: Task, variant: Variant, suite: Suite, other: Variant) -> Suspect | None:
+def _convention(task: Task, variant: Variant, suite: Suite, other: Variant) -> KnownMistake | None:
     try:
         probes = [make_probe(task, other, Part(task.solution), inputs) for inputs in suite.inputs]
     except CourseError:  # these inputs make no sense under that convention
@@ -174,9 +176,9 @@ def _convention(task: Task, variant: Variant, suite: Suite, other: Variant) -> S
         + " ".join(option.values[variant[option.name]] for option in differing)
     )
     name = "convention:" + ",".join(f"{option}={value}" for option, value in followed.items())
-    signs = tuple(probe.expected for probe in probes)
-    return Suspect(
-        name, " ".join(hint.split()), signs, task.shipped(task.measure_part, other), followed
+    outputs = tuple(probe.expected for probe in probes)
+    return KnownMistake(
+        name, " ".join(hint.split()), outputs, task.shipped(task.measure_part, other), followed
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..calling.output import silenced
+from ..judging.output import silenced
 
 
 @contextmanager

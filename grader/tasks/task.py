@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, overload
 
 from .. import limits
-from ..calling.calls import Shipped, Target
 from ..errors import unknown
+from ..judging.calls import Shipped, Target
 from ..judging.expectations import ATOL, RTOL
 from .options import Option, Variant, wanted_options
 from .shipping import standalone_source

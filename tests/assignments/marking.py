@@ -5,7 +5,7 @@ from pathlib import Path
 import reference
 from grader.course.creation import create_course
 from grader.engine import Engine
-from grader.submissions import Submission
+from grader.loading.submissions import Submission
 
 
 def open_engine(tmp_path_factory, name):

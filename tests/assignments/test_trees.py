@@ -9,7 +9,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from assignments.trees import chances, forest_trials, forests
-from assignments.trees.habits import Habits
+from assignments.trees.configurable_forest import Habits
 from grader.judging.diagnosis import diagnose
 from grader.tasks.drawing import draw_suite, run, suspects_for
 from reference.trees import descend, grow

@@ -11,7 +11,7 @@ import pytest
 
 from tests.docs.pages import PAGES, blocks
 from tests.engine.answers import RIGHT, SAMPLES, write_assignment
-from tests.intake import downloads
+from tests.integrations.downloads import downloads
 
 # The tutorial has a test of its own, and the benchmarks take minutes.
 _RUN_ELSEWHERE = ("docs/tutorial.md", "docs/benchmarks.md")

@@ -5,23 +5,26 @@ from string import ascii_lowercase
 
 import pytest
 
-from grader import limits, terminal
+from grader import limits
 from grader.audit import auditing
-from grader.authoring import conversion, creation, reading, recording
-from grader.cli import quiz
+from grader.cli import terminal
+from grader.cli.commands import quiz
+from grader.course.authoring import conversion, creation, reading, recording
+from grader.course.variants import release
 from grader.engine import cluster, key
 from grader.gradebook import database
-from grader.handouts import archive, kits
-from grader.intake import entries, gathering, gradescope, layouts, unpacking
+from grader.gradebook.tabular import reading as tables
+from grader.handouts import archive
+from grader.handouts import public_cases as kits
+from grader.handouts.selfcheck import command
+from grader.integrations.downloads import entries, gathering, layouts, unpacking
+from grader.integrations.gradescope import download as gradescope
 from grader.limits import MB
 from grader.loading import running, written
 from grader.quiz import building, drawing, items, questions
 from grader.quiz.authoring import answers, plots
 from grader.quiz.marking import typed
 from grader.sandbox import child, server
-from grader.selfcheck import command
-from grader.tabular import reading as tables
-from grader.variants import release
 from tests.docs.pages import PAGES, ROOT
 
 _UNITS = {"MB": MB, "kB": 1000}

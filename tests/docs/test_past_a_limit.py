@@ -9,24 +9,26 @@ from textwrap import dedent
 
 import pytest
 
-from grader import limits, terminal
-from grader.authoring import recording
-from grader.authoring.creation import create_assignment
+from grader import limits
+from grader.cli import terminal
+from grader.course.authoring import recording
+from grader.course.authoring.creation import create_assignment
 from grader.course.creation import create_course
 from grader.engine import Engine
 from grader.errors import CourseError, NumgradeError, Unreadable
 from grader.gradebook import database
+from grader.gradebook.roster import read_roster
+from grader.gradebook.tabular import reading
 from grader.handouts.releasing import release_assignment
-from grader.intake import gather, gradescope, layouts
+from grader.integrations.downloads import gather, layouts
+from grader.integrations.gradescope import download as gradescope
+from grader.judging.records import Record
 from grader.loading import written
 from grader.loading.cells import read_sources
-from grader.records import Record
-from grader.roster import read_roster
-from grader.submissions import Submission
-from grader.tabular import reading
+from grader.loading.submissions import Submission
 from tests.engine.answers import script, task, write_assignment
 from tests.handouts.small import small_course
-from tests.intake import downloads
+from tests.integrations.downloads import downloads
 
 ANN = downloads.Upload(downloads.Person("Ann", "Sample", "007", "ann", 11), {"a.py": "x = 1"})
 TASKS = """
@@ -125,7 +127,7 @@ def test_a_slow_statement_fails_the_answer_that_rests_on_it(engine):
 def test_a_slow_import_is_stopped(tmp_path):
     (tmp_path / "slow.py").write_text("while True: pass\n")
     code = """
-        from grader.calling.calls import Target
+        from grader.judging.calls import Target
         from grader.loading import running
         from grader.loading.cells import read_sources
         from grader.loading.program import Program

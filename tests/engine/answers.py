@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from textwrap import dedent
 
-from grader.submissions import Submission
+from grader.loading.submissions import Submission
 
 SAMPLES = Path(__file__).parents[2] / "assignments/regression/samples"
 RIGHT = (SAMPLES / "sample_right.py").read_text()

@@ -6,7 +6,7 @@ from grader import limits
 from grader.engine import Engine
 from grader.engine.batch import grade_all
 from grader.errors import CourseError
-from grader.submissions import Submission
+from grader.loading.submissions import Submission
 from tests.engine.answers import RIGHT, notebook, script, task, with_, write_assignment
 
 UNREADABLE = {

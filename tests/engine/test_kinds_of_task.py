@@ -6,7 +6,7 @@ import pytest
 
 from grader.course.creation import create_course
 from grader.engine import Engine
-from grader.submissions import Submission
+from grader.loading.submissions import Submission
 from tests.engine.answers import notebook, script, task, write_assignment
 
 TASKS = """

@@ -5,7 +5,7 @@ from textwrap import dedent, indent
 
 import pytest
 
-from grader.submissions import Submission
+from grader.loading.submissions import Submission
 from tests.engine.answers import RIGHT, SAMPLES, lost, notebook, script, with_
 
 USES_ONE = "def fit_slope(x, y):\n    return ONE * (x @ y) / (x @ x)\n"

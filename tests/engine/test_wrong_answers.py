@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.submissions import Submission
+from grader.loading.submissions import Submission
 from tests.engine.answers import RIGHT, SAMPLES, lost, notebook, script, task, with_
 
 UNRULY = {

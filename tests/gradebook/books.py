@@ -2,9 +2,9 @@
 
 from grader.course import Course
 from grader.gradebook import Delivery, Gradebook, final_grades
-from grader.records import Check, Record, TaskResult
-from grader.roster import Student
-from grader.submissions import Submission
+from grader.gradebook.roster import Student
+from grader.judging.records import Check, Record, TaskResult
+from grader.loading.submissions import Submission
 
 POINTS = {"code": 8.0, "why": 2.0}
 

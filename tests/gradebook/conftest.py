@@ -1,3 +1,3 @@
-from tests.term.conftest import small
+from tests.gradebook.term.conftest import small
 
 __all__ = ["small"]

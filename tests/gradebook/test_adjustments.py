@@ -4,9 +4,9 @@ from datetime import datetime
 
 import pytest
 
-from grader.errors import NumgradeError, WrongCall
+from grader.errors import NumgradeError, UsageError
 from grader.gradebook import Gradebook
-from grader.roster import Student
+from grader.gradebook.roster import Student
 from tests.gradebook.books import POINTS, add, grades, result
 
 HEADER = "assignment,student,task,score,extension,comment\n"
@@ -87,7 +87,7 @@ def test_a_quiz_and_an_assignment_of_one_name_are_kept_apart(small):
         book.enter(quiz, Student("al"), result("al", 3))  # marked again, with a corrected key
         book.begin("quiz", "recap", "Recap", POINTS)
         assert book.work("recap").kind == "quiz"
-        with pytest.raises(WrongCall, match="Did you mean 'recap'"):
+        with pytest.raises(UsageError, match="Did you mean 'recap'"):
             book.work("recp")
     rows = "assignment,quiz,student,task,score\n,sums,al,why,1"
     assert grades(small, 'attempts = "best"', rows, quiz=True)["al"].score == 4

@@ -13,15 +13,15 @@ import pytest
 
 from grader.course import Course
 from grader.course.creation import bundled_course, create_course
+from grader.course.variants import Release
 from grader.engine import Engine
 from grader.handouts import Handouts
 from grader.handouts.leaks import leaks_in
-from grader.selfcheck.bundle import Bundle
-from grader.selfcheck.checking import check_tasks, passed, run_on
-from grader.selfcheck.work import Objects, Work
-from grader.submissions import Submission
+from grader.handouts.selfcheck.bundle import Bundle
+from grader.handouts.selfcheck.checking import check_tasks, passed, run_on
+from grader.handouts.selfcheck.work import Objects, Work
+from grader.loading.submissions import Submission
 from grader.tasks.options import bind
-from grader.variants import Release
 from tests.handouts import notebooks
 from tests.handouts.inlining import answer, stated_variant
 from tests.handouts.notebooks import cells_of, filled, printed

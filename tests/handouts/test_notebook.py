@@ -4,10 +4,10 @@ import nbformat
 import pytest
 from nbconvert import PythonExporter
 
+from grader.course.variants import Release
 from grader.engine import Engine
 from grader.handouts import Handouts
-from grader.submissions import Submission
-from grader.variants import Release
+from grader.loading.submissions import Submission
 from tests.handouts.notebooks import cells_of, filled, printed, read
 from tests.handouts.small import ENERGY, MEANS, energy_for
 

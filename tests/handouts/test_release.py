@@ -7,12 +7,12 @@ import zlib
 
 import pytest
 
+from grader.course.variants import Release
 from grader.errors import NumgradeError
+from grader.gradebook.roster import Roster, Student
 from grader.handouts.archive import EMBEDDED_BYTES
 from grader.handouts.releasing import release_assignment
-from grader.roster import Roster, Student
-from grader.selfcheck.bundle import Bundle
-from grader.variants import Release
+from grader.handouts.selfcheck.bundle import Bundle
 from tests.handouts.small import HANDOUT, TASKS, rewritten
 
 FILES = {"energy.ipynb", "energy.py", "energy.html", "check.pyz", "test_energy.py"}

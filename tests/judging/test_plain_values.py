@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from grader import limits
-from grader.calling.codec import Garbled, decode, encode
-from grader.calling.faults import NotPlain
-from grader.calling.values import Flattener
+from grader.judging.codec import Garbled, decode, encode
 from grader.judging.diagnosis import fingerprint
 from grader.judging.expectations import AnyOf, Between, EachIn, expectation
+from grader.judging.faults import NotPlain
+from grader.judging.values import Flattener
 from grader.judging.wording import show
 
 SCALARS = (

@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
-from grader.errors import NumgradeError, WrongCall
+from grader.errors import NumgradeError, UsageError
+from grader.gradebook.roster import Roster, Student
 from grader.quiz.building import MOST_VARIANTS, build_quiz
 from grader.quiz.builds import load_builds, variants_by_code
-from grader.roster import Roster, Student
 from tests.quiz.samples import QUESTIONS, question, write_question
 
 NAME = '=Zoë "#panic()" ] $x$ \\'
@@ -134,7 +134,7 @@ def test_a_broken_formula_stops_a_build_before_anything_is_written(sums):
 
 @pytest.mark.parametrize("count", [0, MOST_VARIANTS + 1])
 def test_the_number_of_variants_is_limited(sums, count):
-    with pytest.raises(WrongCall, match="from 1 to"):
+    with pytest.raises(UsageError, match="from 1 to"):
         build_quiz(sums, "sums", "html", count)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.errors import CourseError, WrongCall
+from grader.errors import CourseError, UsageError
 from grader.quiz import create_question, load_quiz
 from grader.quiz.drawing import draw
 from grader.quiz.questions import Question
@@ -49,7 +49,7 @@ def test_a_question_may_reach_a_limit_but_not_pass_it(sums, text, last, beyond, 
 def test_a_questions_name_has_at_most_80_characters(sums):
     create_question(sums, "q" * 80)
     assert draw(Question(sums, "q" * 80), "1").question == "q" * 80
-    with pytest.raises(WrongCall, match="at most 80"):
+    with pytest.raises(UsageError, match="at most 80"):
         create_question(sums, "q" * 81)
 
 

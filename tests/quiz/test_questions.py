@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from grader.course.creation import create_course
-from grader.errors import CourseError, WrongCall
+from grader.errors import CourseError, UsageError
 from grader.quiz import create_question, load_quiz
 from grader.quiz.audit import audit_question
 from grader.quiz.authoring import showing
@@ -152,7 +152,7 @@ def test_a_new_question_works_in_an_empty_course_and_replaces_nothing(tmp_path):
     create_question(course, "spread")
     assert audit_question(course, "spread") == []
     for name in ("spread", "../outside"):
-        with pytest.raises(WrongCall):
+        with pytest.raises(UsageError):
             create_question(course, name)
 
 

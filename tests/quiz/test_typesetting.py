@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.path import Path
 
-from grader.markup import BrokenFormula, to_html
+from grader.course.markup import BrokenFormula, to_html
 from grader.quiz.authoring.plots import Plot
 from grader.quiz.formats.typesetting import PAGE
 from grader.quiz.formats.typst_text import PAPER

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.intake.downloads import as_csv, write_folder
-from tests.term.small_course import answer, configure, edit, make_course
+from tests.gradebook.term.small_course import answer, configure, edit, make_course
+from tests.integrations.downloads.downloads import as_csv, write_folder
 
 MARKUP = '<img src=x onerror="alert(1)"><script>alert(1)</script>'
 MORE_TASKS = '''

@@ -6,10 +6,10 @@ import pytest
 
 from grader.course.creation import create_course
 from grader.gradebook import Gradebook
-from grader.records import Check, Example, Place, Record, TaskResult
+from grader.gradebook.roster import Student
+from grader.judging.records import Check, Example, Place, Record, TaskResult
 from grader.reports import write_reports
 from grader.reports.plots import comparison, histogram
-from grader.roster import Student
 
 
 def report(tmp_path, records):

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...course import Course, replacing
-from ...engine.luggage import course_files
+from ...course.variants import Release
+from ...course.variants.stamps import folded
+from ...engine.snapshot import course_files
+from ...gradebook.roster import Roster
 from ...package import modules
-from ...roster import Roster
-from ...variants import Release
-from ...variants.stamps import folded
 from .running import SETTINGS
 
 _HERE = Path(__file__).resolve().parent

@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from ...course import Course, write_atomically
+from ...course.variants import Release
+from ...course.variants.stamps import folded
 from ...engine import Engine
 from ...errors import NumgradeError, Unreadable
+from ...judging.records import Record, TaskResult
 from ...judging.text import points, printable
 from ...loading.cells import read_sources
-from ...records import Record, TaskResult
-from ...submissions import Submission
-from ...variants import Release
-from ...variants.stamps import folded
+from ...loading.submissions import Submission
 from ..handing_in import feedback, submission_in, why_ungraded
 
 SETTINGS = "autograder.json"

@@ -21,13 +21,13 @@ from traitlets import import_item
 from ...course import Course
 from ...engine.batch import grade_all
 from ...errors import NumgradeError
-from ...intake.nbgrader import OWN_FILES
+from ...gradebook.roster import file_name
+from ...judging.records import Record, TaskResult
 from ...judging.text import printable
-from ...records import Record, TaskResult
-from ...roster import file_name
+from ...loading.submissions import Submission
 from ...sandbox.client import CannotConfine
-from ...submissions import Submission
 from ..handing_in import submission_in, why_ungraded
+from .download import OWN_FILES
 from .marked import marked_notebook
 from .shown import prose_in, shown_cells
 from .template import Template, read_template

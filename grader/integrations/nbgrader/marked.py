@@ -10,7 +10,7 @@ from typing import Any
 
 import nbformat
 
-from ...records import TaskResult
+from ...judging.records import TaskResult
 from ..handing_in import feedback
 from .shown import Shown
 from .template import Slot, Template

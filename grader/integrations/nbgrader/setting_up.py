@@ -11,12 +11,12 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
 from ...course import Course, write_atomically
+from ...course.variants import Release
 from ...errors import CourseError, NumgradeError
+from ...gradebook.roster import Roster
 from ...handouts import Handouts
 from ...handouts.leaks import leaks_in
 from ...handouts.writing import Files, Ledger
-from ...roster import Roster
-from ...variants import Release
 from .source import source_files
 
 CONFIG = "nbgrader_config.py"

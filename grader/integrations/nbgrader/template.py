@@ -8,7 +8,7 @@ from typing import Any
 from nbgrader.api import Gradebook, MissingEntry
 
 from ...errors import CourseError
-from ...records import Record, TaskResult
+from ...judging.records import Record, TaskResult
 from .generating import SEAL
 from .source import cell_metadata, grade_id
 

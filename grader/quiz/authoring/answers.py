@@ -13,8 +13,8 @@ import numpy as np
 
 from ..items import DECIMALS, LETTERS, SLACK, Answer, Kind, Part
 from .chance import Chance, Flawed, Rejected
+from .mistakes import Wrong, wrongs_in
 from .showing import ROUNDED, fixed, is_number
-from .slips import Wrong, wrongs_in
 
 # Beyond this a float no longer holds four decimals, and nobody works the number by hand.
 LARGEST_KEY = 1e11

@@ -7,8 +7,8 @@ from importlib import resources
 from typing import cast
 
 from ...errors import NumgradeError
+from ...gradebook.tabular import table_bytes
 from ...phrases import counted
-from ...tabular import table_bytes
 from ..builds import Build, Paper, Variant
 from ..items import Item, Part
 from .typesetting import joined

@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from ...markup import MATH_CSS
+from ...course.markup import MATH_CSS
 from ..items import SLACK, Item, Part
 from ..quizzes import Quiz
 from .typesetting import PAGE, joined, page_block

@@ -10,7 +10,7 @@ import html
 import re
 from collections.abc import Callable
 
-from ...markup import BrokenFormula, mathml, new_parser
+from ...course.markup import BrokenFormula, mathml, new_parser
 from ..items import Item, Part
 
 # A lifted piece leaves its index between these two. The first changes if it is read as a formula.

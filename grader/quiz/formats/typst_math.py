@@ -8,7 +8,7 @@ import functools
 import re
 from xml.etree.ElementTree import Element, fromstring
 
-from ...markup import BrokenFormula, mathml
+from ...course.markup import BrokenFormula, mathml
 
 _INVISIBLE = "\u2061\u2062\u2063\u2064\ufe00\ufe01"
 _FENCES = set("()[]{}|‖⟨⟩⌊⌋⌈⌉") | {""}

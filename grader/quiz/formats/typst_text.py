@@ -4,7 +4,7 @@ import re
 
 from markdown_it.tree import SyntaxTreeNode
 
-from ...markup import new_parser
+from ...course.markup import new_parser
 from ..items import Item
 from .typesetting import Typesetter, held_back
 from .typst_math import formula, string

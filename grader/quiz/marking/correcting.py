@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...course import Course
-from ...errors import CourseError, NumgradeError, WrongCall, unknown
+from ...errors import CourseError, NumgradeError, UsageError, unknown
 from ..authoring import answers
 from ..authoring.answers import Ask
 from ..authoring.chance import Chance, Rejected
@@ -45,7 +45,7 @@ def correct_key(course: Course, keys: Keys, name: str) -> tuple[Keys, Correction
     items = {code: v.item for code, v in keys.handed_out.items() if v.item.question == name}
     if not items:
         asked = {variant.item.question for variant in keys.handed_out.values()}
-        raise WrongCall(unknown(f"question in {keys.quiz}", name, asked))
+        raise UsageError(unknown(f"question in {keys.quiz}", name, asked))
     question, corrections = _Unabridged(course, name), dict(keys.corrections)
     refused, changed = {}, 0
     for code, item in items.items():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
-from ...roster import Student
+from ...gradebook.roster import Student
 
 Medium = Literal["pdf", "moodle", "canvas"]
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import timezone
 
 from ...gradebook import Attempt, Delivery, Gradebook, Work
-from ...records import Record
+from ...judging.records import Record
 from .entries import Entry, Responses
 from .keys import Keys
 from .scoring import answers_in, score

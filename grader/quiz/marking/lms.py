@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime, timezone
 
 from ...gradebook import times
-from ...intake.times import read_time
+from ...integrations.downloads.times import read_time
 from ..builds import Variant
 from ..items import Part
 from .entries import Answered, Entry, Medium, Unplaced, quoted

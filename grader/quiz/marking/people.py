@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ...intake import Attempt, Source
-from ...intake.matching import match
+from ...course.variants.stamps import folded
+from ...gradebook.roster import Roster, Student
+from ...integrations.downloads import Attempt, Source
+from ...integrations.downloads.matching import match
 from ...phrases import some
-from ...roster import Roster, Student
-from ...variants.stamps import folded
 from .entries import Entry, Responses
 
 _ADVICE = {

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from ...errors import WrongCall
-from ...tabular import Table, read_table
-from .canvas import QUESTION_HEADER, read_canvas
+from ...errors import UsageError
+from ...gradebook.tabular import Table, read_table
+from ...integrations.canvas.quiz_responses import QUESTION_HEADER, read_canvas
+from ...integrations.moodle.quiz_responses import read_moodle
 from .entries import Medium, Responses
 from .keys import Keys
 from .lms import code_in
-from .moodle import read_moodle
 from .sheet import PAPER_HEADERS, read_sheet
 
 _HEADERS = ("id", "name", "section", "submitted", "Email address", "Question 1", "Response 1")
@@ -18,7 +18,7 @@ _READERS = {"pdf": read_sheet, "moodle": read_moodle, "canvas": read_canvas}
 def read_responses(path: Path, keys: Keys) -> Responses:
     """Return what a typed sheet, or an export from Moodle or Canvas, holds."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers", ".pdf", ".zip"):
-        raise WrongCall(f'{path}: responses are read from CSV. Save them as "CSV UTF-8".')
+        raise UsageError(f'{path}: responses are read from CSV. Save them as "CSV UTF-8".')
     table = read_table(path, (*_HEADERS, *PAPER_HEADERS))
     medium = _medium(table)
     if not table.rows:

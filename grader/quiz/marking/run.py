@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...course import Course
-from ...errors import WrongCall, unknown
+from ...errors import UsageError, unknown
 from ...gradebook import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
 from ...gradebook.changes import moved_tasks, score_words
+from ...gradebook.roster import Roster, read_roster
+from ...judging.records import Record, TaskResult
 from ...judging.text import points
 from ...phrases import some
-from ...records import Record, TaskResult
-from ...roster import Roster, read_roster
 from ..questions import NAME
 from ..quizzes import quiz_names
 from .correcting import Correction, correct_key
@@ -89,8 +89,8 @@ def _keys(course: Course, name: str) -> Keys:
         return keys
     if name not in quiz_names(course):
         built = (folder.name for folder in course.private.glob("quizzes/*"))
-        raise WrongCall(unknown("quiz", name, {*quiz_names(course), *built}))
-    raise WrongCall(
+        raise UsageError(unknown("quiz", name, {*quiz_names(course), *built}))
+    raise UsageError(
         f"Nothing of {name} was handed out from this course. Marking needs the record that "
         f"`numgrade quiz build {name}` keeps in {course.private.name}/ for pdf, moodle and canvas."
     )
@@ -100,7 +100,7 @@ def _marked(book: Gradebook, name: str) -> Work:
     for work in book.works():
         if (work.kind, work.name) == ("quiz", name):
             return work
-    raise WrongCall(f"Nothing is marked for {name} yet. Give the file of RESPONSES.")
+    raise UsageError(f"Nothing is marked for {name} yet. Give the file of RESPONSES.")
 
 
 def _begin(book: Gradebook, keys: Keys, responses: Responses) -> Work:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ...gradebook.adjustments import FILE_NAME
-from ...records import Check, Outcome, Record, TaskResult
+from ...judging.records import Check, Outcome, Record, TaskResult
 from ..builds import Variant
 from ..items import Answer, Item, Mark, Part
 from .entries import Answered, quoted

@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from functools import cached_property
 
-from ...roster import Student
-from ...tabular import Row, Table, header_key
-from ...variants.stamps import folded
+from ...course.variants.stamps import folded
+from ...gradebook.roster import Student
+from ...gradebook.tabular import Row, Table, header_key
 from ..builds import Build, Paper
 from .entries import Answered, Entry, Responses, Unplaced, quoted
 from .keys import Codes, Keys, task_names

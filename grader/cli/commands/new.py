@@ -1,0 +1,58 @@
+"""`numgrade new`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from ..options import FILE
+
+
+@click.group("new")
+def command() -> None:
+    """Start an assignment or a quiz question."""
+
+
+@command.command()
+@click.argument("name")
+@click.option(
+    "--from",
+    "source",
+    metavar="FILE",
+    type=FILE,
+    help="Begin from your own solution script or notebook. It is run once.",
+)
+@click.pass_context
+def assignment(context: click.Context, name: str, source: Path | None) -> None:
+    """Write assignments/NAME: a working example to edit, or one made from your solutions."""
+    from ...sandbox.client import check_platform
+
+    check_platform(confine=False)
+    from ...course import Course
+    from ...course.authoring.creation import create_assignment
+    from ...course.authoring.summary import left_to_write, summary
+
+    course = Course.find()
+    made = create_assignment(course, name, source)
+    folder = os.path.relpath(course.folder(name))
+    if made is None:
+        click.echo(f"Wrote {folder}. Edit its tasks.py and handout.md, then: numgrade audit {name}")
+        return
+    click.echo("\n".join([f"Wrote {folder}:", *summary(made)]))
+    for note in made.notes:
+        click.echo(f"Note: {note}", err=True)
+    if left := left_to_write(made):
+        click.echo("\n".join([*left, "Until then, it can be neither released nor graded."]))
+        context.exit(1)
+    click.echo(f"Read {folder}/handout.md, then: numgrade audit {name}")
+
+
+@command.command()
+@click.argument("name")
+def question(name: str) -> None:
+    """Write a working quiz question to edit."""
+    from ...course import Course
+    from ...quiz.creation import create_question
+
+    path = create_question(Course.find(), name)
+    click.echo(f"Wrote {os.path.relpath(path)}. Edit it, then: numgrade quiz preview {name}")

@@ -1,0 +1,113 @@
+"""`numgrade quiz`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from ..options import FILE, json_option, out_option, roster_option
+
+
+@click.group("quiz")
+def command() -> None:
+    """Build randomised quizzes, and mark them."""
+
+
+@command.command()
+@click.argument("quiz")
+@click.option(
+    "--format",
+    "medium",
+    type=click.Choice(["html", "pdf", "moodle", "canvas"], case_sensitive=False),
+    required=True,
+    help="A practice page, papers to print, or a file for an LMS.",
+)
+@click.option(
+    "--variants", type=int, metavar="N", help="Papers, or draws of each question.  [default: 30]"
+)
+@roster_option("A named paper for each student, or as many draws as students.")
+@out_option("By default handouts/quizzes for html, and otherwise exports/quizzes.")
+@click.option("--seed", default="1", metavar="SEED", help="Another seed gives other draws.")
+@click.option(
+    "--paper",
+    type=click.Choice(["a4", "letter"], case_sensitive=False),
+    default="a4",
+    show_default=True,
+    help="The size of a PDF's pages.",
+)
+def build(
+    quiz: str,
+    medium: str,
+    variants: int | None,
+    roster: Path | None,
+    out: Path | None,
+    seed: str,
+    paper: str,
+) -> None:
+    """Draw QUIZ, or one question, and write it in a format."""
+    if variants is not None and roster:
+        raise click.UsageError("Give --variants or --roster, not both.")
+    from ...course import Course
+    from ...gradebook.roster import read_roster
+    from ...quiz.building import DEFAULT_VARIANTS, build_quiz
+
+    course = Course.find()
+    count = DEFAULT_VARIANTS if variants is None else variants
+    readers = read_roster(roster) if roster else count
+    built = build_quiz(course, quiz, medium, readers, out, seed, paper)
+    files = [f"  {os.path.relpath(path)}" for path in built.files]
+    click.echo("\n".join([built.summary, *files, *built.notes]))
+
+
+@command.command()
+@click.argument("quiz")
+@click.argument("responses", required=False, type=FILE)
+@roster_option()
+@click.option(
+    "--correct-key",
+    "correct",
+    metavar="QUESTION",
+    multiple=True,
+    help="From now on, mark QUESTION by the key that its file gives now.",
+)
+@json_option
+def grade(
+    quiz: str, responses: Path | None, roster: Path | None, correct: tuple[str, ...], as_json: bool
+) -> None:
+    """Mark responses, keep the scores in the gradebook, and analyse the items.
+
+    RESPONSES is the papers' typed sheet, Moodle's export of responses or Canvas's Student
+    Analysis. Without it, what the gradebook holds is marked again.
+    """
+    import json
+
+    from ...course import Course
+    from ...judging.text import printable
+    from ...quiz.marking import analyse, mark_quiz
+    from ..terminal import show_class
+
+    marked = mark_quiz(Course.find(), quiz, responses, roster=roster, correct=correct)
+    if as_json:
+        lines = [json.dumps(grade.to_json()) for grade in marked.grades]
+    else:
+        show_class(marked.shown())
+        lines = ["", *map(printable, analyse(marked.grades, marked.keys).lines())]
+    click.echo("\n".join(lines))
+    for notice in marked.notices:
+        click.echo(printable(notice), err=True)
+    if marked.needs_attention:
+        raise click.exceptions.Exit(1)
+
+
+@command.command()
+@click.argument("question")
+@click.option("--draws", type=click.IntRange(1, 1000), default=1, help="How many to show.")
+@click.option("--seed", default="1", metavar="SEED", help="Another seed gives other draws.")
+@click.option("--keys/--no-keys", default=True, help="Show or hide keys, hints and solutions.")
+def preview(question: str, draws: int, seed: str, keys: bool) -> None:
+    """Print draws of QUESTION as text."""
+    from ...course import Course
+    from ...quiz.preview import preview
+
+    course = Course.find()
+    click.echo(preview(course, question, draws, seed, keys, course.root / "exports/previews"))

@@ -1,0 +1,123 @@
+"""What a result depends on besides the submission, and so when it must be worked out again."""
+
+import importlib.machinery
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+
+from ..course import Course
+from ..course.variants import Release
+from ..errors import CourseError, UsageError
+from ..package import contents, digest, modules
+from . import Attempt, Grade
+from .grades import COURSE_PARTS
+
+# Whatever is not listed here counts as the engine, so a new part can never be overlooked.
+_NOT_THE_ENGINE = {
+    "audit",
+    "cli",
+    "gradebook",
+    "handouts",
+    "integrations",
+    "quiz",
+    "reports",
+    "web",
+}
+_CHANGES = {
+    "problem": "the submission was gathered anew",
+    "assignment": "the assignment changed",
+    "reference": "the reference changed",
+    "secret": "the course's secret changed",
+    "variant": "their variant changed",
+    "engine": "numgrade changed",
+    "libraries": "Python or a library changed",
+}
+
+
+class Bases:
+    """The basis on which each attempt at one assignment would be graded now."""
+
+    def __init__(self, course: Course, name: str) -> None:
+        # Read before they are imported: an edit in between then causes a regrade, not a stale one.
+        folder, reference = course.folder(name), course.root / "reference"
+        own = digest(contents(_sources(folder), course.root).items())
+        self._shared = {"reference": digest(contents(_sources(reference), course.root).items())}
+        self.assignment = course.assignment(name)
+        elsewhere = (  # such as another assignment's cases
+            path
+            for path in course.loaded_files()
+            if not path.is_relative_to(folder) and not path.is_relative_to(reference)
+        )
+        borrowed = contents(elsewhere, course.root)
+        data = sorted(course.data(name).items())
+        self._shared |= {
+            "assignment": digest([(own, b""), *borrowed.items(), *data]),
+            "secret": digest([("basis", course.secret.encode())]),
+            "engine": _engine(),
+            "libraries": _libraries(self.assignment.libraries),
+        }
+        self._release = Release.load(course, name)
+
+    def of(self, student: str, attempt: Attempt) -> dict[str, str]:
+        problem = {"problem": attempt.problem} if attempt.problem else {}
+        return self._shared | problem | {"variant": self._release.key(student)}
+
+
+def overtaken(course: Course, name: str, grades: Iterable[Grade]) -> list[str]:
+    """Return the students whose scores rest on a course that has been edited since."""
+    try:
+        bases = Bases(course, name)
+    except (CourseError, UsageError):
+        return []  # a course in mid-edit takes nothing away from the grades on record
+    return [
+        grade.student.id
+        for grade in grades
+        if grade.attempt and grade.score is not None and grade.adjustment.override is None
+        for now in [bases.of(grade.student.id, grade.attempt)]
+        if any(grade.attempt.basis.get(part) != now[part] for part in (*COURSE_PARTS, "variant"))
+    ]
+
+
+def changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
+    """Return, in words, how two bases differ."""
+    parts = [part for part in _CHANGES if old.get(part) != new.get(part)]
+    if "assignment" in parts and "variant" in parts:
+        parts.remove("variant")  # it follows from the assignment's options
+    return [_CHANGES[part] for part in parts]
+
+
+def _sources(folder: Path) -> list[Path]:
+    """Return the files that an author's code may read: all but prose, caches and editors' own."""
+    found = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if name != "__pycache__" and name[0] != "."]
+        found += [
+            Path(parent, name)
+            for name in files
+            if name[0] not in ".#" and not name.endswith((".md", "~", ".pyc"))
+        ]
+    return sorted(path for path in found if path.is_file())
+
+
+@cache
+def _engine() -> str:
+    return digest(modules(but=_NOT_THE_ENGINE).items())
+
+
+def _libraries(names: Iterable[str]) -> str:
+    """Return the versions of Python, numpy and the libraries that answers may use.
+
+    They are read from the names of metadata folders, as importing or parsing would be slow.
+    """
+    found = []
+    for name in sorted({"numpy", *(name.partition(".")[0] for name in names)}):
+        spec = importlib.machinery.PathFinder.find_spec(name)
+        if spec is None or spec.origin is None:
+            continue
+        origin = Path(spec.origin)
+        versions = sorted(origin.parent.parent.glob(f"{name}-*.dist-info"))
+        stat = origin.stat()  # for a library that is distributed under another name
+        found += [v.stem for v in versions] or [f"{name}@{stat.st_mtime_ns}"]
+    return " ".join([f"python-{sys.version.split()[0]}", *found])

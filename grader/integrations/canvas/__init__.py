@@ -1,0 +1,1 @@
+"""What we know of Canvas: its downloads, grade files and quiz formats."""

@@ -1,0 +1,1 @@
+"""What we know of Moodle: its downloads, grade files and quiz formats."""

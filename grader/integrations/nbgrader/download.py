@@ -1,0 +1,45 @@
+"""nbgrader's `submitted/<student>/<assignment>/`, with its `timestamp.txt`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+from ...errors import Unreadable, unknown
+from ...gradebook.roster import Student
+from ..downloads.attempts import Attempt
+from ..downloads.entries import Entry
+from ..downloads.times import read_time
+
+_TIMESTAMP = "timestamp.txt"
+OWN_FILES = (_TIMESTAMP, "submission_secret.txt")
+
+
+def recognises(folder: str, entries: list[Entry], assignment: str | None) -> bool:
+    """Do most students have a timestamp or, in a folder called `submitted`, this assignment?"""
+    paths = [entry.path.split("/", 2) for entry in entries]
+    students = {parts[0] for parts in paths if len(parts) > 1}
+    deep = [parts for parts in paths if len(parts) == 3]
+    stamped = {student for student, _, file in deep if file == _TIMESTAMP}
+    if folder == "submitted" and any(name == assignment for _, name, _ in deep):
+        return not any(len(parts) == 2 and parts[1] for parts in paths) or bool(stamped)
+    return 2 * len(stamped) > len(students)
+
+
+def attempts(entries: list[Entry], assignment: str | None) -> Iterator[Attempt]:
+    """Yield each student's attempt at one assignment, and leave their other assignments alone."""
+    folders: dict[str, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+    for entry in entries:
+        if entry.path.count("/") >= 2 or (entry.refusal and "/" in entry.path):
+            student, name, file = [*entry.path.split("/", 2), entry.path][:3]
+            folders[name][student].append(entry.at(file))
+    name = assignment or min(folders)
+    if name not in folders or (assignment is None and len(folders) > 1):
+        raise Unreadable(unknown("assignment in nbgrader's folder", assignment or "", folders))
+    for student, files in folders[name].items():
+        submitted = None
+        for entry in files:
+            if entry.path == _TIMESTAMP:
+                with suppress(Unreadable):  # the time is then unknown, and is asked for if needed
+                    submitted = read_time(entry.read(1000).decode("utf-8-sig", "replace"))
+        work = tuple(entry for entry in files if entry.path not in OWN_FILES)
+        yield Attempt(Student(student), "nbgrader", f"{student}/{name}", work, submitted)

@@ -1,0 +1,40 @@
+"""A dry run in the fork server, on code of our own.
+
+Python and numpy fill many caches on first use. Filled once here, they are not filled again, page
+by copied page, in every child.
+"""
+
+import pickle
+
+import numpy as np
+
+from ..judging import codec
+from ..judging.calls import Target
+from ..loading.cells import Cell
+from ..loading.rules import Rules
+from . import child
+
+_CODE = """
+import numpy as np
+STEP = np.ones(3)
+print(STEP)
+
+def helper(A, parts=2):
+    return [np.delete(A, rows, axis=0) for rows in np.array_split(np.arange(len(A)), parts)]
+
+def answer(A, b):
+    total = 0.0
+    for part in helper(A):
+        total += np.mean(np.sum(np.abs(part - part.mean()) ** 2, axis=1)) / np.var(b)
+    B = np.vstack([np.column_stack([A, b])[:, :3], np.eye(3)])
+    x = np.linalg.solve(np.linalg.qr(B)[1], STEP) + np.linalg.pinv(A) @ b
+    return total, x + np.linalg.lstsq(A, b, rcond=None)[0] @ np.linalg.inv(B.T @ B)
+"""
+_TIMES = 9  # Python specialises a function's bytecode after about eight calls
+
+
+def rehearse() -> None:
+    inputs = pickle.dumps([(np.vander(np.arange(5.0), 3), np.arange(5.0))] * 2, 5)
+    for _ in range(_TIMES):
+        child.load([Cell("rehearsal.py", None, _CODE, "rehearsal.py")], Rules(("answer",)), {})
+        codec.encode(child.call(Target("answer"), pickle.loads(inputs), 0, racing=False))

@@ -1,3 +1,0 @@
-from tests.term.conftest import small
-
-__all__ = ["small"]

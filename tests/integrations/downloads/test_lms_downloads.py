@@ -1,0 +1,216 @@
+"""Each LMS's download gives each student their own files, under their own names."""
+
+from datetime import datetime, timedelta, timezone
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from grader.errors import Unreadable
+from grader.gradebook.roster import read_roster
+from grader.integrations.downloads import gather
+from tests.integrations.downloads import downloads as lms
+from tests.integrations.downloads.downloads import Person, Upload, write_folder, write_zip
+
+ANN = Person("Ann", "Lee", "007", "ann_lee", 41)
+OTHER_ANN = Person("Ann", "Lee", "008", "alee2", 42)
+JOSE = Person("José", "O'Núñez", "009", "jose", 43)
+LEI = Person("雷", "李", "010", "lei", 44)
+ABSENT = Person("Ben", "Away", "011", "ben", 45)
+CLASS = [ANN, OTHER_ANN, JOSE, LEI, ABSENT]
+NOON = datetime(2026, 3, 2, 12, 0, tzinfo=timezone.utc)
+
+# The download, the LMS's own roster, and what a student is called with it and without it.
+SYSTEMS = {
+    "canvas": (lms.canvas, lms.canvas_gradebook, "number", "lms_id"),
+    "moodle": (lms.moodle, lms.moodle_worksheet, "email", "lms_id"),
+    "old moodle": (lambda u: lms.moodle(u, "_/"), lms.moodle_worksheet, "email", "lms_id"),
+    "flat moodle": (lambda u: lms.moodle(u, "_"), lms.moodle_worksheet, "email", "lms_id"),
+    "blackboard": (lms.blackboard, lms.blackboard_gradebook, "username", "username"),
+    "gradescope": (lms.gradescope, lms.gradescope_roster, "number", "number"),
+    "nbgrader": (lambda u: lms.nbgrader(u, "hw"), lms.blackboard_gradebook, "username", "username"),
+}
+
+
+def files_of(person):
+    return {"my work.py": f"# {person.number}".encode(), "helpers.py": b"h = 1"}
+
+
+def roster_of(tmp_path, text):
+    (tmp_path / "roster.csv").write_text(text, "utf-8")
+    return read_roster(tmp_path / "roster.csv")
+
+
+def found(tmp_path, download, roster=None):
+    roster = roster and roster_of(tmp_path, roster)
+    return gather([write_zip(tmp_path / "download.zip", download)], roster, "hw").attempts
+
+
+@pytest.mark.parametrize("with_roster", [True, False])
+@pytest.mark.parametrize("write", [write_zip, write_folder])
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_each_student_gets_their_own_files(tmp_path, system, write, with_roster):
+    build, export, known_as, otherwise = SYSTEMS[system]
+    download = build([Upload(person, files_of(person)) for person in CLASS[:-1]])
+    download |= {"__MACOSX/._x.py": b"\0", ".DS_Store": b"\0"}
+    roster = roster_of(tmp_path, export(CLASS)) if with_roster else None
+
+    gathered = gather([write(tmp_path / "download.zip", download)], roster, "hw")
+
+    called = known_as if with_roster else otherwise
+    submissions = [attempt.load() for attempt in gathered.attempts]
+    assert {s.student: (s.files, s.problem) for s in submissions} == {
+        str(getattr(person, called)): (files_of(person), None) for person in CLASS[:-1]
+    }
+    assert [s.id for s in gathered.missing] == [getattr(ABSENT, known_as)] * with_roster
+    assert not gathered.skipped
+
+
+words = st.text("abZé李_-. 019'", min_size=1, max_size=8).filter(lambda w: w[0].isalpha())
+file_names = st.lists(
+    st.sampled_from(["a", "_", "12", "_3_4_", "LATE_", "_7_assignsubmission_file_", "é", " "])
+    | st.just("_x_attempt_2020-01-01-00-00-00_"),
+    min_size=1,
+    max_size=4,
+).map(lambda parts: "".join(parts) + ".py")
+
+
+@settings(derandomize=True, max_examples=120, deadline=None, database=None)
+@given(
+    st.sampled_from(list(SYSTEMS)), st.lists(st.tuples(words, file_names), min_size=1, max_size=3)
+)
+def test_no_name_moves_work_to_another_student(tmp_path_factory, system, names):
+    build, _, _, called = SYSTEMS[system]
+    uploads = [
+        Upload(Person(name, "Lee", f"0{i}", f"u_{i}", 100 + i), {file: f"# {i}".encode()})
+        for i, (name, file) in enumerate([*names, ("Ordinary", "hw.py")])
+    ]
+    attempts = found(tmp_path_factory.mktemp("names"), build(uploads))
+    assert {a.student.id: a.load().files for a in attempts} == {
+        str(getattr(upload.person, called)): upload.files for upload in uploads
+    }
+
+
+def test_times_and_lateness_are_the_lms_s_own(tmp_path):
+    uploads = [Upload(ANN, files_of(ANN), NOON, late=True)]
+    naive = NOON.replace(tzinfo=None)
+
+    def stated(download, roster=None):
+        (attempt,) = found(tmp_path, download, roster)
+        return attempt.submitted, attempt.late
+
+    assert stated(lms.canvas(uploads)) == (None, True)
+    assert stated(lms.canvas([Upload(ANN, files_of(ANN))])) == (None, False)
+    assert stated(lms.moodle(uploads)) == (None, None)
+    assert stated(lms.moodle(uploads), lms.moodle_worksheet(CLASS, uploads)) == (naive, None)
+    assert stated(lms.blackboard(uploads)) == (naive, None)
+    assert stated(lms.gradescope(uploads)) == (NOON, None)
+    assert stated(lms.nbgrader(uploads, "hw")) == (NOON, None)
+
+
+def test_canvas_renumbering_is_undone_so_that_imports_work(tmp_path):
+    files = {"hw-2.py": "a", "helpers-1.py": "b", "data-1.csv": "c", "q-1.py": "d", "q-2.py": "e"}
+    (attempt,) = found(tmp_path, lms.canvas([Upload(ANN, files)]))
+    names = {"hw.py", "helpers.py", "data.csv", "data-1.csv", "q-1.py", "q-2.py"}
+    assert set(attempt.load().files) == names
+
+
+def test_a_canvas_resubmission_is_a_later_attempt_in_whatever_order_downloads_come(tmp_path):
+    first = lms.canvas([Upload(ANN, {"hw.py": "old"})], 998)
+    second = lms.canvas([Upload(ANN, {"hw-1.py": "new"}, late=True)], 1002)
+    apart = [write_zip(tmp_path / "b.zip", second), write_zip(tmp_path / "a.zip", first)]
+    for paths in (apart, [write_folder(tmp_path / "together", first | second)]):
+        assert [(a.order, a.late, a.load().files) for a in gather(paths).attempts] == [
+            (0, False, {"hw.py": b"old"}),
+            (1, True, {"hw.py": b"new"}),
+        ]
+
+
+def test_a_canvas_text_entry_is_a_problem_and_not_an_absence(tmp_path):
+    (attempt,) = found(tmp_path, {"leeann_41_text.html": "<p>see email</p>"})
+    assert attempt.student.id == "41"
+    assert "only text.html" in attempt.load().problem
+
+
+def test_work_put_beside_a_download_is_found_too(tmp_path):
+    download = lms.canvas([Upload(ANN, files_of(ANN))]) | {"009.py": "x", "README.md": "notes"}
+    roster = roster_of(tmp_path, lms.canvas_gradebook(CLASS))
+    gathered = gather([write_folder(tmp_path / "in", download)], roster)
+    assert [a.student.id for a in gathered.attempts] == ["007", "009"]
+    assert gathered.skipped == ("README.md",)
+
+
+@pytest.mark.parametrize("receipts", [True, False])
+def test_blackboard_attempts_come_in_order_of_time(tmp_path, receipts):
+    uploads = [
+        Upload(ANN, {"b.py": "new"}, NOON + timedelta(days=1)),
+        Upload(ANN, {"a.py": "old"}, NOON),
+    ]
+    download = lms.blackboard(uploads, "Week_1_2", receipts)
+    attempts = found(tmp_path, download, lms.blackboard_gradebook(CLASS))
+    assert [(a.student.id, a.order, list(a.load().files)) for a in attempts] == [
+        ("ann_lee", 0, ["a.py"]),
+        ("ann_lee", 1, ["b.py"]),
+    ]
+
+
+def test_a_gradescope_group_shares_its_work_and_history_is_passed_over(tmp_path):
+    metadata = (
+        "---\nsubmission_1:\n  :submitters: &1\n  - :name: Ann\n    :sid: 007\n"
+        "  - :name: Ben\n    :sid:\n    :email: ben@example.edu\n"
+        "  :created_at: 2026-03-02 04:00:00.000000000 -08:00\n"
+        "  :history:\n  - :created_at: 2020-01-01 00:00:00 Z\n    :submitters: *1\n...\n"
+        "submission_2:\n  :submitters: []\n"
+    )
+    files = {"submission_1/a.py": "a", "submission_2/b.py": "b"}
+    ann, ben, nobody = found(tmp_path, files | {"submission_metadata.yml": metadata})
+    assert (ann.student.id, ben.student.id) == ("007", "ben@example.edu")
+    assert ann.submitted == NOON
+    assert ann.load().files == ben.load().files == {"a.py": b"a"}
+    assert "does not say whose" in nobody.problem
+
+
+@pytest.mark.parametrize(("text", "why"), [("a: [b", "damaged"), ("[" * 200, "nested")])
+def test_broken_gradescope_metadata_is_refused(tmp_path, text, why):
+    with pytest.raises(Unreadable, match=why):
+        found(tmp_path, {"submission_1/a.py": "a", "submission_metadata.yml": text})
+
+
+def test_nbgrader_s_other_assignments_are_left_alone(tmp_path):
+    download = lms.nbgrader([Upload(ANN, {"a.py": "a"})], "hw")
+    download |= lms.nbgrader([Upload(ANN, {"b.py": "b"}), Upload(LEI, {"b.py": "b"})], "hw2")
+    submitted = write_folder(tmp_path, download) / "submitted"
+    assert [a.load().files for a in gather([submitted], None, "hw").attempts] == [{"a.py": b"a"}]
+    with pytest.raises(Unreadable, match="Known: hw, hw2"):
+        gather([submitted], None, "trees")
+
+
+@pytest.mark.parametrize("build", [lms.canvas, lms.moodle])
+def test_a_plain_roster_matches_by_name_but_never_chooses_between_namesakes(tmp_path, build):
+    roster = lms.as_csv([["id", "name"], *([p.number, p.name] for p in CLASS)])
+    attempts = found(tmp_path, build([Upload(p, files_of(p)) for p in (ANN, JOSE, LEI)]), roster)
+    assert [(a.student.id, a.known) for a in attempts] == [("009", 1), ("010", 1), ("41", 0)]
+    assert "007 or 008" in attempts[-1].load().problem
+
+
+def test_a_namesake_who_is_not_on_the_roster_does_not_replace_the_one_who_is(tmp_path):
+    uploads = [Upload(p, files_of(p)) for p in (ANN, OTHER_ANN)]
+    assert not any(a.known for a in found(tmp_path, lms.moodle(uploads), "id,name\n1,Ann Lee"))
+    for build, export in [(lms.moodle, lms.moodle_worksheet), (lms.canvas, lms.canvas_gradebook)]:
+        attempts = found(tmp_path, build(uploads), export([ANN]))
+        assert [a.load().files for a in attempts if a.known] == [files_of(ANN)]
+
+
+def test_an_lms_number_that_is_somebody_else_s_id_is_not_taken_for_it(tmp_path):
+    roster, uploads = "id,name\n41,Ben Away\n7,Ann Lee", [Upload(ANN, files_of(ANN))]
+    assert [a.student.id for a in found(tmp_path, lms.moodle(uploads), roster)] == ["7"]
+    (doubtful,) = found(tmp_path, lms.canvas(uploads), roster)
+    assert (doubtful.student.id, doubtful.known) == ("canvas-41", False)
+
+
+def test_last_week_s_moodle_worksheet_serves_as_a_roster_but_gives_no_time(tmp_path):
+    last_week = lms.moodle_worksheet([JOSE], [Upload(JOSE)])
+    renumbered = Person(JOSE.first, JOSE.last, JOSE.number, JOSE.username, 543)
+    (attempt,) = found(tmp_path, lms.moodle([Upload(renumbered, files_of(JOSE))]), last_week)
+    assert (attempt.student.id, attempt.student.moodle_id) == (JOSE.email, "543")
+    assert attempt.submitted is None

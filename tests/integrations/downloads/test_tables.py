@@ -1,0 +1,66 @@
+"""The one reader and the one writer of CSV files."""
+
+import csv
+import io
+
+import pytest
+
+from grader.gradebook.tabular import TableError, read_table, table_bytes
+from grader.gradebook.tabular.reading import TABLE_BYTES, TABLE_CELLS
+
+
+def table(tmp_path, content, known=()):
+    (tmp_path / "t.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_table(tmp_path / "t.csv", known)
+
+
+@pytest.mark.parametrize("known", [(), ["mark"]])
+def test_rows_keep_the_numbers_that_a_spreadsheet_shows(tmp_path, known):
+    text = 'Results;;\n;;\nWho;Mark;Why\na;1,5;"two\nlines"\n\nWho;Mark;Why\nb;2\n'
+    found = table(tmp_path, text, known)
+    assert found.header == ("Who", "Mark", "Why")
+    assert [(row.number, row.cells) for row in found.rows] == [
+        (4, ("a", "1,5", "two\nlines")),
+        (7, ("b", "2", "")),
+    ]
+
+
+def test_repeated_headers_are_separate_columns(tmp_path):
+    found = table(tmp_path, "id,1.0,q,1.0\na,0,x,1\n")
+    assert [found.rows[0][column] for column in found.columns("1.0")] == ["0", "1"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_table_is_written_back_as_it_was_saved(tmp_path, encoding):
+    content = "id;name;mark;date\r\n007;Lee, 李;-1,5;-\r\n".encode(encoding)
+    found = table(tmp_path, content)
+    assert table_bytes([found.header, found.rows[0].cells], found.dialect) == content
+
+
+def test_no_text_becomes_a_formula():
+    cells = ["=1+1", " +A1", "-2+3", "@SUM(A1)", "\tx", "＝1"]
+    written = table_bytes([[*cells, -1.5, None, "a=b"]]).decode("utf-8-sig")
+    assert next(csv.reader(io.StringIO(written))) == [*("'" + c for c in cells), "-1.5", "", "a=b"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        ("id,name\n1,José\n".encode("cp1252"), 'line 2: this is not UTF-8.*"CSV UTF-8"'),
+        ('id,name\n1,"Ann\n2,Bob\n', "row 2: .*quote left open"),
+        ("id,name\n1,Lee, Ann\n", "row 2: it has 3 cells"),
+        ("id" + ",x" * 20_000 + "\n1" * (TABLE_CELLS // 20_000), "at most 20,000,000 cells"),
+    ],
+    ids=["empty", "encoding", "quote", "ragged", "cells"],
+)
+def test_a_bad_table_is_refused_with_the_cause(tmp_path, content, message):
+    with pytest.raises(TableError, match=message):
+        table(tmp_path, content, ["id"])
+
+
+def test_a_huge_file_is_refused(tmp_path):
+    with (tmp_path / "t.csv").open("wb") as file:
+        file.truncate(TABLE_BYTES + 1)
+    with pytest.raises(TableError, match="at most 64 MB"):
+        read_table(tmp_path / "t.csv")

@@ -1,0 +1,3 @@
+from tests.gradebook.term.conftest import small
+
+__all__ = ["small"]

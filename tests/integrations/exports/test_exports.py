@@ -1,0 +1,145 @@
+"""The files that go back to a spreadsheet, to Canvas and to Moodle."""
+
+import zipfile
+
+import pytest
+
+from grader.errors import NumgradeError
+from grader.gradebook.roster import Student
+from grader.integrations.exports import export_grades
+from tests.gradebook.books import add
+from tests.gradebook.term.small_course import rows
+from tests.integrations.downloads.downloads import (
+    Person,
+    as_csv,
+    canvas_gradebook,
+    moodle_worksheet,
+)
+
+PEOPLE = [Person("Ann", "Lee", f"s{i}", f"lee{i}", 40 + i) for i in range(1, 5)]
+
+
+@pytest.fixture
+def export(small, tmp_path):
+    """Fill in an LMS's file, and return its rows and what was said."""
+
+    def run(system, text, **settings):
+        path = tmp_path / "given.csv"
+        path.write_text(text, "utf-8")
+        done = export_grades(small, "sums", **{system: path}, **settings)
+        label = "quiz-sums" if settings.get("quiz") else "sums"
+        return rows(small.root / f"exports/{label}-{system}.csv"), " ".join(done.lines)
+
+    return run
+
+
+def test_the_plain_table_keeps_text_as_text_and_gives_no_zero(small, numgrade):
+    add(small, Student("s1", "=1+1"), 0, why=0)
+    add(small, Student("s2", "李雷"), "error")
+    add(small, Student("s3", "Zoë"), 8, why=None)
+    said = numgrade("export", "sums", cwd=small.root, code=1).stdout
+    table = rows(small.root / "exports/sums.csv")
+    assert [(row["name"], row["status"], row["score"]) for row in table] == [
+        ("'=1+1", "graded", "0"),
+        ("李雷", "needs_attention", ""),
+        ("Zoë", "awaiting_marks", ""),
+    ]
+    assert "needs attention: 1 (s2)" in said and "awaited: 1 (s3)" in said
+
+
+def test_canvas_gets_only_this_column_and_only_final_grades(small, export):
+    add(small, "s1", 6)
+    add(small, "lee2", None)
+    add(small, "43", 1)
+    add(small, "visitor", 8)
+    add(small, "s4", 8)
+    (small.root / "adjustments.csv").write_text("assignment,student,score\nsums,s4,excused")
+    table, said = export("canvas", canvas_gradebook(PEOPLE, "HW 1: Sums (501)", points=100))
+    identity = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"]
+    assert list(table[0]) == [*identity, "HW 1: Sums (501)"]
+    assert [(row["ID"], row["HW 1: Sums (501)"]) for row in table] == [
+        ("", "100.00"),
+        ("41", "80"),
+        ("43", "30"),
+        ("44", "EX"),
+    ]
+    assert "scaled to that column's 100" in said and "no row in given.csv: 1 (visitor)" in said
+
+
+def test_the_row_of_points_possible_is_found_under_any_name(small, export):
+    add(small, "s1", 6)
+    text = canvas_gradebook(PEOPLE, "Sums (1)").replace("Points Possible", "Mögliche Punkte")
+    table, _ = export("canvas", text)
+    assert [(row["Student"], row["Sums (1)"]) for row in table] == [
+        ("Points Possible", "20.00"),
+        ("Lee, Ann", "16"),
+    ]
+
+
+def test_a_grade_never_lands_in_a_row_that_may_be_anothers(small, export):
+    add(small, Student("s1", canvas_id="42"), 1)
+    add(small, Student("s3", canvas_id="99"), 2)
+    add(small, "s4", 3)
+    add(small, "lee4", 4)
+    table, said = export("canvas", canvas_gradebook(PEOPLE, "Sums (501)", points=10))
+    assert [(row["ID"], row["Sums (501)"]) for row in table[1:]] == [("42", "3")]
+    assert "3 (lee4, s3, s4)" in said
+
+
+def test_canvass_column_is_never_guessed(small, export):
+    add(small, "s1", 6)
+    add(small, "s1", 1, kind="quiz")
+    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Integration ID", "Section", "Notes"]
+    header += ["Sums exam (1)", "Sums Quiz (2)", "Week 1 (3)", "Current Score"]
+    text = as_csv([header, ["Lee, Ann", 41, "s1", "lee1", "x", "A", "", 1, 2, 3, 4]], ";")
+    with pytest.raises(NumgradeError, match="say with --column"):
+        export("canvas", text)
+    (row,), _ = export("canvas", text, column="week 1")
+    assert list(row.values()) == ["Lee, Ann", "41", "s1", "lee1", "x", "A", "8"]
+    assert export("canvas", text, quiz=True)[0][0]["Sums Quiz (2)"] == "3"
+
+
+def test_moodles_worksheet_is_filled_in_any_language(small, export):
+    add(small, Student("s1", moodle_id="7"), 6, source="moodle", account="42")
+    header = ["ID", "Vollständiger Name", "E-Mail-Adresse", "Status", "Bewertung", "Bestwertung"]
+    header += ["Bewertung kann geändert werden", "Zuletzt geändert (Bewertung)", "Feedback"]
+    people = [[f"Teilnehmer/in{p.lms_id}", p.name, p.email, "Abgegeben"] for p in PEOPLE]
+    text = as_csv([header, *([*p, "20,00", "20,00", "Ja", "-", "<p>Gut</p>"] for p in people)])
+    (row,), _ = export("moodle", text)
+    assert list(row.values()) == [*people[1], "16", "20,00", "Ja", "-", "<p>Gut</p>"]
+
+
+def test_feedback_is_zipped_under_the_names_that_moodle_reads(small, export):
+    add(small, Student("s1", "Zoë de_Vries/2"), 6, source="moodle", account="41")
+    add(small, Student("s2", "Ann Lee"), None, source="moodle", account="42")
+    add(small, Student("s3", "李雷", PEOPLE[2].email), 3)  # this came by email
+    path = small.root / "exports/sums-moodle-feedback.zip"
+    first = "Zoë de Vries 2_41_assignsubmission_file_/feedback.html"
+
+    assert "no participant id for their page: 1 (s3)" in " ".join(
+        export_grades(small, "sums", feedback=True).lines
+    )
+    assert zipfile.ZipFile(path).namelist() == [first]
+    export("moodle", moodle_worksheet(PEOPLE), feedback=True)
+    archive = zipfile.ZipFile(path)
+    assert archive.namelist() == [first, "李雷_43_assignsubmission_file_/feedback.html"]
+    page = archive.read(first).decode()
+    assert "Zoë" in page and "李雷" not in page
+
+
+@pytest.mark.parametrize(
+    ("system", "text", "message"),
+    [
+        ("canvas", moodle_worksheet(PEOPLE), "not Canvas's gradebook"),
+        ("moodle", canvas_gradebook(PEOPLE), "not Moodle's grading worksheet"),
+        ("moodle", moodle_worksheet(PEOPLE[1:]), "another assignment's worksheet"),
+        ("moodle", moodle_worksheet(PEOPLE).replace("20.00", "Poor"), "grade type to Point"),
+        ("canvas", canvas_gradebook(PEOPLE[1:], "Sums (1)"), "none of the students"),
+    ],
+    ids=range(5),
+)
+def test_the_wrong_file_is_refused(small, export, system, text, message):
+    add(small, "s1", 6, source="moodle", account="41")
+    with pytest.raises(NumgradeError, match=message):
+        export(system, text)
+    assert not (small.root / "exports").exists()
