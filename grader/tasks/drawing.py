@@ -140,7 +140,7 @@ def mistake_suspect(
     outcomes: list[Any] | None = None,
     timer: Timer = nullcontext,
 ) -> KnownMistake:
-    """Return the outputs by which a mistake is known. `outcomes` are its own, if it has been run."""
+    """Return the outputs by which a mistake is known. `outcomes` are its own, if it has run."""
     outputs: list[Expectation | Fault | None] = [None] * len(suite.probes)
     if mistake.like:
         with authors_fault(mistake.like):
