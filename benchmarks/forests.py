@@ -14,7 +14,7 @@ from assignments.trees.forest_trials import FOR_CLASSIFIERS, FOR_REGRESSORS
 from assignments.trees.forests import classification_forest, regression_forest
 from grader.judging.diagnosis import diagnose
 from grader.tasks import Task
-from grader.tasks.drawing import draw_suite, run, suspects_for
+from grader.tasks.drawing import draw_suite, known_mistakes, run
 from grader.tasks.options import variants_of
 
 from .measuring import print_table
@@ -40,7 +40,7 @@ def rows(task: Task, gradings: int) -> Iterator[tuple[object, ...]]:
     for i in range(gradings):
         variant = variants[i % len(variants)]
         suite = draw_suite(task, variant, f"benchmark {i}")
-        suspects = suspects_for(task, variant, suite)
+        suspects = known_mistakes(task, variant, suite)
         forests = {
             "valid: the reference": task.solution,
             "valid: the reference with a fixed seed": with_fixed_seed(task.solution, i),

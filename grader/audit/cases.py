@@ -10,7 +10,7 @@ from ..judging.verdicts import objection
 from ..sandbox.timers import interrupt_after
 from ..tasks import Task, Variant
 from ..tasks.blame import place_of
-from ..tasks.drawing import PUBLIC, draw_suite, mistake_suspect, run
+from ..tasks.drawing import PUBLIC, draw_suite, known_mistake, run
 from ..tasks.options import variants_of
 from ..tasks.task import Function, Part
 from .report import Report, trials, under
@@ -35,7 +35,7 @@ def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
                 )
         mistakes = [mistake for mistake in task.mistakes if mistake.applies(variant)]
         outcomes = {m: _run(task, m.function, variant, suite) for m in mistakes}
-        suspects = [mistake_suspect(task, variant, suite, m, outcomes[m]) for m in mistakes]
+        suspects = [known_mistake(task, variant, suite, m, outcomes[m]) for m in mistakes]
         for mistake in mistakes:
             rejected = bool(suite.failures(outcomes[mistake]))
             rejections[mistake][under(task, variant)].append(rejected)
@@ -64,9 +64,9 @@ def _rejection(task: Task, part: Part, variant: Variant, suite: Suite) -> str | 
     if not (failures := suite.failures(outcomes)):
         return None
     first = min(failures[0], len(outcomes) - 1)
-    probe = suite.probes[first]
+    case = suite.cases[first]
     return (
-        f"on the case {probe.case}, {objection(suite, probe, outcomes[first])} "
+        f"on the case {case.name}, {objection(suite, case, outcomes[first])} "
         "Make that case better conditioned, or have a judge accept the tie."
     )
 
@@ -116,8 +116,8 @@ def _idle_options(task: Task, secret: str) -> list[str]:
 
 def _fails_early(task: Task, other: Variant, suite: Suite) -> bool:
     return any(
-        not suite.accepts(probe, run(task, task.solution, other, [probe.inputs], suite.seed)[0])
-        for probe in suite.probes
+        not suite.accepts(case, run(task, task.solution, other, [case.inputs], suite.seed)[0])
+        for case in suite.cases
     )
 
 

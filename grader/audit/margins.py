@@ -60,7 +60,7 @@ def audit_timing(engine: Engine, task: Task, report: Report) -> None:
         return
     gaps = []
     for variant in covering_variants(task):
-        fast = [Part(check.rival), *(p for p in task.alternatives if p.applies(variant))]
+        fast = [Part(check.baseline), *(p for p in task.alternatives if p.applies(variant))]
         suite = engine.key(task, variant).lap(0)
         for part in fast:
             if suite.failures(run(task, part.function, variant, suite.inputs)):

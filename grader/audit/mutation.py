@@ -12,12 +12,12 @@ from ..errors import CourseError
 from ..judging.calls import Inputs
 from ..judging.faults import Interruption
 from ..judging.shapes import as_numbers
-from ..judging.suites import Probe, Suite
+from ..judging.suites import DrawnCase, Suite
 from ..judging.wording import show
 from ..sandbox.timers import interrupt_after
 from ..tasks import Task, Variant
 from ..tasks.blame import authors_fault
-from ..tasks.drawing import draw_suite, make_probe, run
+from ..tasks.drawing import draw_suite, drawn_case, run
 from ..tasks.options import bind
 from ..tasks.task import Part
 from .mutants import Mutant, functions_run_by, mutants_of
@@ -56,7 +56,7 @@ class _Trial:
         start = time.process_time()
         self.run_solution()
         self._seconds = max(0.05, _SLOWDOWN * (time.process_time() - start))
-        self._others: list[Probe] | None = None
+        self._others: list[DrawnCase] | None = None
 
     def run_solution(self) -> None:
         run(self._task, self._task.solution, self._variant, self._suites[0].inputs)
@@ -64,54 +64,56 @@ class _Trial:
     def witness_against(self, mutant: Mutant) -> str | None:
         """Return advice with an input that exposes `mutant`, if it gets through the cases."""
         first, *more = self._suites
-        if self._first_failed(mutant, first, first.probes):
+        if self._first_failed(mutant, first, first.cases):
             return None
         if self._others is None:
             self._others = self._legal_variations()
         # Most survivors are harmless, and then the other seeds need not be tried.
-        probe = self._first_failed(mutant, first, self._others)
-        if probe is None or any(self._first_failed(mutant, s, s.probes) for s in more):
+        case = self._first_failed(mutant, first, self._others)
+        if case is None or any(self._first_failed(mutant, s, s.cases) for s in more):
             return None
-        pairs = zip(self._task.parameters, probe.inputs, strict=False)
+        pairs = zip(self._task.parameters, case.inputs, strict=False)
         inputs = "".join(f"\n{name} = {' '.join(show(value).split())}" for name, value in pairs)
         return (
-            f"on {probe.about}. Add a case like that, or if such inputs are not legal, say so "
+            f"on {case.about}. Add a case like that, or if such inputs are not legal, say so "
             f"with `domain`.{inputs}"
         )
 
-    def _first_failed(self, mutant: Mutant, suite: Suite, probes: Sequence[Probe]) -> Probe | None:
-        # Most mutants fail early, so the probes go in batches that start small.
-        for batch in (probes[:1], probes[1:4], probes[4:8], probes[8:]):
-            seconds = self._seconds * max(1, len(batch) / len(suite.probes))
+    def _first_failed(
+        self, mutant: Mutant, suite: Suite, cases: Sequence[DrawnCase]
+    ) -> DrawnCase | None:
+        # Most mutants fail early, so the cases go in batches that start small.
+        for batch in (cases[:1], cases[1:4], cases[4:8], cases[8:]):
+            seconds = self._seconds * max(1, len(batch) / len(suite.cases))
             with mutant.in_place():
                 outcomes = run(
                     self._task,
                     self._task.solution,
                     self._variant,
-                    [probe.inputs for probe in batch],
+                    [case.inputs for case in batch],
                     suite.seed,
                     lambda _, seconds=seconds: interrupt_after(seconds),  # type: ignore[misc]
                 )
-            for probe, outcome in zip(batch, outcomes, strict=False):
-                if not suite.accepts(probe, outcome):
-                    return probe
+            for case, outcome in zip(batch, outcomes, strict=False):
+                if not suite.accepts(case, outcome):
+                    return case
         return None
 
-    def _legal_variations(self) -> list[Probe]:
+    def _legal_variations(self) -> list[DrawnCase]:
         by_kind: dict[str, list[tuple[str, Inputs]]] = {}
-        for probe in self._suites[0].probes:
-            for how, inputs in variations(probe.inputs, self._task.parameters):
-                about = f"the case {probe.case} with {how}"
+        for case in self._suites[0].cases:
+            for how, inputs in variations(case.inputs, self._task.parameters):
+                about = f"the case {case.name} with {how}"
                 by_kind.setdefault(how.partition(" of length")[0], []).append((about, inputs))
         rng, share = random.Random(0), -(-_OTHER_INPUTS // max(1, len(by_kind)))
         picked = [
             each for kind in by_kind.values() for each in rng.sample(kind, min(share, len(kind)))
         ]
-        probes = (self._legal(about, inputs) for about, inputs in picked)
-        return [probe for probe in probes if probe]
+        cases = (self._legal(about, inputs) for about, inputs in picked)
+        return [case for case in cases if case]
 
-    def _legal(self, about: str, inputs: Inputs) -> Probe | None:
-        """Return a probe, if the inputs are in the domain and all valid methods agree on them."""
+    def _legal(self, about: str, inputs: Inputs) -> DrawnCase | None:
+        """Return a case, if the inputs are in the domain and all valid methods agree on them."""
         task, variant = self._task, self._variant
         try:
             with (
@@ -121,7 +123,7 @@ class _Trial:
             ):
                 if task.domain_function and not bind(task.domain_function, variant)(*inputs):
                     return None
-                probe = make_probe(task, variant, Part(task.solution), inputs)
+                case = drawn_case(task, variant, Part(task.solution), inputs)
         except (CourseError, Interruption):
             return None
         valid = [part.function for part in task.alternatives if part.applies(variant)]
@@ -129,9 +131,9 @@ class _Trial:
             outcome = run(task, function, variant, [inputs], self._suites[0].seed, interrupt_after)[
                 0
             ]
-            if not _is_finite(outcome) or not self._suites[0].accepts(probe, outcome):
+            if not _is_finite(outcome) or not self._suites[0].accepts(case, outcome):
                 return None
-        return Probe(probe.case, about, inputs, probe.expected, probe.output)
+        return DrawnCase(case.name, about, inputs, case.expected, case.output)
 
 
 def _is_finite(value: Any) -> bool:

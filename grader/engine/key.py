@@ -11,7 +11,7 @@ from ..sandbox import child, requests
 from ..sandbox.timers import interrupt_after
 from ..tasks import Task, Variant
 from ..tasks.blame import authors_fault
-from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_race, draw_suite, suspects_for
+from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_suite, draw_timing_suite, known_mistakes
 
 S = TypeVar("S", Suite, HardSuite)
 T = TypeVar("T")
@@ -45,7 +45,7 @@ class Key:
     @property
     def suspects(self) -> list[KnownMistake]:
         def find() -> list[KnownMistake]:
-            return suspects_for(self.task, self.variant, self.hidden.suite, interrupt_after)
+            return known_mistakes(self.task, self.variant, self.hidden.suite, interrupt_after)
 
         return self._once("suspects", find)
 
@@ -59,7 +59,7 @@ class Key:
 
     def lap(self, number: int) -> Suite:
         """Return the input of one lap of the race. Each is new, so a cache wins nothing."""
-        return self._once(number, lambda: self._draw(draw_race, self._secret, number))
+        return self._once(number, lambda: self._draw(draw_timing_suite, self._secret, number))
 
     def lap_request(self, number: int, target: Target) -> bytes:
         """Return the request for that lap, under the time limit of `target`."""

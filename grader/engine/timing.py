@@ -108,7 +108,7 @@ def race(session: Session, rivals: Rivals, key: Key, locate: Locate) -> Check:
 def _racers(task: Task) -> list[Function]:
     assert task.timing_check is not None
     others = (*task.alternatives, *task.slow_methods, *task.unstable_methods)
-    return [task.timing_check.rival, task.solution, *(part.function for part in others)]
+    return [task.timing_check.baseline, task.solution, *(part.function for part in others)]
 
 
 _tasks: dict[str, Task] = {}  # in the rivals' child

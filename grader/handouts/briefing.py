@@ -49,18 +49,18 @@ def briefing(task: Task, variant: Variant, public: Suite) -> str:
 
 
 def _example(task: Task, public: Suite) -> str:
-    probe = public.probes[0]
+    case = public.cases[0]
     assert task.example_case is not None
     about = f": {_ended(task.example_case.sentence)}" if task.example_case.function.__doc__ else "."
-    names = public.parameters[: len(probe.inputs)]
-    lines = [_assigned(name, value) for name, value in zip(names, probe.inputs, strict=False)]
+    names = public.parameters[: len(case.inputs)]
+    lines = [_assigned(name, value) for name, value in zip(names, case.inputs, strict=False)]
     driver = task.driver_part
     if driver is None:
         lines.append(f"{task.name}({', '.join(names)})")
     elif driver.function.__doc__:
         lines += (f"# {line}" for line in textwrap.wrap(driver.sentence, 86))
     label = "# One right answer: " if task.judge_function or task.measure_part else "# Result: "
-    lines.append(label + show(probe.output).replace("\n", "\n#".ljust(len(label) + 1)))
+    lines.append(label + show(case.output).replace("\n", "\n#".ljust(len(label) + 1)))
     code = "\n".join(lines)
     return f"Worked example{about}\n\n```python\n{code}\n```"
 

@@ -12,7 +12,7 @@ from ..judging.faults import Fault
 from ..judging.shapes import as_numbers
 from ..judging.suites import Suite
 from ..tasks import Task, Variant
-from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_inputs, draw_suite, suspects_for
+from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_inputs, draw_suite, known_mistakes
 from ..tasks.options import bind
 from .briefing import briefing
 from .selfcheck.bundle import Kit, pack
@@ -31,7 +31,7 @@ def make_kit(task: Task, variant: Variant) -> Kit:
     if task.variable:  # the value is the answer, and so is whatever a mistake makes of it
         shares = {"correctness": task.points}
         return Kit(own, text, shares, _shape_only(task, suite), (), None, None)
-    suspects = tuple(suspects_for(task, own, suite))
+    suspects = tuple(known_mistakes(task, own, suite))
     hard = draw_hard_suite(task, own, PUBLIC) if task.accuracy_check else None
     kit = Kit(own, text, task.shares, suite, suspects, hard, None)
     return replace(kit, race=_race(task, own)) if task.timing_check else kit
@@ -39,13 +39,13 @@ def make_kit(task: Task, variant: Variant) -> Kit:
 
 def _shape_only(task: Task, suite: Suite) -> Suite:
     free = task.judge_function or task.measure_part  # these may accept other shapes
-    probes = tuple(
+    cases = tuple(
         replace(
-            probe, about="", expected=Anything() if free else _shape_of(probe.output), output=None
+            case, about="", expected=Anything() if free else _shape_of(case.output), output=None
         )
-        for probe in suite.probes
+        for case in suite.cases
     )
-    return replace(suite, probes=probes, measure=None)
+    return replace(suite, cases=cases, measure=None)
 
 
 def _shape_of(value: Any) -> Expectation:
@@ -64,7 +64,7 @@ def _race(task: Task, variant: Variant) -> Race | None:
     sketches = sketched(draw_inputs(task, variant, check.case, PUBLIC, 0))
     if len(pack(sketches)) > RACE_BYTES:
         return None
-    rival, target = bind(check.rival, variant), task.target(variant)
+    rival, target = bind(check.baseline, variant), task.target(variant)
 
     def call(inputs: Inputs, timer: Timer) -> Run:
         return Run(call_all(rival, target, [inputs], timer=timer))

@@ -14,14 +14,14 @@ from .suites import KnownMistake, Suite, measured, satisfies
 def matching(
     suite: Suite, suspects: Iterable[KnownMistake], outcomes: Sequence[Any]
 ) -> list[KnownMistake]:
-    """Return the suspects that agree with `outcomes` on every probe."""
+    """Return the suspects that agree with `outcomes` on every case."""
     failures = set(suite.failures(outcomes))
-    if not failures or len(outcomes) != len(suite.probes):
+    if not failures or len(outcomes) != len(suite.cases):
         return []
 
     @functools.cache
     def value(i: int) -> Any:
-        return measured(suite.measure, outcomes[i], suite.probes[i].inputs)
+        return measured(suite.measure, outcomes[i], suite.cases[i].inputs)
 
     def agrees(suspect: KnownMistake, i: int) -> bool:
         sign, outcome = suspect.outputs[i], outcomes[i]
@@ -35,7 +35,7 @@ def matching(
             return same and sorted(outcome.text.split()) == sorted(sign.text.split())
         if suspect.measure is suite.measure:
             return not isinstance(value(i), Fault) and sign.accepts(value(i))
-        return satisfies(sign, suspect.measure, outcome, suite.probes[i].inputs)
+        return satisfies(sign, suspect.measure, outcome, suite.cases[i].inputs)
 
     return [s for s in suspects if all(agrees(s, i) for i in range(len(outcomes)))]
 

@@ -12,10 +12,10 @@ from .faults import Fault
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
-    """One drawn input. `output` is the solution's, which is one of those accepted."""
+class DrawnCase:
+    """One draw of the case called `name`. `output` is what the solution gives on it."""
 
-    case: str
+    name: str
     about: str
     inputs: Inputs
     expected: Expectation
@@ -28,29 +28,29 @@ class Suite:
 
     target: Target
     parameters: tuple[str, ...]
-    probes: tuple[Probe, ...]
+    cases: tuple[DrawnCase, ...]
     measure: Shipped | None = None
     measure_about: str = ""
     seed: int = 0  # for the random numbers that an answer draws
 
     @property
     def inputs(self) -> list[Inputs]:
-        return [probe.inputs for probe in self.probes]
+        return [case.inputs for case in self.cases]
 
     def failures(self, outcomes: Sequence[Any]) -> list[int]:
-        """Return the indices of the probes that `outcomes` fail, or never reached."""
-        probes = enumerate(self.probes)
-        return [i for i, p in probes if i >= len(outcomes) or not self.accepts(p, outcomes[i])]
+        """Return the indices of the cases that `outcomes` fail, or never reached."""
+        cases = enumerate(self.cases)
+        return [i for i, c in cases if i >= len(outcomes) or not self.accepts(c, outcomes[i])]
 
-    def accepts(self, probe: Probe, outcome: Any) -> bool:
-        return satisfies(probe.expected, self.measure, outcome, probe.inputs)
+    def accepts(self, case: DrawnCase, outcome: Any) -> bool:
+        return satisfies(case.expected, self.measure, outcome, case.inputs)
 
 
 @dataclass(frozen=True, eq=False)
 class KnownMistake:
-    """A known way to be wrong, and what it gives on each probe of a suite.
+    """A known way to be wrong, and what it gives on each case of a suite.
 
-    A sign is None where the suspect happens to be right. `convention` is set where the suspect
+    An output is None where the mistake happens to be right. `convention` is set where the mistake
     is another variant's solution.
     """
 

@@ -18,7 +18,7 @@ from .fault_messages import describe, without_own_words
 from .faults import Fault, Frame
 from .records import Check, Example, Kind, Place, TaskResult
 from .shapes import as_numbers, as_shape
-from .suites import HardSuite, KnownMistake, Probe, Suite, measured
+from .suites import DrawnCase, HardSuite, KnownMistake, Suite, measured
 from .wording import common_error, show
 
 Locate = Callable[[Iterable[Frame]], tuple[Place, ...]]
@@ -64,15 +64,15 @@ def failed_correctness(
     """
     failures = suite.failures(run.outcomes)
     first = len(run.outcomes) - 1 if run.fatal else min(failures[0], len(run.outcomes) - 1)
-    probe, outcome = suite.probes[min(first, len(suite.probes) - 1)], run.outcomes[first]
-    check = (public and _shown_again(*public, locate)) or _unseen(suite, probe, outcome, locate)
+    case, outcome = suite.cases[min(first, len(suite.cases) - 1)], run.outcomes[first]
+    check = (public and _shown_again(*public, locate)) or _unseen(suite, case, outcome, locate)
     mistake, convention = diagnose(suite, suspects, run.outcomes)
     hints = [suspect.hint for suspect in (mistake, convention) if suspect]
-    detail = f"Fails {len(failures)} of {len(suite.probes)} hidden draws. On {probe.case}, "
+    detail = f"Fails {len(failures)} of {len(suite.cases)} hidden draws. On {case.name}, "
     check = replace(
         check,
         hint=" ".join(hints) or check.hint,
-        detail=detail + objection(suite, probe, outcome) + _inputs_text(suite, probe),
+        detail=detail + objection(suite, case, outcome) + _inputs_text(suite, case),
     )
     named = mistake or convention
     has_values = not all(isinstance(outcome, Fault) for outcome in run.outcomes)
@@ -182,33 +182,33 @@ def _shown_again(suite: Suite, run: Run, locate: Locate) -> Check | None:
     failures = [i for i in suite.failures(run.outcomes) if i < len(run.outcomes)]
     if not failures:
         return None
-    # The first probe is the handout's worked example, where the task has one.
-    index = min(failures, key=lambda i: i and _size(suite.probes[i].inputs))
-    probe, outcome, target = suite.probes[index], run.outcomes[index], suite.target
+    # The first case is the handout's worked example, where the task has one.
+    index = min(failures, key=lambda i: i and _size(suite.cases[i].inputs))
+    case, outcome, target = suite.cases[index], run.outcomes[index], suite.target
     if isinstance(outcome, Fault):
         check = fault_check("correctness", outcome, target, locate)
         if outcome.kind not in ("raised", "recursion", "opaque"):
             return check  # The input played no part.
     else:
-        check = Check("correctness", "failed", f"{target.name}: {objection(suite, probe, outcome)}")
+        check = Check("correctness", "failed", f"{target.name}: {objection(suite, case, outcome)}")
     message = check.message
     if error := _common_error(suite, run):
         message += f" On every case, each value is {error}."
-    elif len(failures) < len(suite.probes) and probe.about:
-        failing = dict.fromkeys(suite.probes[i].about for i in failures)
-        passing = {p.about for p in suite.probes} - set(failing)
+    elif len(failures) < len(suite.cases) and case.about:
+        failing = dict.fromkeys(suite.cases[i].about for i in failures)
+        passing = {p.about for p in suite.cases} - set(failing)
         if len(failing) <= min(3, len(passing)):
             message += f" Fails on {'; '.join(map(_as_phrase, failing))}."
     if run.setback and (places := locate(run.setback.frames)):
         message += f" Before that, at {places[-1]}, {describe(run.setback, target)[0]}"
-    example = None if target.variable else _example(suite, probe, outcome)
+    example = None if target.variable else _example(suite, case, outcome)
     return replace(check, message=message, example=example)
 
 
 def _common_error(suite: Suite, run: Run) -> str | None:
     got, expected = [], []
-    for probe, outcome in zip(suite.probes, run.outcomes, strict=False):
-        wanted = as_numbers(probe.output)
+    for case, outcome in zip(suite.cases, run.outcomes, strict=False):
+        wanted = as_numbers(case.output)
         given = None if wanted is None else as_shape(outcome, wanted.shape)
         if wanted is None or given is None:
             return None
@@ -217,38 +217,38 @@ def _common_error(suite: Suite, run: Run) -> str | None:
     return common_error(np.concatenate(got), np.concatenate(expected))
 
 
-def _unseen(suite: Suite, probe: Probe, outcome: Any, locate: Locate) -> Check:
+def _unseen(suite: Suite, case: DrawnCase, outcome: Any, locate: Locate) -> Check:
     target = suite.target
     if isinstance(outcome, Fault):
         return hidden_fault_check("correctness", outcome, target, locate)
     if target.variable:
         return Check("correctness", "failed", f"{target.name}: this is not the expected value.")
     message = (
-        f"{target.name}: fails on {_as_phrase(probe.about)}. It is right on the public inputs of "
+        f"{target.name}: fails on {_as_phrase(case.about)}. It is right on the public inputs of "
         "that kind, so try more of your own."
     )
     return Check("correctness", "failed", message)
 
 
-def objection(suite: Suite, probe: Probe, outcome: Any) -> str:
-    """Return what is wrong with an outcome. This shows values, so mind whose the probe is."""
+def objection(suite: Suite, case: DrawnCase, outcome: Any) -> str:
+    """Return what is wrong with an outcome. This shows values, so mind whose the case is."""
     if isinstance(outcome, Fault):
         return describe(outcome, suite.target)[0]
-    value = measured(suite.measure, outcome, probe.inputs)
+    value = measured(suite.measure, outcome, case.inputs)
     if isinstance(value, Fault):
-        return f"expected something like {_one_line(probe.output)}, got {_one_line(outcome)}."
-    if probe.expected.accepts(value):
+        return f"expected something like {_one_line(case.output)}, got {_one_line(outcome)}."
+    if case.expected.accepts(value):
         return "the run was cut short."
     about = f"for {_as_phrase(suite.measure_about)}, " if suite.measure else ""
-    return about + probe.expected.objection(value)
+    return about + case.expected.objection(value)
 
 
-def _example(suite: Suite, probe: Probe, outcome: Any) -> Example:
-    inputs = dict(zip(suite.parameters, map(show, probe.inputs), strict=False))
+def _example(suite: Suite, case: DrawnCase, outcome: Any) -> Example:
+    inputs = dict(zip(suite.parameters, map(show, case.inputs), strict=False))
     if isinstance(outcome, Fault):
-        return Example(inputs, show(probe.output), outcome.name or "no value")
-    example = Example(inputs, show(probe.output), show(outcome))
-    expected = as_numbers(probe.output)
+        return Example(inputs, show(case.output), outcome.name or "no value")
+    example = Example(inputs, show(case.output), show(outcome))
+    expected = as_numbers(case.output)
     got = None if expected is None else as_shape(outcome, expected.shape)
     if (
         expected is None
@@ -262,8 +262,8 @@ def _example(suite: Suite, probe: Probe, outcome: Any) -> Example:
     )
 
 
-def _inputs_text(suite: Suite, probe: Probe) -> str:
-    pairs = zip(suite.parameters, probe.inputs, strict=False)
+def _inputs_text(suite: Suite, case: DrawnCase) -> str:
+    pairs = zip(suite.parameters, case.inputs, strict=False)
     return "".join(f"\n{name} = {show(value)}" for name, value in pairs)
 
 

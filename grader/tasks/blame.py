@@ -26,10 +26,10 @@ def place_of(function: Callable[..., Any]) -> str:
 
 
 @contextmanager
-def authors_fault(suspect: Callable[..., Any] | str) -> Iterator[None]:
+def authors_fault(culprit: Callable[..., Any] | str) -> Iterator[None]:
     """Turn any exception into a `CourseError` at the author's innermost line.
 
-    If the traceback holds no line of the author's, `suspect` is blamed: a function or a file.
+    If the traceback holds no line of the author's, `culprit` is blamed: a function or a file.
     """
     try:
         yield
@@ -42,7 +42,7 @@ def authors_fault(suspect: Callable[..., Any] | str) -> Iterator[None]:
             frames.append((error.filename, error.lineno))
             text = error.msg
         own = [f"{_short(file)}:{line}" for file, line in frames if _is_authors(file)]
-        place = own[-1] if own else suspect if isinstance(suspect, str) else place_of(suspect)
+        place = own[-1] if own else culprit if isinstance(culprit, str) else place_of(culprit)
         raise CourseError(f"{place}: {type(error).__name__}: {text}") from error
 
 

@@ -17,7 +17,7 @@ from ..judging.calls import Inputs, Timer, call_all, separate, steady
 from ..judging.expectations import Expectation, expectation
 from ..judging.faults import Fault
 from ..judging.shapes import as_numbers
-from ..judging.suites import HardSuite, KnownMistake, Probe, Suite, satisfies
+from ..judging.suites import DrawnCase, HardSuite, KnownMistake, Suite, satisfies
 from ..judging.values import Flattener
 from .blame import authors_fault, place_of
 from .options import Variant, bind, variants_of
@@ -47,21 +47,21 @@ def run(
 def draw_suite(task: Task, variant: Variant, seed: str) -> Suite:
     """Return the correctness cases of `task`. The public ones begin with its example."""
     variant = task.own(variant)
-    probes = []
+    cases = []
     if task.variable:
-        probes.append(make_probe(task, variant, Part(task.solution), ()))
+        cases.append(drawn_case(task, variant, Part(task.solution), ()))
     elif seed == PUBLIC and task.example_case:
         with authors_fault(task.example_case.function):
             inputs = _as_inputs(bind(task.example_case.function, variant)())
-        probes.append(make_probe(task, variant, task.example_case, inputs))
-    cases = [case for case in task.cases if case.applies(variant)]
-    if not cases and not task.variable:
+        cases.append(drawn_case(task, variant, task.example_case, inputs))
+    applicable = [case for case in task.cases if case.applies(variant)]
+    if not applicable and not task.variable:
         raise CourseError(f"{place_of(task.solution)}: {task.name} has no cases. Add one.")
-    for case in cases:
+    for case in applicable:
         for draw in range(case.draws):
             inputs = draw_inputs(task, variant, case, seed, draw)
-            probes.append(make_probe(task, variant, case, inputs))
-    return _suite(task, variant, probes, seed)
+            cases.append(drawn_case(task, variant, case, inputs))
+    return _suite(task, variant, cases, seed)
 
 
 def draw_hard_suite(task: Task, variant: Variant, seed: str) -> HardSuite:
@@ -79,12 +79,14 @@ def draw_hard_suite(task: Task, variant: Variant, seed: str) -> HardSuite:
     )
 
 
-def draw_race(task: Task, variant: Variant, seed: str, lap: int) -> Suite:
-    """Return the input of one lap of the timing check, and what is expected of it."""
+def draw_timing_suite(task: Task, variant: Variant, seed: str, repetition: int) -> Suite:
+    """Return the input of one repetition of the timing check, and what is expected of it."""
     check = task.timing_check
     assert check is not None
-    inputs = draw_inputs(task, variant, check.case, seed, lap)
-    return _suite(task, variant, [make_probe(task, variant, check.case, inputs, check.rival)], seed)
+    inputs = draw_inputs(task, variant, check.case, seed, repetition)
+    return _suite(
+        task, variant, [drawn_case(task, variant, check.case, inputs, check.baseline)], seed
+    )
 
 
 def draw_inputs(task: Task, variant: Variant, case: Part, seed: str, draw: int) -> Inputs:
@@ -93,9 +95,9 @@ def draw_inputs(task: Task, variant: Variant, case: Part, seed: str, draw: int) 
         return _as_inputs(_draw(task, variant, case, seed, draw))
 
 
-def make_probe(
+def drawn_case(
     task: Task, variant: Variant, case: Part, inputs: Inputs, solution: Function | None = None
-) -> Probe:
+) -> DrawnCase:
     """Return `inputs` with the solution's output and what the judge accepts."""
     variant, solution = task.own(variant), solution or task.solution
     driver, measure = task.shipped(task.driver_part, variant), task.measure_part
@@ -116,23 +118,23 @@ def make_probe(
             f"{place_of(task.judge_function or solution)}: on the case {case.name}, the judge of "
             f"{task.name} rejects its own solution: {expected.objection(judged)}"
         )
-    return Probe(case.name, case.sentence, inputs, expected, output)
+    return DrawnCase(case.name, case.sentence, inputs, expected, output)
 
 
-def suspects_for(
+def known_mistakes(
     task: Task, variant: Variant, suite: Suite, timer: Timer = nullcontext
 ) -> list[KnownMistake]:
     """Return the mistakes, and the other variants' solutions, that `suite` can tell apart."""
     variant = task.own(variant)
     mistakes = [mistake for mistake in task.mistakes if mistake.applies(variant)]
-    suspects = [mistake_suspect(task, variant, suite, mistake, timer=timer) for mistake in mistakes]
+    known = [known_mistake(task, variant, suite, mistake, timer=timer) for mistake in mistakes]
     for other in variants_of(task.options):
-        if other != variant and (suspect := _convention(task, variant, suite, other)):
-            suspects.append(suspect)
-    return [s for s in suspects if any(sign is not None for sign in s.outputs)]
+        if other != variant and (convention := _convention(task, variant, suite, other)):
+            known.append(convention)
+    return [s for s in known if any(output is not None for output in s.outputs)]
 
 
-def mistake_suspect(
+def known_mistake(
     task: Task,
     variant: Variant,
     suite: Suite,
@@ -141,7 +143,7 @@ def mistake_suspect(
     timer: Timer = nullcontext,
 ) -> KnownMistake:
     """Return the outputs by which a mistake is known. `outcomes` are its own, if it has run."""
-    outputs: list[Expectation | Fault | None] = [None] * len(suite.probes)
+    outputs: list[Expectation | Fault | None] = [None] * len(suite.cases)
     if mistake.like:
         with authors_fault(mistake.like):
             outputs[:] = [
@@ -159,12 +161,12 @@ def mistake_suspect(
 
 def _convention(task: Task, variant: Variant, suite: Suite, other: Variant) -> KnownMistake | None:
     try:
-        probes = [make_probe(task, other, Part(task.solution), inputs) for inputs in suite.inputs]
+        cases = [drawn_case(task, other, Part(task.solution), inputs) for inputs in suite.inputs]
     except CourseError:  # these inputs make no sense under that convention
         return None
     if all(
-        satisfies(own.expected, suite.measure, probe.output, probe.inputs)
-        for own, probe in zip(suite.probes, probes, strict=True)
+        satisfies(own.expected, suite.measure, case.output, case.inputs)
+        for own, case in zip(suite.cases, cases, strict=True)
     ):
         return None
     differing = [option for option in task.options if other[option.name] != variant[option.name]]
@@ -176,18 +178,18 @@ def _convention(task: Task, variant: Variant, suite: Suite, other: Variant) -> K
         + " ".join(option.values[variant[option.name]] for option in differing)
     )
     name = "convention:" + ",".join(f"{option}={value}" for option, value in followed.items())
-    outputs = tuple(probe.expected for probe in probes)
+    outputs = tuple(case.expected for case in cases)
     return KnownMistake(
         name, " ".join(hint.split()), outputs, task.shipped(task.measure_part, other), followed
     )
 
 
-def _suite(task: Task, variant: Variant, probes: Sequence[Probe], seed: str) -> Suite:
+def _suite(task: Task, variant: Variant, cases: Sequence[DrawnCase], seed: str) -> Suite:
     measure = task.measure_part
     return Suite(
         task.target(variant),
         task.parameters,
-        tuple(probes),
+        tuple(cases),
         task.shipped(measure, variant),
         measure.sentence if measure else "",
         stable_number(seed, task.name, "the answer's own draws") % (1 << 63),

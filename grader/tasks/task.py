@@ -52,12 +52,12 @@ class Accuracy:
 
 @dataclass(frozen=True)
 class Timing:
-    """The timing check: at most `limit` times the CPU time of `rival`, on draws of `case`."""
+    """The timing check: at most `limit` times the CPU time of `baseline`, on draws of `case`."""
 
     case: Part
     limit: float
     hint: str
-    rival: Function
+    baseline: Function
     share: float
 
 
@@ -201,14 +201,16 @@ class Task:
         rival: Function | None = None,
         share: float = EXTRA_SHARE / 2,
     ) -> Callable[[F], F]:
-        """Set a function from a random generator to large inputs, on which answers race.
+        """Set a function from a random generator to large inputs, on which answers are timed.
 
-        They race `rival`, or else the solution. The rival's output is what they must give.
+        The baseline is `rival`, or else the solution. Its output is what answers must give.
         """
 
         def add(function: F) -> F:
-            racer = rival or self.solution
-            self.timing_check = Timing(Part(function), limit, " ".join(hint.split()), racer, share)
+            baseline = rival or self.solution
+            self.timing_check = Timing(
+                Part(function), limit, " ".join(hint.split()), baseline, share
+            )
             self._check_shares()
             return function
 

@@ -212,14 +212,14 @@ def test_answers_to_another_variant_fit_only_that_variant(engine):
 def test_skipping_rows_at_the_point_passes_on_any_secret_after_any_step(skipped_within):
     for secret in range(10):
         suite = draw_suite(geometric_median.task, {}, str(secret))
-        for probe in suite.probes:
-            (P,) = probe.inputs
+        for case in suite.cases:
+            (P,) = case.inputs
             z = P.mean(axis=0)
             for step in range(150):
                 r = np.linalg.norm(P - z, axis=1)
                 away = r > skipped_within
                 z = np.average(P[away], axis=0, weights=1 / r[away])
-                assert step < 50 or suite.accepts(probe, z), (secret, probe.case, step)
+                assert step < 50 or suite.accepts(case, z), (secret, case.name, step)
 
 
 @pytest.mark.parametrize(("task", "code", "mistake"), SLIPS, ids=lambda text: str(text)[:25])

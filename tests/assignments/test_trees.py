@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from assignments.trees import chances, forest_trials, forests
 from assignments.trees.configurable_forest import Habits
 from grader.judging.diagnosis import diagnose
-from grader.tasks.drawing import draw_suite, run, suspects_for
+from grader.tasks.drawing import draw_suite, known_mistakes, run
 from reference.trees import descend, grow
 from tests.assignments.marking import failed, marks, open_engine, reference_module
 
@@ -354,6 +354,6 @@ def test_scikit_learns_forests_pass_except_that_it_averages_shares(task, Forest,
 
     suite = draw_suite(task, {}, "a seed")
     outcomes = run(task, forest, {}, suite.inputs)
-    named, _ = diagnose(suite, suspects_for(task, {}, suite), outcomes)
+    named, _ = diagnose(suite, known_mistakes(task, {}, suite), outcomes)
     assert bool(suite.failures(outcomes)) == bool(mistake)
     assert (named and named.name) == mistake

@@ -183,9 +183,9 @@ def test_feedback_holds_nothing_made_from_a_hidden_input(engine, leak):
     check = task(engine.grade(script(with_(answer))), "fit_slope").checks[0]
     shown = f"{check.message} {check.hint} {check.example} {check.places}"
     assert check.outcome == "failed"
-    for probe in key.hidden.suite.probes:
-        if len(probe.inputs[1]) > 2:
-            assert repr(probe.inputs[1].tolist()[:3])[:-1] not in shown
+    for case in key.hidden.suite.cases:
+        if len(case.inputs[1]) > 2:
+            assert repr(case.inputs[1].tolist()[:3])[:-1] not in shown
 
 
 def test_random_answers_get_the_same_verdict_twice(engine):

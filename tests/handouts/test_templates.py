@@ -100,10 +100,10 @@ def test_a_leak_is_found(small, tasks, handout, words):
 def test_the_value_of_a_variable_is_not_handed_out(small):
     handouts = Handouts(small, "energy")
     kit = handouts.kit(handouts.assignment.tasks[1], {})
-    [probe] = kit.suite.probes
-    assert probe.output is None
-    assert probe.expected.accepts([0, 1e9])
-    assert not probe.expected.accepts([0, 1, 2])
+    [case] = kit.suite.cases
+    assert case.output is None
+    assert case.expected.accepts([0, 1e9])
+    assert not case.expected.accepts([0, 1, 2])
 
 
 def test_the_page_shows_mathematics_offline(small, browser):

@@ -12,7 +12,7 @@ from ...errors import UsageError, unknown
 from ...judging import expectations
 from ...judging.calls import Shipped, Target
 from ...judging.faults import Fault
-from ...judging.suites import HardSuite, KnownMistake, Probe, Suite
+from ...judging.suites import DrawnCase, HardSuite, KnownMistake, Suite
 from ...loading.rules import Rules
 from . import packing
 from .timing import Race, Sketch
@@ -76,7 +76,7 @@ _CLASSES = {
     cls.__name__: cls
     for cls in (
         *(Kit, ClassList, Index, Stamp, Rules, Race, Sketch),
-        *(Suite, HardSuite, Probe, KnownMistake, Target, Shipped, Fault),
+        *(Suite, HardSuite, DrawnCase, KnownMistake, Target, Shipped, Fault),
         *(
             cls
             for cls in vars(expectations).values()
