@@ -1,7 +1,7 @@
 """The result record: what the engine says of one submission, and every front end renders.
 
 Everything here may be shown to the student, except `Check.detail`, `TaskResult.fingerprint`,
-`Record.notes` and `Record.scores_by_variant`.
+`TaskResult.repair`, `Record.notes` and `Record.scores_by_variant`.
 """
 
 from dataclasses import dataclass, field
@@ -10,6 +10,16 @@ from typing import Any, Literal
 Kind = Literal["correctness", "accuracy", "timing", "written"]
 Outcome = Literal["passed", "failed", "skipped", "error"]
 Status = Literal["graded", "needs_attention", "missing"]
+# Why a failed answer gave no result. Each reads as a heading.
+Cause = Literal[
+    "not attempted",
+    "written in a Markdown cell",
+    "a syntax error",
+    "a forbidden import or call",
+    "a hang",
+    "a limit exceeded",
+    "an error",
+]
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,21 @@ class Place:
     def __str__(self) -> str:
         cell = f", cell {self.cell}" if self.cell else ""
         return f"{self.file}{cell}, line {self.line}"
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Consecutive lines of a submission, as they were written. `line` is the first one's number."""
+
+    file: str
+    cell: int | None
+    line: int
+    text: str
+
+    def numbered(self) -> list[Place]:
+        """Return each line with its number, and with its indentation."""
+        lines = enumerate(self.text.split("\n"), self.line)
+        return [Place(self.file, self.cell, number, code) for number, code in lines]
 
 
 @dataclass(frozen=True)
@@ -45,12 +70,14 @@ class Check:
     outcome: Outcome
     message: str = ""
     hint: str = ""
-    places: tuple[Place, ...] = ()  # the student's own frames, innermost last
+    places: tuple[Place, ...] = ()  # the student's own lines; the last is the one to look at
     example: Example | None = None
     measured: float | None = None
     limit: float | None = None
     detail: str = ""  # for the instructor alone: it may hold hidden inputs
     response: str | None = None  # what was given for one part of a quiz's question
+    observations: tuple[str, ...] = ()  # sentences on what was found in the student's code
+    listings: tuple[Listing, ...] = ()  # the answer, and the helper that holds the last place
 
 
 @dataclass(frozen=True)
@@ -66,6 +93,8 @@ class TaskResult:
     likely_cause: str | None = None  # the student's function to fix first
     fingerprint: str | None = None  # equal for wrong answers whose outputs are equal
     answer: str | None = None  # the text of a written answer; None for code
+    repair: str | None = None  # a phrase that is equal for wrong answers which one edit mends
+    cause: Cause | None = None  # set where the answer gave no result
 
 
 @dataclass(frozen=True)
@@ -100,7 +129,7 @@ def _unpack(value: Any) -> Any:
     # Unlike `dataclasses.asdict`, this copies nothing, which makes it several times as fast.
     if isinstance(value, tuple):
         return [_unpack(item) for item in value]
-    if isinstance(value, Record | TaskResult | Check | Place | Example):
+    if isinstance(value, Record | TaskResult | Check | Place | Listing | Example):
         return {name: _unpack(item) for name, item in vars(value).items()}
     return value
 
@@ -108,4 +137,7 @@ def _unpack(value: Any) -> Any:
 def _check(data: dict[str, Any]) -> Check:
     places = tuple(Place(**place) for place in data["places"])
     example = data["example"] and Example(**data["example"])
-    return Check(**{**data, "places": places, "example": example})
+    listings = tuple(Listing(**listing) for listing in data.get("listings", ()))
+    observations = tuple(data.get("observations", ()))
+    parts = {"places": places, "example": example, "listings": listings}
+    return Check(**{**data, **parts, "observations": observations})

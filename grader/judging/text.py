@@ -16,6 +16,14 @@ def printable(line: str) -> str:
     return "".join(character if character.isprintable() else " " for character in line)
 
 
+def mistake_title(name: str) -> str:
+    """Return the stored name of a mistake as a heading."""
+    if name.startswith("convention:"):
+        return "Followed another convention"
+    words = name.replace("_", " ")
+    return words[:1].upper() + words[1:]
+
+
 def task_text(result: TaskResult) -> str:
     """Return the score, and each check with its feedback. Nothing in it is hidden from students."""
     lines = [f"{result.name}: {points(result.score)} / {points(result.max_score)}"]
