@@ -1,7 +1,7 @@
 """The result record: what the engine says of one submission, and every front end renders.
 
 Everything here may be shown to the student, except `Check.detail`, `TaskResult.fingerprint`,
-`TaskResult.repair`, `Record.notes` and `Record.scores_by_variant`.
+`TaskResult.repair`, `TaskResult.cells`, `Record.notes` and `Record.scores_by_variant`.
 """
 
 from dataclasses import dataclass, field
@@ -81,6 +81,16 @@ class Check:
 
 
 @dataclass(frozen=True)
+class AnswerCell:
+    """One cell of an answer, with what it printed and drew when it was graded."""
+
+    kind: Literal["code", "markdown"]
+    text: str
+    output: str = ""
+    pictures: tuple[str, ...] = ()  # each is a `data:` URL of a PNG or a JPEG
+
+
+@dataclass(frozen=True)
 class TaskResult:
     """One task's marks. `score` is None after an error, and while it awaits marks by hand."""
 
@@ -95,6 +105,7 @@ class TaskResult:
     answer: str | None = None  # the text of a written answer; None for code
     repair: str | None = None  # a phrase that is equal for wrong answers which one edit mends
     cause: Cause | None = None  # set where the answer gave no result
+    cells: tuple[AnswerCell, ...] = ()  # of an answer that is marked by hand, or that has a plot
 
 
 @dataclass(frozen=True)
@@ -118,10 +129,7 @@ class Record:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Record":
         """Return the record that `to_json` described."""
-        tasks = tuple(
-            TaskResult(**{**task, "checks": tuple(map(_check, task["checks"]))})
-            for task in data["tasks"]
-        )
+        tasks = tuple(map(_task, data["tasks"]))
         return cls(**{**data, "notes": tuple(data["notes"]), "tasks": tasks})
 
 
@@ -129,9 +137,17 @@ def _unpack(value: Any) -> Any:
     # Unlike `dataclasses.asdict`, this copies nothing, which makes it several times as fast.
     if isinstance(value, tuple):
         return [_unpack(item) for item in value]
-    if isinstance(value, Record | TaskResult | Check | Place | Listing | Example):
+    if isinstance(value, Record | TaskResult | Check | Place | Listing | Example | AnswerCell):
         return {name: _unpack(item) for name, item in vars(value).items()}
     return value
+
+
+def _task(data: dict[str, Any]) -> TaskResult:
+    cells = tuple(
+        AnswerCell(**{**cell, "pictures": tuple(cell["pictures"])})
+        for cell in data.get("cells", ())
+    )
+    return TaskResult(**{**data, "checks": tuple(map(_check, data["checks"])), "cells": cells})
 
 
 def _check(data: dict[str, Any]) -> Check:

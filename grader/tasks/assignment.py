@@ -11,11 +11,13 @@ from .task import Task
 
 @dataclass(frozen=True)
 class Written:
-    """A question that is answered in words and marked by hand."""
+    """A question that is marked by hand. Only its markers see `scheme` and `solution`."""
 
     name: str
     prompt: str
     points: float = 1
+    scheme: str = ""
+    solution: str = ""
 
 
 @dataclass(frozen=True, eq=False)
