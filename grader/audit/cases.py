@@ -7,12 +7,12 @@ from typing import Any
 from ..judging.diagnosis import matching
 from ..judging.suites import Suite
 from ..judging.verdicts import objection
-from ..sandbox.timers import interrupt_after
 from ..tasks import Task, Variant
 from ..tasks.blame import place_of
 from ..tasks.drawing import PUBLIC, draw_suite, known_mistake, run
 from ..tasks.options import variants_of
 from ..tasks.task import Function, Part
+from ..timers import interrupt_after
 from .report import Report, trials, under
 
 

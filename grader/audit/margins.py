@@ -5,11 +5,11 @@ import math
 from ..engine import Engine
 from ..engine.timing import LONG_SECONDS
 from ..judging.digits import digits_kept
-from ..sandbox.timers import interrupt_after
 from ..tasks import Task, Variant
 from ..tasks.blame import place_of
 from ..tasks.drawing import PUBLIC, draw_hard_suite, run
 from ..tasks.task import Part
+from ..timers import interrupt_after
 from .report import Report, covering_variants, trials, under
 
 DIGIT_MARGIN = 1.0  # for other builds of BLAS

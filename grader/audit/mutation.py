@@ -14,12 +14,12 @@ from ..judging.faults import Interruption
 from ..judging.shapes import as_numbers
 from ..judging.suites import DrawnCase, Suite
 from ..judging.wording import show
-from ..sandbox.timers import interrupt_after
 from ..tasks import Task, Variant
 from ..tasks.blame import authors_fault
 from ..tasks.drawing import draw_suite, drawn_case, run
 from ..tasks.options import bind
 from ..tasks.task import Part
+from ..timers import interrupt_after
 from .mutants import Mutant, functions_run_by, mutants_of
 from .report import Report, covering_variants, under
 from .variations import variations

@@ -5,6 +5,7 @@ import json
 import os
 import secrets
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ else:
 
 FORMAT = 1
 _PACKAGES = ("reference", "assignments")
+_importing = threading.RLock()
+_stamps: dict[Path, tuple[int, int] | None] = {}  # of the files behind the imported modules
 
 
 @dataclass(frozen=True)
@@ -137,15 +140,19 @@ class Course:
         return files
 
     def module(self, name: str) -> ModuleType:
-        """Import one of the course's modules, such as `reference`."""
-        self._activate()
-        # Cached bytecode could hide an edit made within the second, and so misgrade.
-        writes_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-        try:
-            with authors_fault(name.replace(".", "/") + ".py"):
-                return importlib.import_module(name)
-        finally:
-            sys.dont_write_bytecode = writes_bytecode
+        """Import one of the course's modules, such as `reference`, afresh if it was edited."""
+        with _importing:
+            self._activate()
+            if name.partition(".")[0] in _PACKAGES and name in sys.modules:
+                return sys.modules[name]
+            # Cached bytecode could hide an edit made within the second, and so misgrade.
+            writes_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+            try:
+                with authors_fault(name.replace(".", "/") + ".py"):
+                    return importlib.import_module(name)
+            finally:
+                sys.dont_write_bytecode = writes_bytecode
+                self._stamp_loaded_files()
 
     def loaded_files(self) -> list[Path]:
         """Return the files of those of the course's modules that have been imported."""
@@ -154,17 +161,42 @@ class Course:
         paths = {Path(file) for module in modules if (file := getattr(module, "__file__", None))}
         return sorted(path for path in paths if path.is_relative_to(self.root))
 
+    def _stamp_loaded_files(self) -> None:
+        """Note the state of the imported files, and of what lies beside each `tasks.py`."""
+        for file in set(self.loaded_files()) - _stamps.keys():
+            beside = file.parent.rglob("*") if file.name == "tasks.py" else ()
+            _stamps.update((path, _stamp(path)) for path in (file, *beside) if path.is_file())
+
     def _activate(self) -> None:
-        """Make `reference` and `assignments` mean this course's, and no other's."""
+        """Make `reference` and `assignments` mean this course's as it is now, and no other's."""
+        if any(_stamp(path) != stamp for path, stamp in _stamps.items()):
+            files = set(map(str, _stamps))
+            for loaded, module in list(sys.modules.items()):
+                if loaded.partition(".")[0] in _PACKAGES or _file_of(module) in files:
+                    del sys.modules[loaded]
+            _stamps.clear()
+            importlib.invalidate_caches()
         for name in _PACKAGES:
             folder = str(self.root / name)
-            if list(getattr(sys.modules.get(name), "__path__", ())) == [folder]:
-                continue
-            for loaded in [m for m in sys.modules if m.partition(".")[0] == name]:
-                del sys.modules[loaded]
+            if list(getattr(sys.modules.get(name), "__path__", [folder])) != [folder]:
+                for loaded in [m for m in list(sys.modules) if m.partition(".")[0] in _PACKAGES]:
+                    del sys.modules[loaded]
+                _stamps.clear()
         if sys.path[:1] != [str(self.root)]:
             sys.path.insert(0, str(self.root))
             importlib.invalidate_caches()
+
+
+def _file_of(module: object) -> str | None:
+    return getattr(module, "__dict__", {}).get("__file__")
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -8,10 +8,10 @@ from ..errors import CourseError
 from ..judging.calls import Inputs, Target, separate
 from ..judging.suites import HardSuite, KnownMistake, Suite
 from ..sandbox import child, requests
-from ..sandbox.timers import interrupt_after
 from ..tasks import Task, Variant
 from ..tasks.blame import authors_fault
 from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_suite, draw_timing_suite, known_mistakes
+from ..timers import interrupt_after
 
 S = TypeVar("S", Suite, HardSuite)
 T = TypeVar("T")

@@ -13,12 +13,12 @@ from ..judging.records import Check
 from ..judging.verdicts import Locate, hidden_fault_check, timing_check
 from ..sandbox import child, requests
 from ..sandbox.sandbox import Sandbox
-from ..sandbox.timers import stop_after
 from ..sandbox.watching import Child
 from ..tasks import Variant
 from ..tasks.blame import place_of
 from ..tasks.options import bind
 from ..tasks.task import Function, Task
+from ..timers import stop_after
 from .key import Key
 from .session import Session
 

@@ -13,6 +13,7 @@ from ..errors import UsageError
 from ..integrations.downloads import Gathered, gather
 from ..loading.submissions import Submission
 from ..phrases import some
+from ..sandbox.client import check_platform
 from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
 from .moves import Move, move
 from .receiving import Received, receive
@@ -114,16 +115,17 @@ def grade_assignment(
 
 @contextmanager
 def _turn(course: Course) -> Iterator[None]:
-    """Wait for any other run to end. The system frees the lock however a run dies."""
+    """Wait for any other run to end, in any thread. The system frees the lock if a run dies."""
+    check_platform(confine=False)
     import fcntl
 
     course.ensure_secret()
     with (course.private / ".grading").open("a") as lock:
         try:
-            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
             print("Waiting for another `numgrade grade` in this course.", file=sys.stderr)
-            fcntl.lockf(lock, fcntl.LOCK_EX)
+            fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
 

@@ -16,7 +16,7 @@ _LINE = 8000  # characters: few enough lines to scroll past, and short enough fo
 
 _PORTABLE = (
     *("judging/**/*.py", "loading/*.py", "handouts/selfcheck/*.py"),
-    *("errors.py", "limits.py", "course/variants/stamps.py"),
+    *("errors.py", "limits.py", "timers.py", "course/variants/stamps.py"),
 )
 _EMPTIED = (
     "__init__.py",

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from .. import limits
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -10,6 +12,7 @@ class Rules:
     functions: tuple[str, ...]  # functions and classes
     variables: tuple[str, ...] = ()
     libraries: tuple[str, ...] = ("numpy", "scipy")
+    statement_seconds: float = limits.STATEMENT_SECONDS  # CPU time for one top-level statement
 
     @property
     def tasks(self) -> tuple[str, ...]:

@@ -18,8 +18,8 @@ from ..judging.faults import Fault, Interruption
 from ..loading.cells import Cell
 from ..loading.program import Program
 from ..loading.rules import Rules
+from ..timers import stop_after
 from . import channel, requests
-from .timers import stop_after
 
 OUT_OF_MEMORY = 113  # the exit status when not even a reply can be built
 WAKE = signal.SIGUSR1  # the grader has seen this process sleep for too long

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .. import limits
 from ..loading.rules import Rules
 from .options import Option
 from .task import Task
@@ -25,7 +26,8 @@ class Assignment:
     """What `assignments/<name>/tasks.py` defines as `assignment`.
 
     Answers may use the standard library and `libraries`. They may read `data`: paths relative to
-    the assignment's folder, which are copied beside the answer under the same paths.
+    the assignment's folder, which are copied beside the answer under the same paths. `memory_mb`
+    is the memory that they may use, on top of what Python and the libraries take.
     """
 
     title: str
@@ -33,11 +35,14 @@ class Assignment:
     written: Sequence[Written] = ()
     libraries: Sequence[str] = ("numpy", "scipy")
     data: Sequence[str] = ()
+    memory_mb: int = limits.MEMORY_BYTES // limits.MB
 
     def __post_init__(self) -> None:
         names = Counter([task.name for task in self.tasks] + [w.name for w in self.written])
         if not names:
             raise ValueError("an assignment needs at least one task")
+        if not isinstance(self.memory_mb, int) or not 16 <= self.memory_mb <= 1 << 20:
+            raise ValueError("memory_mb must be a whole number of MB, from 16 to 1,048,576")
         for name, count in names.items():
             if count > 1:
                 raise ValueError(f"{count} tasks are called {name!r}")
@@ -64,6 +69,7 @@ class Assignment:
             tuple(task.name for task in self.tasks if not task.variable),
             tuple(task.name for task in self.tasks if task.variable),
             tuple(dict.fromkeys(("numpy", *self.libraries))),
+            max([limits.STATEMENT_SECONDS, *(t.seconds for t in self.tasks if t.variable)]),
         )
 
     @property

@@ -132,7 +132,7 @@ def test_a_slow_import_is_stopped(tmp_path):
         from grader.loading.cells import read_sources
         from grader.loading.program import Program
         from grader.loading.rules import Rules
-        from grader.sandbox.timers import interrupt_after
+        from grader.timers import interrupt_after
 
         running._IMPORT_SECONDS = 0.05
         cells = read_sources({"a.py": b"import slow\\ndef same(x): return slow.same(x)\\n"}).cells

@@ -20,8 +20,8 @@ from ...judging.expectations import expectation
 from ...judging.faults import Interruption
 from ...judging.values import Flattener
 from ...loading import inert
-from ...sandbox.timers import interrupt_after
 from ...tasks.files import working_in
+from ...timers import interrupt_after
 from .calls import examples_of
 from .cases import ITERATIVE_RTOL, Plan, Planner, is_iterative
 from .document import Document, Step

@@ -21,8 +21,8 @@ from ...judging.calls import steady
 from ...judging.faults import Interruption, NotPlain
 from ...judging.values import Flattener
 from ...loading import inert
-from ...sandbox.timers import interrupt_after
 from ...tasks.files import working_in
+from ...timers import interrupt_after
 from .document import Document, Step
 
 STATEMENT_SECONDS = 30.0  # CPU time for one statement of a solution file

@@ -14,7 +14,7 @@ from ...judging.calls import Inputs, Target, call_all
 from ...judging.expectations import expectation
 from ...judging.faults import Fault
 from ...judging.shapes import as_numbers
-from ...sandbox.timers import interrupt_after
+from ...timers import interrupt_after
 from .kinds import COUNT, Formula, Unusable, pandas_kind
 from .likeness import Traits
 
