@@ -17,8 +17,9 @@ import numpy as np
 
 with atheris.instrument_imports(include=["grader"]):
     from grader.errors import NumgradeError
-    from grader.gradebook.roster import file_name, read_roster
+    from grader.gradebook.roster import file_name
     from grader.integrations.downloads import gather
+    from grader.integrations.rosters import read_roster
     from grader.judging import codec
     from grader.judging.diagnosis import fingerprint
     from grader.judging.expectations import expectation

@@ -11,13 +11,13 @@ from pathlib import Path
 from ..course import Course
 from ..errors import UsageError
 from ..integrations.downloads import Gathered, gather
+from ..integrations.rosters import read_roster
 from ..loading.submissions import Submission
 from ..phrases import some
 from ..sandbox.client import check_platform
 from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
 from .moves import Move, move
 from .receiving import Received, receive
-from .roster import read_roster
 from .staleness import Bases
 
 Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]

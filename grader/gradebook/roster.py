@@ -1,38 +1,20 @@
-"""Who is in the class: a plain roster, or an LMS's own export."""
+"""Who is in the class, and the one rule that decides which of them a file or a row means."""
 
 import hashlib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import datetime
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
-from pathlib import Path
 
 from ..course.variants.stamps import folded
-from .tabular import Row, Table, read_table
+from . import names
 
-IDENTIFIERS = ("id", "number", "username", "email", "canvas_id", "moodle_id")
-
-_HEADERS = {
-    "id": ("id",),
-    "number": ("SIS User ID", "Student ID", "SID", "ID number", "Student number", "number"),
-    "username": ("SIS Login ID", "Username", "Login ID", "Login", "NetID"),
-    "email": ("Email", "Email address"),
-    "canvas_id": ("Canvas ID", "Canvas user ID"),
-    "moodle_id": ("Moodle ID", "Participant ID", "Participant"),
-    "name": ("Name", "Full name", "Student name", "Student"),
-    "first": ("First name", "Given name"),
-    "last": ("Last name", "Surname", "Family name"),
-    "section": ("Section", "Sections", "Section name", "Group", "Groups"),
-    "role": ("Role",),
-}
-_STAFF = {"instructor", "teacher", "ta", "reader", "grader", "observer", "designer"}
-_PARTICIPANT = re.compile(r"(\D+)(\d+)")  # "Participant 41", in the Moodle site's language
-_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+_PERSONAL = ("number", "username", "email")  # these mean the same in every system
+_LMS_NUMBERS = ("canvas_id", "moodle_id")  # these may equal somebody else's id by chance
+_LASTING = (*_PERSONAL, "canvas_id")
+IDENTIFIERS = ("id", *_PERSONAL, *_LMS_NUMBERS)
 
 
 @dataclass(frozen=True)
@@ -47,22 +29,34 @@ class Student:
     username: str = ""  # Blackboard's Username, Canvas's SIS Login ID
     canvas_id: str = ""
     moodle_id: str = ""  # the participant number, which Moodle changes with each assignment
+    group: str = ""
 
     @property
     def identifiers(self) -> tuple[str, ...]:
         """All that this student is known by, `id` first."""
         return tuple(dict.fromkeys(filter(None, (getattr(self, kind) for kind in IDENTIFIERS))))
 
+    @property
+    def described(self) -> str:
+        """The student as a message names them: `Ann Lee (s017)`."""
+        return self.id if self.name in ("", self.id) else f"{self.name} ({self.id})"
+
+
+@dataclass(frozen=True)
+class Match:
+    """Who a claim means. If nobody can be chosen, `student` is None and `problem` says why."""
+
+    student: Student | None = None
+    problem: str = ""
+    candidates: tuple[Student, ...] = ()  # who it may be, if nobody was chosen
+    by_name: bool = False  # nothing but a name speaks for `student`
+
 
 @dataclass(frozen=True)
 class Roster:
-    """The students, in the file's order. No two ids are equal, even ignoring case.
-
-    `submitted` holds the times in a Moodle worksheet, without a zone, by participant number.
-    """
+    """The students, in the file's order."""
 
     students: tuple[Student, ...]
-    submitted: Mapping[str, datetime] = field(default_factory=dict, compare=False)
 
     def __iter__(self) -> Iterator[Student]:
         return iter(self.students)
@@ -70,16 +64,56 @@ class Roster:
     def __len__(self) -> int:
         return len(self.students)
 
+    def resolve(self, claim: Student | str, *, by_name: bool = True) -> Match:
+        """Return the student whom `claim` means, with whatever the claim adds to their entry.
+
+        A claim holds what a file says of somebody; a text is an id as a person typed it.
+        Identifiers decide, and a name only where none is on the roster and `by_name` is set.
+        Nobody is chosen if the identifiers disagree, or if the name is another student's.
+        """
+        claim = Student(claim) if isinstance(claim, str) else claim
+        identified, numbered = self._identified(claim), self._numbered(claim)
+        # Moodle's number may be another assignment's, or a user id, so it never outweighs an id.
+        found = _unique([*identified, *(s for s in numbered if not identified or claim.canvas_id)])
+        if len(found) > 1:
+            return _undecided(claim, found)
+        if found:
+            return self._checked_by_name(claim, found[0], is_identified=bool(identified))
+        named = self._named(claim.name or claim.id) if by_name else []
+        named = [student for student in named if not _have_other_ids(claim, student)]
+        if len(named) == 1:
+            return Match(_joined(named[0], claim), by_name=True)
+        return _undecided(claim, named)
+
+    def resolve_all(self, claims: Iterable[Student]) -> dict[Student, Match]:
+        """Resolve the claims of one file, in which two namesakes must not become one student."""
+        matches = {claim: self.resolve(claim) for claim in dict.fromkeys(claims)}
+        claimed = defaultdict(set)
+        for claim, match in matches.items():
+            if match.student:
+                claimed[match.student.id].add(folded(claim.id))
+        for claim, match in matches.items():
+            if match.student and match.by_name and len(claimed[match.student.id]) > 1:
+                matches[claim] = namesake(claim, *self._called(match.student.id, ()))
+        return matches
+
     def find(self, identifier: str) -> Student | None:
         """Return the student with this id, or else the only one with this other identifier."""
-        found = self.having("id", identifier) or list(
-            {student for kind in IDENTIFIERS for student in self.having(kind, identifier)}
-        )
-        return found[0] if len(found) == 1 else None
+        return self.resolve(identifier, by_name=False).student
+
+    def stranger(self, claim: Student, source: str) -> Student:
+        """Return under whom to keep work that was not resolved: never a listed student's id."""
+        return replace(claim, id=f"{source}-{claim.id}") if self.having("id", claim.id) else claim
 
     def having(self, kind: str, value: str) -> list[Student]:
         """Return the students whose field `kind`, one of `IDENTIFIERS`, is `value` in any case."""
-        return self._index.get((kind, folded(value)), [])
+        return self._by_identifier.get((kind, folded(value)), [])
+
+    def members(self, group: str) -> list[Student]:
+        """Return the students in the group of this name, however a file's name spells it."""
+        found = self._by_group.get(names.letters(group), [])
+        exact = [student for student in found if student.group == group]
+        return exact or (found if len({folded(student.group) for student in found}) == 1 else [])
 
     @property
     def emails(self) -> dict[str, str]:
@@ -87,14 +121,122 @@ class Roster:
         own = (s for s in self.students if s.email and self.having("email", s.email) == [s])
         return {folded(student.email): folded(student.id) for student in own}
 
+    def _identified(self, claim: Student) -> list[Student]:
+        """Return those whom the claim's number, username or address names; or else its id."""
+        found = []
+        for kind in _PERSONAL:
+            if value := getattr(claim, kind):
+                others = (s for s in self._called(value, _PERSONAL) if not getattr(s, kind))
+                found.append(self.having(kind, value) or list(others))
+        is_own_id = claim.id not in (getattr(claim, kind) for kind in IDENTIFIERS[1:])
+        if is_own_id and not any(found) and not self.having("canvas_id", claim.canvas_id):
+            found = [self._called(claim.id, IDENTIFIERS)]
+        # An address that two students share counts only if nothing tells them apart.
+        found = [students for students in found if len(students) == 1] or found
+        return _unique(
+            student
+            for students in found
+            for student in students
+            if not (claim.canvas_id and student.canvas_id) or claim.canvas_id == student.canvas_id
+        )
+
+    def _numbered(self, claim: Student) -> list[Student]:
+        """Return those who have the claim's number in an LMS, in its own column or as their id."""
+        for kind in _LMS_NUMBERS:
+            if found := self.having(kind, getattr(claim, kind)):
+                return found
+        if claim.id == claim.canvas_id:
+            return [student for student in self.having("id", claim.id) if not student.canvas_id]
+        same = self.having("id", claim.id) if claim.id == claim.moodle_id else []
+        return [student for student in same if not student.name or self._is_named(student, claim)]
+
+    def _checked_by_name(self, claim: Student, student: Student, is_identified: bool) -> Match:
+        if self._is_named(student, claim):
+            return Match(_joined(student, claim))
+        start = f"The id {claim.id} is that of {student.described}, but the name {claim.name}"
+        if named := self._named(claim.name):
+            problem = f"{start} is that of {_either(named)}."
+            return Match(None, problem, (*named, student))
+        # An LMS also puts a group's name beside a number, which may be any student's.
+        if not is_identified and not names.resemble(claim.name, student.name):
+            return Match(None, f"{start} is not theirs.", (student,))
+        return Match(_joined(student, claim))
+
+    def _is_named(self, student: Student, claim: Student) -> bool:
+        """Is the claim's name this student's, perhaps with a middle name more or less?"""
+        ours, theirs = names.words(student.name), names.words(claim.name)
+        is_part = min(len(ours), len(theirs)) > 1 and (ours <= theirs or theirs <= ours)
+        return is_part or student in self._named(claim.name)
+
+    def _called(self, text: str, kinds: Iterable[str]) -> list[Student]:
+        """Return the student with this id, or else those who have it in one of these fields."""
+        same = self.having("id", text)
+        exact = [student for student in same if student.id == text]
+        return exact or same or _unique(s for kind in kinds for s in self.having(kind, text))
+
+    def _named(self, name: str) -> list[Student]:
+        """Find `Ann Lee` as `Lee, Ann` and as `leeann`; without accents only if need be."""
+        if not names.letters(name):
+            return []
+        keys = ((True, names.letters(name)), (False, names.unaccented(name)))
+        return list(next(filter(None, map(self._by_name.get, keys)), ()))
+
     @cached_property
-    def _index(self) -> dict[tuple[str, str], list[Student]]:
+    def _by_identifier(self) -> dict[tuple[str, str], list[Student]]:
         index = defaultdict(list)
         for student in self.students:
             for kind in IDENTIFIERS:
                 if value := getattr(student, kind):
                     index[kind, folded(value)].append(student)
         return index
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[bool, str], dict[Student, None]]:
+        index: dict[tuple[bool, str], dict[Student, None]] = defaultdict(dict)
+        for student in self.students:
+            for name in names.rotations(student.name):
+                index[True, names.letters(name)][student] = None
+                index[False, names.unaccented(name)][student] = None
+        return index
+
+    @cached_property
+    def _by_group(self) -> dict[str, list[Student]]:
+        index = defaultdict(list)
+        for student in self.students:
+            if student.group:
+                index[names.letters(student.group)].append(student)
+        return index
+
+
+def namesake(claim: Student, student: Student) -> Match:
+    """Return the verdict on a claim that has only a name in common with somebody's other work."""
+    problem = f"{claim.described} has the name of {student.id}, but so has another submission."
+    return Match(None, problem, (student,))
+
+
+def _undecided(claim: Student, candidates: list[Student]) -> Match:
+    if not candidates:
+        return Match(None, f"{claim.described} is not on the roster.")
+    problem = f"{claim.described} could be {_either(candidates)} on the roster."
+    return Match(None, problem, tuple(candidates))
+
+
+def _either(students: list[Student]) -> str:
+    return " or ".join(student.id for student in students[:5])
+
+
+def _have_other_ids(claim: Student, student: Student) -> bool:
+    """A namesake whom the roster knows by another number, username or address is somebody else."""
+    return any(getattr(claim, kind) and getattr(student, kind) for kind in _LASTING)
+
+
+def _joined(student: Student, claim: Student) -> Student:
+    added = {field: text for field, text in vars(claim).items() if not getattr(student, field)}
+    return replace(student, **added | {"moodle_id": claim.moodle_id or student.moodle_id})
+
+
+def _unique(students: Iterable[Student]) -> list[Student]:
+    return list(dict.fromkeys(students))
 
 
 def file_name(student: str) -> str:
@@ -110,127 +252,3 @@ def file_name(student: str) -> str:
         return name
     digest = hashlib.sha256(student.encode(errors="surrogatepass")).hexdigest()
     return f"{name.replace('.', '_')}~{digest[:12]}"
-
-
-def read_roster(path: Path) -> Roster:
-    """Return the students in a CSV file, or say which rows are wrong."""
-    table = read_roster_table(path)
-    found = students_by_row(table)
-    if not found:
-        raise table.error("there are no students under the header.")
-    rows = defaultdict(list)
-    for row, student in found:
-        rows[folded(student.id)].append((row.number, student.id))
-    repeats = [
-        f"{same[0][1]!r} is in rows {', '.join(str(number) for number, _ in same[:10])}"
-        for same in rows.values()
-        if len(same) > 1
-    ]
-    if repeats:
-        more = f"; and {len(repeats) - 10} more" if len(repeats) > 10 else ""
-        raise table.error(f"each id must appear once, but {'; '.join(repeats[:10])}{more}.")
-    column = table.column("Last modified (submission)")
-    times = {s.moodle_id: time for row, s in found if (time := _worksheet_time(row[column]))}
-    times.pop("", None)
-    return Roster(tuple(student for _, student in found), times)
-
-
-def read_roster_table(path: Path) -> Table:
-    """Return the table in a roster or in an LMS's export, with all its columns."""
-    return read_table(path, ["Identifier", *chain.from_iterable(_HEADERS.values())])
-
-
-def students_by_row(table: Table) -> list[tuple[Row, Student]]:
-    """Return each student with their row. Staff, and rows that are not people, are left out."""
-    columns = {kind: table.column(*headers) for kind, headers in _HEADERS.items()}
-    sources = ["number", "username", "email", "canvas_id", "moodle_id"]  # of the id, best first
-    canvas = is_canvas_export(table)
-    if canvas:
-        columns |= {"id": None, "canvas_id": columns["id"]}
-    elif is_moodle_worksheet(table):
-        columns |= _worksheet_columns(table, columns)
-    elif columns["id"] is not None:
-        sources = ["id"]
-    elif columns["last"] is not None and table.columns("Username") and table.columns("Student ID"):
-        sources.insert(0, "username")  # Blackboard, whose downloads and imports go by it
-    if all(columns[source] is None for source in sources):
-        table.require("id")
-
-    found = []
-    for row in table.rows:
-        cells = {kind: _text(row[column]) for kind, column in columns.items()}
-        if cells.pop("role").casefold() in _STAFF or (canvas and _is_canvas_filler(cells)):
-            continue
-        parts = cells.pop("first"), cells.pop("last")
-        cells["name"] = cells["name"] or " ".join(filter(None, parts))
-        if participant := _PARTICIPANT.fullmatch(cells["moodle_id"]):
-            cells["moodle_id"] = participant[2]
-        cells["id"] = next(filter(None, map(cells.get, sources)), "")
-        if not cells["id"]:
-            raise table.error("this row has no id. Fill it in, or delete the row.", row)
-        if re.fullmatch(r"\d[.,]\d+E\+\d+", cells["id"]):
-            raise table.error(
-                f"a spreadsheet has rounded the id to {cells['id']}. Export the roster again, "
-                "and keep that column as text.",
-                row,
-            )
-        found.append((row, Student(**cells)))
-    return found
-
-
-def _text(cell: str) -> str:
-    """Return a cell on one line, without the `="007"` with which exports keep leading zeros."""
-    cell = " ".join(unicodedata.normalize("NFC", cell).split())
-    return quoted[1] if (quoted := re.fullmatch(r'="([^"]*)"', cell)) else cell
-
-
-def _is_canvas_filler(cells: dict[str, str]) -> bool:
-    """Is this the row of points possible, that of posting policies, or Canvas's test student?"""
-    if cells["name"] in ("Student, Test", "Test Student"):
-        return not cells["number"]
-    return not (cells["canvas_id"] or cells["number"] or cells["username"])
-
-
-def is_canvas_export(table: Table) -> bool:
-    """Is this Canvas's gradebook, whose `ID` is Canvas's own number for the student?"""
-    if not (table.columns("ID") and any(map(table.columns, ("Student", "LastName")))):
-        return False
-    has_points = any(row[0] == "Points Possible" for row in table.rows[:3])
-    return has_points or any(map(table.columns, ("SIS Login ID", "SIS User ID")))
-
-
-def is_moodle_worksheet(table: Table) -> bool:
-    """Is this Moodle's grading worksheet?
-
-    Its headers are translated (in German the first is `ID`), so it is also known by its contents:
-    numbered participants in the first column, and the same maximum grade in every row.
-    """
-    words = {match and match[1] for match in (_PARTICIPANT.fullmatch(r[0]) for r in table.rows)}
-    if len(words) != 1 or None in words:
-        return False
-    values = (set(column) for column in zip(*(row.cells for row in table.rows), strict=True))
-    has_maximum = any(len(v) == 1 and re.fullmatch(r"\d+[.,]\d\d", min(v)) for v in values)
-    is_translated = len(table.header) >= 7 and not any(map(table.columns, ("Name", "Section")))
-    return table.columns("Identifier") == [0] or (is_translated and has_maximum)
-
-
-def _worksheet_columns(table: Table, named: dict[str, int | None]) -> dict[str, int | None]:
-    emails = (
-        column
-        for column in range(len(table.header))
-        if all(_EMAIL.fullmatch(row[column]) for row in table.rows)
-    )
-    columns = {"id": None, "moodle_id": 0, "email": named["email"] or next(emails, None)}
-    # With anonymous marking there is no column of names, and the second holds the status.
-    if named["name"] is None and columns["email"] not in (None, 1):
-        columns["name"] = 1
-    return columns
-
-
-def _worksheet_time(cell: str) -> datetime | None:
-    """Return a time as an English Moodle writes it: `Monday, 2 March 2026, 11:59 PM`."""
-    for day in ("%A, %d %B %Y", "%A, %B %d, %Y") if len(cell) > 1 else ():
-        for time in ("%I:%M %p", "%H:%M"):
-            with suppress(ValueError):
-                return datetime.strptime(cell, f"{day}, {time}")
-    return None

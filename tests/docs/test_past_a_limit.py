@@ -17,11 +17,11 @@ from grader.course.creation import create_course
 from grader.engine import Engine
 from grader.errors import CourseError, NumgradeError, Unreadable
 from grader.gradebook import database
-from grader.gradebook.roster import read_roster
 from grader.gradebook.tabular import reading
 from grader.handouts.releasing import release_assignment
 from grader.integrations.downloads import gather, layouts
 from grader.integrations.gradescope import download as gradescope
+from grader.integrations.rosters import read_roster
 from grader.judging.records import Record
 from grader.loading import written
 from grader.loading.cells import read_sources

@@ -27,8 +27,8 @@ def command(assignment: str, roster: Path | None, visibility: str, out: Path | N
     import os
 
     from ...course import Course
-    from ...gradebook.roster import read_roster
     from ...integrations.gradescope.packing import write_autograder
+    from ...integrations.rosters import read_roster
     from ...judging.text import points, printable
 
     course = Course.find()

@@ -29,7 +29,7 @@ def setup(assignment: str | None, roster: Path | None) -> None:
         raise NumgradeError("This needs the extra: install numgrade[nbgrader].")
 
     from ...course import Course
-    from ...gradebook.roster import read_roster
+    from ...integrations.rosters import read_roster
 
     course = Course.find()
 

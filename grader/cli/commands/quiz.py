@@ -48,7 +48,7 @@ def build(
     if variants is not None and roster:
         raise click.UsageError("Give --variants or --roster, not both.")
     from ...course import Course
-    from ...gradebook.roster import read_roster
+    from ...integrations.rosters import read_roster
     from ...quiz.building import DEFAULT_VARIANTS, build_quiz
 
     course = Course.find()
@@ -82,11 +82,13 @@ def grade(
     import json
 
     from ...course import Course
+    from ...integrations.rosters import read_roster
     from ...judging.text import printable
     from ...quiz.marking import analyse, mark_quiz
     from ..terminal import show_class
 
-    marked = mark_quiz(Course.find(), quiz, responses, roster=roster, correct=correct)
+    listed = read_roster(roster) if roster else None
+    marked = mark_quiz(Course.find(), quiz, responses, roster=listed, correct=correct)
     if as_json:
         lines = [json.dumps(grade.to_json()) for grade in marked.grades]
     else:

@@ -21,8 +21,8 @@ def command(assignment: str, roster: Path | None, out: Path | None) -> None:
     import os
 
     from ...course import Course
-    from ...gradebook.roster import read_roster
     from ...handouts.releasing import EVERYONE, release_assignment
+    from ...integrations.rosters import read_roster
 
     course = Course.find()
     out = out or Path(os.path.relpath(course.root / "handouts" / assignment))

@@ -1,4 +1,4 @@
-"""CSV files: reading them as people and LMSs save them, and writing them for spreadsheets."""
+"""Tables: reading them as people and LMSs save them, and writing them for spreadsheets."""
 
 from .reading import read_table
 from .table import Dialect, Row, Table, TableError, header_key

@@ -8,7 +8,7 @@ from ...errors import NumgradeError
 
 
 class TableError(NumgradeError):
-    """A CSV file that cannot be used. The message names the file, and the row if there is one."""
+    """A table that cannot be used. The message names the file, and the row if there is one."""
 
 
 @dataclass(frozen=True)

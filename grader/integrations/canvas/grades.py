@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ...errors import UsageError
 from ...gradebook import Work
-from ...gradebook.roster import read_roster_table
 from ...gradebook.tabular import Row, Table, header_key
 from ..exports.sheets import Sheet, maximum, named_column, title
+from ..rosters import read_roster_table
 
 # Canvas knows these by their position, and takes any other header for an assignment.
 _IDENTITY = (

@@ -1,7 +1,7 @@
 """Telling whose download a list of files is."""
 
 from ...gradebook.roster import Roster
-from .. import blackboard
+from ..blackboard import download as blackboard
 from ..canvas import download as canvas
 from ..gradescope import download as gradescope
 from ..moodle import download as moodle

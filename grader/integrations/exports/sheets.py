@@ -7,11 +7,10 @@ from dataclasses import dataclass, replace
 
 from ...errors import UsageError, unknown
 from ...gradebook import Grade
-from ...gradebook.roster import Roster, Student, students_by_row
+from ...gradebook.roster import Roster, Student
 from ...gradebook.tabular import Row, Table, header_key, table_bytes
+from ..rosters import students_by_row
 from .plain import number
-
-_PERSONAL = ("number", "username", "email")  # these mean the same in every system
 
 
 @dataclass(frozen=True)
@@ -73,19 +72,14 @@ def row_owners(sheet: Sheet, students: Iterable[Student]) -> dict[Row, Student]:
     """Return whose each row is. Names decide nothing, and a row that two claim is nobody's."""
     listed = {student: row for row, student in students_by_row(sheet.table)}
     roster = Roster(tuple(listed))
-    claims = {student: _listed_as(student, roster, sheet.key) for student in students}
+    claims = {student: _listed_as(student, roster) for student in students}
     counts = Counter(claims.values())
     return {listed[them]: ours for ours, them in claims.items() if them and counts[them] == 1}
 
 
-def _listed_as(student: Student, roster: Roster, key: str) -> Student | None:
-    found = roster.having(key, getattr(student, key))
-    # Canvas's ids last for good. Moodle's change with each assignment, so ours may be old.
-    if not found and not (key == "canvas_id" and student.canvas_id):
-        alike = [roster.having(kind, getattr(student, kind)) for kind in _PERSONAL]
-        by_id = [roster.having(kind, student.id) for kind in (*_PERSONAL, key)]
-        found = list({s for group in (alike if any(alike) else by_id) for s in group})
-    return found[0] if len(found) == 1 else None
+def _listed_as(student: Student, roster: Roster) -> Student | None:
+    found = roster.resolve(student, by_name=False).student
+    return roster.find(found.id) if found else None
 
 
 def named_column(table: Table, wanted: str, among: Iterable[int]) -> int:

@@ -7,10 +7,10 @@ from typing import Any
 
 from ...errors import Unreadable
 from ...gradebook.roster import Student
+from ...gradebook.timestamps import read_timestamp
 from ...limits import MB
 from ..downloads.attempts import Attempt
 from ..downloads.entries import Entry
-from ..downloads.times import read_time
 
 METADATA = "submission_metadata.yml"
 METADATA_BYTES = 128 * MB
@@ -27,7 +27,7 @@ def attempts(entries: list[Entry], metadata: Entry) -> Iterator[Attempt]:
     times, submitters = _read_metadata(metadata)
     for folder in dict.fromkeys([*folders, *filter(lambda f: NAME.match(f + "/"), submitters)]):
         files, serial = tuple(folders[folder]), int(folder.partition("_")[2])
-        submitted = read_time(times.get(folder, ""))
+        submitted = read_timestamp(times.get(folder, ""))
         for person in submitters[folder].values() or [{}]:
             name, number, email = (person.get(key, "") for key in ("name", "sid", "email"))
             student = Student(number or email or name or folder, name, email, number=number)

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ...gradebook import Grade
-from ...gradebook.roster import Student, read_roster_table, students_by_row
+from ...gradebook.roster import Student
 from ...gradebook.tabular import Table
 from ..exports.sheets import Sheet, as_in_lms, maximum, named_column, row_owners
+from ..rosters import read_roster_table, students_by_row
 
 
 def moodle_sheet(path: Path, grades: Sequence[Grade], column: str | None = None) -> Sheet:

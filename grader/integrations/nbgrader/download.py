@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from ...errors import Unreadable, unknown
 from ...gradebook.roster import Student
+from ...gradebook.timestamps import read_timestamp
 from ..downloads.attempts import Attempt
 from ..downloads.entries import Entry
-from ..downloads.times import read_time
 
 _TIMESTAMP = "timestamp.txt"
 OWN_FILES = (_TIMESTAMP, "submission_secret.txt")
@@ -40,6 +40,6 @@ def attempts(entries: list[Entry], assignment: str | None) -> Iterator[Attempt]:
         for entry in files:
             if entry.path == _TIMESTAMP:
                 with suppress(Unreadable):  # the time is then unknown, and is asked for if needed
-                    submitted = read_time(entry.read(1000).decode("utf-8-sig", "replace"))
+                    submitted = read_timestamp(entry.read(1000).decode("utf-8-sig", "replace"))
         work = tuple(entry for entry in files if entry.path not in OWN_FILES)
         yield Attempt(Student(student), "nbgrader", f"{student}/{name}", work, submitted)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime, timezone
 
 from ...gradebook import times
-from ...integrations.downloads.times import read_time
+from ...gradebook.timestamps import read_timestamp
 from ..builds import Variant
 from ..items import Part
 from .entries import Answered, Entry, Medium, Unplaced, quoted
@@ -103,7 +103,7 @@ def moment(text: str) -> datetime | None:
     """Return a time, as if in UTC where it names no zone; or None, if it is not plain."""
     with suppress(ValueError):
         if ":" in text[:60]:
-            return read_time(text) or times.read_time(text[:60], timezone.utc)
+            return read_timestamp(text) or times.read_time(text[:60], timezone.utc)
     return None
 
 

@@ -1,13 +1,11 @@
 """Whose each row is. Where there is doubt, the row needs attention."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...course.variants.stamps import folded
 from ...gradebook.roster import Roster, Student
-from ...integrations.downloads import Attempt, Source
-from ...integrations.downloads.matching import match
 from ...phrases import some
 from .entries import Entry, Responses
 
@@ -66,52 +64,19 @@ def _only(entries: list[Entry]) -> Entry:
 def _as_known(claims: list[Student], known: Sequence[Roster]) -> dict[Student, tuple[Student, str]]:
     found, spelt = {}, dict[str, str]()
     for claim in claims:
-        student = next(filter(None, (_by_identifier(claim, roster) for roster in known)), None)
-        if student is None:
-            student = replace(claim, id=spelt.setdefault(folded(claim.id), claim.id))
-        found[claim] = _joined(student, claim), ""
+        students = (roster.resolve(claim, by_name=False).student for roster in known)
+        new = replace(claim, id=spelt.setdefault(folded(claim.id), claim.id))
+        found[claim] = next(filter(None, students), new), ""
     return found
 
 
 def _on_roster(
     claims: list[Student], roster: Roster, medium: str
 ) -> dict[Student, tuple[Student, str]]:
-    source: Source = "canvas" if medium == "canvas" else "plain"
-    asked = (replace(claim, id=claim.canvas_id or claim.id) for claim in claims)
-    matches = _matches(asked, source, roster)
-    names = _matches((Student(claim.name) for claim in claims), "plain", roster)
     found = {}
-    for claim, matched, named in zip(claims, matches, names, strict=True):
-        if medium == "canvas" and matched and matched.name and matched != named:
-            matched = None  # only the numbers agree
-        student, problem = _by_identifier(claim, roster) or matched, ""
-        if student is None:
-            who = claim.id if claim.name in ("", claim.id) else f"{claim.name} ({claim.id})"
-            problem = f"{who} matches no one student on the roster. {_ADVICE[medium]}"
-            is_taken = roster.having("id", claim.id)
-            student = replace(claim, id=f"{medium}-{claim.id}") if is_taken else claim
-        elif medium == "pdf" and named and named.id != student.id:
-            problem = (
-                f"the id is that of {student.name or student.id}, but the name is that of "
-                f"{named.id}. Correct one of them."
-            )
-        found[claim] = _joined(student, claim), problem
+    for claim, match in roster.resolve_all(claims).items():
+        # A typed id keeps its student waiting, and not missing, while the name is in doubt.
+        typed = roster.find(claim.id) if medium == "pdf" else None
+        student = match.student or typed or roster.stranger(claim, medium)
+        found[claim] = student, match.problem and f"{match.problem} {_ADVICE[medium]}"
     return found
-
-
-def _matches(claims: Iterable[Student], source: Source, roster: Roster) -> list[Student | None]:
-    attempts = match([Attempt(claim, source, "") for claim in claims], roster)
-    found = (roster.having("id", a.student.id) if a.known else [] for a in attempts)
-    return [students[0] if students else None for students in found]
-
-
-def _by_identifier(claim: Student, roster: Roster) -> Student | None:
-    if own := roster.having("canvas_id", claim.canvas_id):
-        return own[0]
-    # Canvas's number may equal somebody else's id by chance.
-    found = {roster.find(text) for text in claim.identifiers if text != claim.canvas_id} - {None}
-    return found.pop() if len(found) == 1 else None
-
-
-def _joined(student: Student, claim: Student) -> Student:
-    return replace(claim, **{field: text for field, text in vars(student).items() if text})

@@ -9,7 +9,7 @@ from ...course import Course
 from ...errors import UsageError, unknown
 from ...gradebook import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
 from ...gradebook.changes import moved_tasks, score_words
-from ...gradebook.roster import Roster, read_roster
+from ...gradebook.roster import Roster
 from ...judging.records import Record, TaskResult
 from ...judging.text import points
 from ...phrases import some
@@ -44,7 +44,7 @@ def mark_quiz(
     name: str,
     path: Path | None = None,
     *,
-    roster: Path | None = None,
+    roster: Roster | None = None,
     correct: Sequence[str] = (),
 ) -> Marked:
     """Mark the responses in `path` into the gradebook, and bring those in it up to date.
@@ -52,7 +52,6 @@ def mark_quiz(
     `correct` names the questions whose keys are first to be derived again from their files.
     """
     keys = _keys(course, name)
-    listed = read_roster(roster) if roster else None
     responses = read_responses(path, keys) if path else None
     corrections = []
     for question in dict.fromkeys(correct):
@@ -62,10 +61,10 @@ def mark_quiz(
     with Gradebook.open(course) as book, book.transaction():
         work = _begin(book, keys, responses) if responses else _marked(book, name)
         before, notices, filed = book.attempts(work), [], set()
-        if listed:
-            book.enrol(work, listed)
+        if roster:
+            book.enrol(work, roster)
         if responses:
-            entries, vouched = _identified(book, work, responses, listed, had_roster(before))
+            entries, vouched = _identified(book, work, responses, roster, had_roster(before))
             filed = file_entries(book, work, keys, responses, entries, vouched)
         mark_again(book, work, keys, filed)
         decisions = Decisions.read(book, work)

@@ -6,8 +6,8 @@ import pytest
 
 from grader.gradebook import Gradebook
 from grader.gradebook.receiving import receive
-from grader.gradebook.roster import read_roster
 from grader.integrations.downloads import gather
+from grader.integrations.rosters import read_roster
 from tests.gradebook.term.small_course import answer, scores
 from tests.integrations.downloads import downloads
 from tests.integrations.downloads.downloads import Person, Upload, write_folder, write_zip

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.errors import Unreadable
-from grader.gradebook.roster import read_roster
 from grader.integrations.downloads import gather
+from grader.integrations.rosters import read_roster
 from tests.integrations.downloads import downloads as lms
 from tests.integrations.downloads.downloads import Person, Upload, write_folder, write_zip
 

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.gradebook.roster import Student, file_name, read_roster
+from grader.gradebook.roster import Student, file_name
 from grader.gradebook.tabular import TableError
+from grader.integrations.rosters import read_roster
 from tests.integrations.downloads import downloads as lms
 
 PEOPLE = [lms.Person("Ann", "Lee", "007", "ann", 41), lms.Person("雷", "李", "008", "lei", 42)]
@@ -99,6 +100,14 @@ def test_a_student_is_found_by_any_identifier_that_is_theirs_alone(tmp_path):
     assert found.find(" a@X.org").id == "007"
     assert found.find("8").id == "8"
     assert found.find("7") is found.find("b@x.org") is found.find("") is None
+
+
+def test_brightspace_s_export_and_canvas_s_group_set_are_rosters(tmp_path):
+    text = "OrgDefinedId,Username,Last Name,First Name,End-of-Line Indicator\n#007,#ann,Lee,Ann,#"
+    assert list(roster(tmp_path, text)) == [Student("007", "Ann Lee", number="007", username="ann")]
+    text = 'name,canvas_user_id,user_id,login_id,sections,group_name\n"Lee, Ann",41,007,ann,A,Red'
+    ann = Student("007", "Lee, Ann", "", "A", "007", "ann", "41", group="Red")
+    assert list(roster(tmp_path, text)) == [ann]
 
 
 @seeded

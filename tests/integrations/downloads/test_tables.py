@@ -1,7 +1,8 @@
-"""The one reader and the one writer of CSV files."""
+"""The one reader and the one writer of tables."""
 
 import csv
 import io
+from datetime import date, datetime
 
 import pytest
 
@@ -64,3 +65,32 @@ def test_a_huge_file_is_refused(tmp_path):
         file.truncate(TABLE_BYTES + 1)
     with pytest.raises(TableError, match="at most 64 MB"):
         read_table(tmp_path / "t.csv")
+
+
+def workbook(path, **sheets):
+    import pandas as pd
+
+    with pd.ExcelWriter(path) as writer:
+        for name, rows in sheets.items():
+            pd.DataFrame(rows).to_excel(writer, sheet_name=name, header=False, index=False)
+    return path
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods"])
+def test_a_workbook_gives_what_its_csv_file_would(tmp_path, suffix):
+    rows = [[None] * 3, ["Marks", None, None], ["id", "mark", "when"]]
+    rows += [["007", 2.5, datetime(2027, 1, 15, 9, 30)], [20261234, 0.1 + 0.2, date(2027, 1, 16)]]
+    found = read_table(workbook(tmp_path / f"t.{suffix}", notes=[["Hello"]], marks=rows), ["id"])
+    assert [(row.number, row.cells) for row in found.rows] == [
+        (4, ("007", "2.5", "2027-01-15 09:30:00")),
+        (5, ("20261234", "0.3", "2027-01-16")),
+    ]
+
+
+def test_a_workbook_that_is_unclear_or_damaged_is_refused(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", A=[["id"], [1]], B=[["id"], [2]])
+    with pytest.raises(TableError, match="any of the sheets 'A', 'B'"):
+        read_table(path, ["id"])
+    path.write_bytes(path.read_bytes()[:500])
+    with pytest.raises(TableError, match="cannot be read"):
+        read_table(path, ["id"])

@@ -120,7 +120,8 @@ def test_feedback_is_zipped_under_the_names_that_moodle_reads(small, export):
         export_grades(small, "sums", feedback=True).lines
     )
     assert zipfile.ZipFile(path).namelist() == [first]
-    export("moodle", moodle_worksheet(PEOPLE), feedback=True)
+    zoe = Person("Zoë", "de_Vries/2", "s1", "zoe", 41)
+    export("moodle", moodle_worksheet([zoe, *PEOPLE[1:]]), feedback=True)
     archive = zipfile.ZipFile(path)
     assert archive.namelist() == [first, "李雷_43_assignsubmission_file_/feedback.html"]
     page = archive.read(first).decode()

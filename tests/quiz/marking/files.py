@@ -7,6 +7,7 @@ import csv
 import html
 import re
 
+from grader.integrations.rosters import read_roster
 from grader.quiz.building import build_quiz
 from grader.quiz.builds import load_builds
 from grader.quiz.formats import lms
@@ -43,8 +44,9 @@ def write(path, rows, **dialect):
     return path
 
 
-def mark(course, rows, name="responses.csv", quiz="sums", **settings):
-    return mark_quiz(course, quiz, write(course.root / name, rows), **settings)
+def mark(course, rows, name="responses.csv", quiz="sums", roster=None, **settings):
+    roster = roster and read_roster(roster)
+    return mark_quiz(course, quiz, write(course.root / name, rows), roster=roster, **settings)
 
 
 def scores(marked):

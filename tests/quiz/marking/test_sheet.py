@@ -118,7 +118,7 @@ def test_a_roster_finds_strangers_and_the_missing_and_is_remembered(sums):
     expected = {"007": 8, "b": 8, "c": "missing", "x": "needs_attention"}
     assert scores(mark(sums, rows, roster=roster)) == scores(mark(sums, rows)) == expected
     rows[2] |= {"id": "c", "name": "Bo Sample"}
-    assert "the name is that of b" in reasons(mark(sums, rows), "c")
+    assert "the name Bo Sample is that of b" in reasons(mark(sums, rows), "c")
     rows[2]["name"] = ""
     assert scores(mark(sums, rows)) == {"007": 8, "b": 8, "c": 8}
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from ..errors import Unreadable
-from ..gradebook.roster import Roster, Student
-from ..limits import MB
-from .downloads.attempts import Attempt
-from .downloads.entries import Entry, shared_start
+from ...errors import Unreadable
+from ...gradebook.roster import Roster, Student
+from ...limits import MB
+from ..downloads.attempts import Attempt
+from ..downloads.entries import Entry, shared_start
 
 NAME = re.compile(
     r"(?P<owner>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL

@@ -1,4 +1,4 @@
-"""The times that Gradescope and nbgrader write."""
+"""Times as programs write them. `times` reads those that people type."""
 
 import re
 from datetime import datetime, timedelta, timezone
@@ -8,8 +8,8 @@ _TIME = re.compile(
 )
 
 
-def read_time(text: str) -> datetime | None:
-    """Return a time such as `2026-03-01 23:59:00.000000000 Z`. Both tools mean UTC by default.
+def read_timestamp(text: str) -> datetime | None:
+    """Return a time such as `2026-03-01 23:59:00.000000000 Z`. Without a zone it is in UTC.
 
     A zone's abbreviation gives None, since CST or IST may mean any of several zones.
     """

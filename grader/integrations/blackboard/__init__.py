@@ -1,0 +1,1 @@
+"""Blackboard: its download of submissions, and its Grade Center."""

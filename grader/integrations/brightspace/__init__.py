@@ -1,0 +1,1 @@
+"""Brightspace: its download of submissions, and its export of grades."""

@@ -1,0 +1,117 @@
+"""Moodle's grading worksheet, read as a roster that also says how each submission stands."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from ...gradebook.roster import Roster
+from ...gradebook.tabular import Row, Table
+from ..rosters import Cells, Listed, RosterLayout, column_of
+
+HEADERS = {
+    "number": ("ID number",),
+    "moodle_id": ("Moodle ID", "Participant ID", "Participant", "Identifier"),
+}
+_PARTICIPANT = re.compile(r"(\D+)(\d+)")  # "Participant 41", in the site's language
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+_GROUP_HEADERS = ("Group", "Gruppe", "Groupe", "Grupo", "Groep", "Gruppo")
+_DRAFT = re.compile(r"(Draft|Entwurf|Brouillon|Borrador|Concept|Bozza|Rascunho) \(", re.IGNORECASE)
+_LATE = re.compile(r" - ((?:\d+ [a-z]+ ){1,2})late\b", re.IGNORECASE)
+_EXTENSION = re.compile(r"Extension granted until: (.*?)(?: - |$)", re.IGNORECASE)
+_SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
+
+
+@dataclass(frozen=True)
+class SheetRow:
+    """What the worksheet says of one participant. Times are in the zone of whoever downloaded it.
+
+    Only a draft is recognised in other languages than English.
+    """
+
+    modified: datetime | None = None
+    is_draft: bool = False
+    is_absent: bool = False
+    is_overdue: bool = False
+    late_by: timedelta | None = None  # Moodle gives its two largest units, rounded down
+    extension: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Worksheet(Roster):
+    """The students of one assignment, and their rows by participant number."""
+
+    rows: Mapping[str, SheetRow] = field(default_factory=dict, compare=False)
+
+
+def recognised(table: Table) -> RosterLayout | None:
+    if not is_worksheet(table):
+        return None
+    emails = (
+        column
+        for column in range(len(table.header))
+        if all(_EMAIL.fullmatch(row[column]) for row in table.rows)
+    )
+    email = column_of(table, "email") or next(emails, None)
+    columns = {"id": None, "email": email, "group": table.column(*_GROUP_HEADERS)}
+    # With anonymous marking there is no column of names, and the second holds the status.
+    if column_of(table, "name") is None and email not in (None, 1):
+        columns["name"] = 1
+    columns["moodle_id"] = table.column("Identifier") or 0
+    return RosterLayout(columns, tidy=_with_bare_number, roster=read_worksheet)
+
+
+def is_worksheet(table: Table) -> bool:
+    """Is this Moodle's grading worksheet?
+
+    Its headers are translated (in German the first is `ID`), so it is also known by its contents:
+    numbered participants in the first column, and the same maximum grade in every row.
+    """
+    column = table.column("Identifier")
+    matches = (_PARTICIPANT.fullmatch(row[column or 0]) for row in table.rows)
+    words = {match and match[1] for match in matches}
+    if len(words) != 1 or None in words:
+        return False
+    values = (set(column) for column in zip(*(row.cells for row in table.rows), strict=True))
+    has_maximum = any(len(v) == 1 and re.fullmatch(r"\d+[.,]\d\d", min(v)) for v in values)
+    is_translated = len(table.header) >= 7 and not any(map(table.columns, ("Name", "Section")))
+    return column is not None or (is_translated and has_maximum)
+
+
+def read_worksheet(table: Table, listed: Listed) -> Worksheet:
+    status, modified = table.column("Status"), table.column("Last modified (submission)")
+    rows = {student.moodle_id: _row(row, status, modified) for row, student in listed}
+    return Worksheet(tuple(student for _, student in listed), rows)
+
+
+def _with_bare_number(cells: Cells) -> Cells:
+    return cells | {"moodle_id": re.sub(r"^\D+", "", cells["moodle_id"])}
+
+
+def _row(row: Row, status_column: int | None, modified_column: int | None) -> SheetRow:
+    status = " ".join(row[status_column].split())
+    late, extension = _LATE.search(status), _EXTENSION.search(status)
+    return SheetRow(
+        _time(row[modified_column]),
+        is_draft=any(map(_DRAFT.match, row.cells if status_column is None else [status])),
+        is_absent=status.casefold().startswith("no submission"),
+        is_overdue="overdue" in status,
+        late_by=_span(late[1]) if late else None,
+        extension=_time(extension[1]) if extension else None,
+    )
+
+
+def _span(text: str) -> timedelta:
+    """Return the span in a text such as `2 days 3 hours`."""
+    parts = re.findall(r"(\d{1,4}) (year|day|hour|min|sec)", text.casefold())
+    return timedelta(seconds=sum(int(count) * _SECONDS[unit] for count, unit in parts))
+
+
+def _time(cell: str) -> datetime | None:
+    """Return a time as an English Moodle writes it: `Monday, 2 March 2026, 11:59 PM`."""
+    for day in ("%A, %d %B %Y", "%A, %B %d, %Y") if len(cell) > 1 else ():
+        for time in ("%I:%M %p", "%H:%M"):
+            with suppress(ValueError):
+                return datetime.strptime(cell, f"{day}, {time}")
+    return None
