@@ -15,7 +15,7 @@ def read_sheets(path: Path, data: bytes, most_cells: int) -> dict[str, list[list
     try:
         workbook = load_workbook(io.BytesIO(data))
         sheets = [
-            workbook.get_sheet_by_name(sheet.name, load_merged_cells=False)
+            workbook.get_sheet_by_name(sheet.name)
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         ]
@@ -28,10 +28,7 @@ def read_sheets(path: Path, data: bytes, most_cells: int) -> dict[str, list[list
     if sum((row + 1) * (column + 1) for row, column in ends) > most_cells:
         raise TableError(f"{path}: a table may have at most {most_cells:,} cells.")
     return {
-        sheet.name: [
-            list(map(_text, row))
-            for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        ]
+        sheet.name: [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
         for sheet in sheets
     }
 
@@ -39,4 +36,4 @@ def read_sheets(path: Path, data: bytes, most_cells: int) -> dict[str, list[list
 def _text(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:.15G}"  # a spreadsheet keeps 15 digits, and writes a longer id as 1.2E+17
-    return str(getattr(cell, "value", cell))  # an error such as #REF! must not pass for a blank
+    return str(cell)
