@@ -40,7 +40,7 @@ def rows(task: Task, gradings: int) -> Iterator[tuple[object, ...]]:
     for i in range(gradings):
         variant = variants[i % len(variants)]
         suite = draw_suite(task, variant, f"benchmark {i}")
-        suspects = known_mistakes(task, variant, suite)
+        mistakes = known_mistakes(task, variant, suite)
         forests = {
             "valid: the reference": task.solution,
             "valid: the reference with a fixed seed": with_fixed_seed(task.solution, i),
@@ -49,7 +49,7 @@ def rows(task: Task, gradings: int) -> Iterator[tuple[object, ...]]:
         }
         for name, forest in forests.items():
             outcomes = run(task, forest, variant, suite.inputs, suite.seed)
-            mistake, _ = diagnose(suite, suspects, outcomes)
+            mistake, _ = diagnose(suite, mistakes, outcomes)
             failed[name] += bool(suite.failures(outcomes))
             named[name] += bool(mistake and mistake.name == name)
     for name, count in failed.items():

@@ -6,6 +6,7 @@ from numpy import ndarray as Array
 import reference
 from grader.tasks import Task
 
+from ..tables import Function, Table, add_mistakes
 from .losses import add_cases, factor, squared_loss
 from .options import ATOL, RTOL, SQUARED_SCALE
 
@@ -21,31 +22,40 @@ add_cases(task)
 WITHOUT_HALF = {"squared_scale": ["sum", "mean"]}
 
 
-@task.mistake
-def sign_flipped(w: Array, X: Array, y: Array, *, squared_scale: str) -> Array:
-    """This points downhill, and the gradient points uphill. The chain rule brings a minus sign
-    from the - X w inside the square."""
-    return -squared_loss_gradient(w, X, y, squared_scale=squared_scale)
+def _times(extra: Function) -> Function:
+    """Return the gradient multiplied by `extra(n)`."""
+
+    def answer(w: Array, X: Array, y: Array, *, squared_scale: str) -> Array:
+        return extra(len(y)) * squared_loss_gradient(w, X, y, squared_scale=squared_scale)
+
+    return answer
 
 
-@task.mistake(when=WITHOUT_HALF)
-def factor_of_two_lost(w: Array, X: Array, y: Array, *, squared_scale: str) -> Array:
-    """This is half the gradient. The derivative of a square brings a 2, and your loss has no
-    one half to cancel it."""
-    return squared_loss_gradient(w, X, y, squared_scale=squared_scale) / 2
-
-
-@task.mistake(when=WITHOUT_HALF)
-def sign_and_factor_lost(w: Array, X: Array, y: Array, *, squared_scale: str) -> Array:
-    """This is minus half the gradient. The square brings a 2, and the - X w inside it brings a
-    minus sign."""
-    return -squared_loss_gradient(w, X, y, squared_scale=squared_scale) / 2
-
-
-@task.mistake(when={"squared_scale": ["sum", "half_sum"]})
-def averaged(w: Array, X: Array, y: Array, *, squared_scale: str) -> Array:
-    """You divide by the number of rows. Your loss is a sum, so its gradient is too."""
-    return squared_loss_gradient(w, X, y, squared_scale=squared_scale) / len(y)
+WRONG_FACTORS: Table = {
+    "sign_flipped": (
+        lambda n: -1,
+        """This points downhill, and the gradient points uphill. The chain rule brings a minus sign
+        from the - X w inside the square.""",
+    ),
+    "factor_of_two_lost": (
+        lambda n: 1 / 2,
+        """This is half the gradient. The derivative of a square brings a 2, and your loss has no
+        one half to cancel it.""",
+        WITHOUT_HALF,
+    ),
+    "sign_and_factor_lost": (
+        lambda n: -1 / 2,
+        """This is minus half the gradient. The square brings a 2, and the - X w inside it brings a
+        minus sign.""",
+        WITHOUT_HALF,
+    ),
+    "averaged": (
+        lambda n: 1 / n,
+        "You divide by the number of rows. Your loss is a sum, so its gradient is too.",
+        {"squared_scale": ["sum", "half_sum"]},
+    ),
+}
+add_mistakes(task, _times, WRONG_FACTORS)
 
 
 @task.mistake

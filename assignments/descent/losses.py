@@ -8,6 +8,7 @@ import reference
 from grader.tasks import AnyOf, Task
 from reference.synthetic import short_numbers
 
+from ..tables import Function, Table, add_mistakes
 from .options import ABSOLUTE_SCALE, ATOL, RTOL, SQUARED_SCALE
 
 Fit = tuple[Array, Array, Array]
@@ -114,36 +115,38 @@ def not_squared(w: Array, X: Array, y: Array, *, squared_scale: str) -> float:
     return factor(squared_scale, y) * np.sum(y - X @ w)
 
 
-@squared.mistake
-def absolute_for_squared(w: Array, X: Array, y: Array, *, squared_scale: str) -> float:
-    """You add the sizes of the residuals. This loss adds their squares."""
-    return factor(squared_scale, y) * reference.absolute_loss(w, X, y)
+def _squared_with(total: Function) -> Function:
+    def answer(w: Array, X: Array, y: Array, *, squared_scale: str) -> float:
+        return factor(squared_scale, y) * total(y, X @ w)
+
+    return answer
 
 
-@squared.mistake
-def only_predictions_squared(w: Array, X: Array, y: Array, *, squared_scale: str) -> float:
-    """The square applies only to the prediction X w. Check your brackets: it is the whole
-    residual that is squared."""
-    return factor(squared_scale, y) * np.sum(y - (X @ w) ** 2)
-
-
-@squared.mistake
-def difference_of_squares(w: Array, X: Array, y: Array, *, squared_scale: str) -> float:
-    """You square y and the predictions, and then subtract. Subtract first."""
-    return factor(squared_scale, y) * np.sum(y**2 - (X @ w) ** 2)
-
-
-@squared.mistake
-def squares_not_summed(w: Array, X: Array, y: Array, *, squared_scale: str) -> Array:
-    """These are the rows' separate losses. Return one number for them all."""
-    return factor(squared_scale, y) * (y - X @ w) ** 2
-
-
-@squared.mistake
-def squares_of_all_pairs(w: Array, X: Array, y: Array, *, squared_scale: str) -> float:
-    """You compare every y with every prediction. A column of shape (n, 1) minus a vector of
-    shape (n,) broadcasts to (n, n): print the shape of your residuals."""
-    return factor(squared_scale, y) * np.sum((y[:, None] - X @ w) ** 2)
+WRONG_SQUARED_SUMS: Table = {
+    "absolute_for_squared": (
+        lambda y, fitted: np.sum(np.abs(y - fitted)),
+        "You add the sizes of the residuals. This loss adds their squares.",
+    ),
+    "only_predictions_squared": (
+        lambda y, fitted: np.sum(y - fitted**2),
+        """The square applies only to the prediction X w. Check your brackets: it is the whole
+        residual that is squared.""",
+    ),
+    "difference_of_squares": (
+        lambda y, fitted: np.sum(y**2 - fitted**2),
+        "You square y and the predictions, and then subtract. Subtract first.",
+    ),
+    "squares_not_summed": (
+        lambda y, fitted: (y - fitted) ** 2,
+        "These are the rows' separate losses. Return one number for them all.",
+    ),
+    "squares_of_all_pairs": (
+        lambda y, fitted: np.sum((y[:, None] - fitted) ** 2),
+        """You compare every y with every prediction. A column of shape (n, 1) minus a vector of
+        shape (n,) broadcasts to (n, n): print the shape of your residuals.""",
+    ),
+}
+add_mistakes(squared, _squared_with, WRONG_SQUARED_SUMS)
 
 
 @squared.alternative
@@ -162,49 +165,47 @@ def sizes_averaged(w: Array, X: Array, y: Array) -> float:
     return absolute_loss(w, X, y, absolute_scale="mean")
 
 
-@absolute.mistake
-def sizes_halved(w: Array, X: Array, y: Array, *, absolute_scale: str) -> float:
-    """This is half of your absolute loss, which has no factor of one half."""
-    return absolute_loss(w, X, y, absolute_scale=absolute_scale) / 2
+def _absolute_with(total: Function) -> Function:
+    def answer(w: Array, X: Array, y: Array, *, absolute_scale: str) -> float:
+        return factor(absolute_scale, y) * total(y, X @ w)
+
+    return answer
 
 
-@absolute.mistake
-def size_of_the_sum(w: Array, X: Array, y: Array, *, absolute_scale: str) -> float:
-    """You add the residuals and then take the size, so that opposite errors cancel. Take the
-    size of each one first."""
-    return factor(absolute_scale, y) * abs(np.sum(y - X @ w))
-
-
-@absolute.mistake
-def signs_kept(w: Array, X: Array, y: Array, *, absolute_scale: str) -> float:
-    """You add the residuals with their signs. An error counts the same in either direction."""
-    return factor(absolute_scale, y) * np.sum(y - X @ w)
-
-
-@absolute.mistake
-def signs_kept_and_flipped(w: Array, X: Array, y: Array, *, absolute_scale: str) -> float:
-    """You add the differences X w - y with their signs. An error counts the same in either
-    direction."""
-    return -signs_kept(w, X, y, absolute_scale=absolute_scale)
-
-
-@absolute.mistake
-def squared_for_absolute(w: Array, X: Array, y: Array, *, absolute_scale: str) -> float:
-    """You add the squares of the residuals. This loss adds their sizes."""
-    return factor(absolute_scale, y) * reference.squared_loss(w, X, y)
-
-
-@absolute.mistake
-def euclidean_norm(w: Array, X: Array, y: Array, *, absolute_scale: str) -> float:
-    """This is the Euclidean length of the residuals, which np.linalg.norm gives by default. The
-    root of a sum of squares is not a sum of sizes."""
-    return factor(absolute_scale, y) * float(np.linalg.norm(y - X @ w))
-
-
-@absolute.mistake
-def difference_of_sizes(w: Array, X: Array, y: Array, *, absolute_scale: str) -> float:
-    """You take the sizes of y and of the predictions, and then subtract. Subtract first."""
-    return factor(absolute_scale, y) * np.sum(np.abs(y) - np.abs(X @ w))
+WRONG_ABSOLUTE_SUMS: Table = {
+    "sizes_halved": (
+        lambda y, fitted: np.sum(np.abs(y - fitted)) / 2,
+        "This is half of your absolute loss, which has no factor of one half.",
+    ),
+    "size_of_the_sum": (
+        lambda y, fitted: abs(np.sum(y - fitted)),
+        """You add the residuals and then take the size, so that opposite errors cancel. Take the
+        size of each one first.""",
+    ),
+    "signs_kept": (
+        lambda y, fitted: np.sum(y - fitted),
+        "You add the residuals with their signs. An error counts the same in either direction.",
+    ),
+    "signs_kept_and_flipped": (
+        lambda y, fitted: np.sum(fitted - y),
+        """You add the differences X w - y with their signs. An error counts the same in either
+        direction.""",
+    ),
+    "squared_for_absolute": (
+        lambda y, fitted: np.sum((y - fitted) ** 2),
+        "You add the squares of the residuals. This loss adds their sizes.",
+    ),
+    "euclidean_norm": (
+        lambda y, fitted: np.linalg.norm(y - fitted),
+        """This is the Euclidean length of the residuals, which np.linalg.norm gives by default.
+        The root of a sum of squares is not a sum of sizes.""",
+    ),
+    "difference_of_sizes": (
+        lambda y, fitted: np.sum(np.abs(y) - np.abs(fitted)),
+        "You take the sizes of y and of the predictions, and then subtract. Subtract first.",
+    ),
+}
+add_mistakes(absolute, _absolute_with, WRONG_ABSOLUTE_SUMS)
 
 
 @absolute.mistake

@@ -13,6 +13,7 @@ import reference
 from grader.tasks import AnyOf, Anything, Task
 from reference.synthetic import noisy_plane, short_numbers
 
+from ..tables import Table, add_mistakes
 from .options import ATOL, DECAYING, ROW_LOSS, RTOL, SGD_SCHEDULE, rate
 
 Problem = tuple[Array, Array, Array, float, Array]
@@ -120,48 +121,37 @@ def fitted_row(rng: Generator) -> Problem:
             return X, y, w0, step, order
 
 
-@task.mistake(when={"row_loss": "square"})
-@method
-def factor_of_two_lost(walk: Walk) -> Array:
-    """Your steps are half as long as they should be. The derivative of a square brings a 2."""
-    return walk.but(step=walk.step / 2)
-
-
-@task.mistake
-@method
-def ascent(walk: Walk) -> Array:
-    """You walk uphill. Check the sign of the row's gradient, and that you subtract it."""
-    return walk.but(step=-walk.step)
-
-
-@task.mistake(when={"row_loss": "square"})
-@method
-def ascent_at_half_rate(walk: Walk) -> Array:
-    """You walk uphill, with steps half as long as they should be. The square brings a 2, and the
-    - X[i] w inside it brings a minus sign."""
-    return walk.but(step=-walk.step / 2)
-
-
-@task.mistake
-@method
-def divided_by_rows(walk: Walk) -> Array:
-    """You divide each step by the number of rows. A step looks at one row's loss alone."""
-    return walk.but(step=walk.step / len(walk.y))
-
-
-@task.mistake
-@method
-def order_ignored(walk: Walk) -> Array:
-    """You make one pass through the rows as they are stored. Visit those that order names."""
-    return walk.but(order=range(len(walk.y)))
-
-
-@task.mistake
-@method
-def order_sorted(walk: Walk) -> Array:
-    """You visit the right rows, but from the lowest index to the highest. Keep them in the order
-    that is given: each step changes the next."""
-    return walk.but(order=np.sort(walk.order))
+WRONG_STEPS: Table = {
+    "factor_of_two_lost": (
+        lambda walk: walk.but(step=walk.step / 2),
+        "Your steps are half as long as they should be. The derivative of a square brings a 2.",
+        {"row_loss": "square"},
+    ),
+    "ascent": (
+        lambda walk: walk.but(step=-walk.step),
+        "You walk uphill. Check the sign of the row's gradient, and that you subtract it.",
+    ),
+    "ascent_at_half_rate": (
+        lambda walk: walk.but(step=-walk.step / 2),
+        """You walk uphill, with steps half as long as they should be. The square brings a 2, and
+        the - X[i] w inside it brings a minus sign.""",
+        {"row_loss": "square"},
+    ),
+    "divided_by_rows": (
+        lambda walk: walk.but(step=walk.step / len(walk.y)),
+        "You divide each step by the number of rows. A step looks at one row's loss alone.",
+    ),
+    "order_ignored": (
+        lambda walk: walk.but(order=range(len(walk.y))),
+        "You make one pass through the rows as they are stored. Visit those that order names.",
+    ),
+    "order_sorted": (
+        lambda walk: walk.but(order=np.sort(walk.order)),
+        """You visit the right rows, but from the lowest index to the highest. Keep them in the
+        order that is given: each step changes the next.""",
+    ),
+}
+add_mistakes(task, method, WRONG_STEPS)
 
 
 @method

@@ -17,7 +17,7 @@ from .ratings import (
     strong,
     vectors,
     weak,
-    with_strangers,
+    with_unrated,
     with_zeros,
 )
 from .steps import add_mistake, named_after
@@ -88,7 +88,7 @@ def zero_ratings(rng: Rng) -> Inputs:
 @task.case(draws=1)
 def strangers(rng: Rng) -> Inputs:
     """a user and an item with no ratings"""
-    return with_strangers(rng, ratings(rng, 3, 3, missing=1)), vectors(rng, 4, 2), weak(rng), 2
+    return with_unrated(rng, ratings(rng, 3, 3, missing=1)), vectors(rng, 4, 2), weak(rng), 2
 
 
 @task.case(draws=1)

@@ -12,10 +12,10 @@ import numpy as np
 import reference
 from grader.tasks import AnyOf, Task
 
-from . import contests
-from .contests import WRONG_RULES, Contest, Rule, right, size_of
+from . import candidates as rules
+from .candidates import WRONG_RULES, Candidates, Rule, right, size_of
 from .options import ERROR, PENALTY, VALIDATION, Array, Objective
-from .ratings import EXAMPLE, Rng, ratings, vectors, weak, with_strangers
+from .ratings import EXAMPLE, Rng, ratings, vectors, weak, with_unrated
 from .steps import by_inverse, by_svd, named_after
 from .sweeps import one_row_at_a_time
 
@@ -47,9 +47,9 @@ task = Task(choose_rank, points=3, options=[ERROR, PENALTY, VALIDATION])
 @task.judge
 def any_best_start(*inputs: Any, error: str, penalty: str, validation: str) -> AnyOf:
     M, M_valid, starts, lam, n_sweeps = inputs
-    contest = Contest(M, starts, lam, n_sweeps, Objective(error, penalty))
-    costs = contest.costs(M_valid, validation)
-    return AnyOf(np.unique(contest.ranks[costs <= costs.min() + 1e-9]).tolist())
+    candidates = Candidates(M, starts, lam, n_sweeps, Objective(error, penalty))
+    costs = candidates.costs(M_valid, validation)
+    return AnyOf(np.unique(candidates.ranks[costs <= costs.min() + 1e-9]).tolist())
 
 
 @task.example
@@ -59,23 +59,25 @@ def example() -> Inputs:
     return EXAMPLE, M_valid, [np.ones((4, 1)), np.array([[1.0, 0], [1, 0], [0, 1], [0, 1]])], 0.2, 2
 
 
-def _conventions(contest: Contest, sets: Array) -> dict[str, Array]:
-    """Return, for each validation error, the choices under every objective, the contest's first."""
-    errors = np.array([c.errors(sets) for c in (contest, *contest.under_other_objectives)])
-    return {name: contest.cheapest(size_of(errors, name)) for name in VALIDATION.values}
+def _conventions(candidates: Candidates, sets: Array) -> dict[str, Array]:
+    """Return, for each validation error, the choices under every objective, their own first."""
+    errors = np.array([c.errors(sets) for c in (candidates, *candidates.under_other_objectives)])
+    return {name: candidates.cheapest(size_of(errors, name)) for name in VALIDATION.values}
 
 
-def _most_telling(contest: Contest, sets: Array, validation: str, first: Rule) -> Array | None:
+def _most_telling(
+    candidates: Candidates, sets: Array, validation: str, first: Rule
+) -> Array | None:
     """Return the set on which fewest other rules agree with `first`, and then with each other.
 
     If `first` is a mistake, no convention may agree with it, and there may be no such set.
     """
-    answer = first(contest, sets, validation)
-    conventions = np.concatenate(list(_conventions(contest, sets).values()))
+    answer = first(candidates, sets, validation)
+    conventions = np.concatenate(list(_conventions(candidates, sets).values()))
     confused = (conventions == answer).any(axis=0) & (first in WRONG_RULES)
     if confused.all():
         return None
-    mistakes_alike = sum(rule(contest, sets, validation) == answer for rule in WRONG_RULES)
+    mistakes_alike = sum(rule(candidates, sets, validation) == answer for rule in WRONG_RULES)
     conventions_alike = np.sum(conventions[:, None] == conventions, axis=(0, 1))
     keys = np.broadcast_arrays(conventions_alike, mistakes_alike * (first in WRONG_RULES), confused)
     return sets[np.lexsort(keys)[0]]
@@ -95,17 +97,17 @@ def add_case(
         while True:
             M, lam = ratings(rng, 4, 5, missing=6), weak(rng)
             starts = [vectors(rng, 5, k) for k in rng.permutation(ranks)]
-            contest = Contest(M, starts, lam, n_sweeps, Objective(error, penalty))
+            candidates = Candidates(M, starts, lam, n_sweeps, Objective(error, penalty))
             held_out = np.isnan(M) & (rng.random((200, *M.shape)) < 0.8)
             sets = np.where(held_out, rng.integers(lowest_rating, 6, held_out.shape), np.nan)
-            costs = np.sort(contest.costs(sets, validation), axis=1)
+            costs = np.sort(candidates.costs(sets, validation), axis=1)
             usable = costs[:, 1] > (1 + _MARGIN) * costs[:, 0]
             for rule in exposed:
-                usable &= rule(contest, sets, validation) != right(contest, sets, validation)
+                usable &= rule(candidates, sets, validation) != right(candidates, sets, validation)
             if not usable.any():
                 continue
             if (
-                M_valid := _most_telling(contest, sets[usable], validation, exposed[0])
+                M_valid := _most_telling(candidates, sets[usable], validation, exposed[0])
             ) is not None:
                 return M, M_valid, starts, lam, n_sweeps
 
@@ -113,12 +115,12 @@ def add_case(
     task.case(draws=1)(case)
 
 
-def _smallest_rank(contest: Contest, sets: Array, validation: str) -> Any:
-    return contest.ranks.min()
+def _smallest_rank(candidates: Candidates, sets: Array, validation: str) -> Any:
+    return candidates.ranks.min()
 
 
-def _largest_rank(contest: Contest, sets: Array, validation: str) -> Any:
-    return contest.ranks.max()
+def _largest_rank(candidates: Candidates, sets: Array, validation: str) -> Any:
+    return candidates.ranks.max()
 
 
 def _other_conventions(shift: int) -> Rule:
@@ -127,8 +129,8 @@ def _other_conventions(shift: int) -> Rule:
     The group has the validation error `shift` places after the variant's, under any objective.
     """
 
-    def rule(contest: Contest, sets: Array, validation: str) -> Array:
-        choices, names = _conventions(contest, sets), list(VALIDATION.values)
+    def rule(candidates: Candidates, sets: Array, validation: str) -> Array:
+        choices, names = _conventions(candidates, sets), list(VALIDATION.values)
         best = choices[validation][0]
         group = choices[names[(names.index(validation) + shift) % len(names)]][shift == 0 :]
         return np.where((group == best).any(axis=0), best, group[0])
@@ -139,26 +141,26 @@ def _other_conventions(shift: int) -> Rule:
 add_case(
     "middle_rank",
     "a best rank that is neither the smallest nor the largest",
-    contests.training_error,
+    rules.training_error,
     _smallest_rank,
     _largest_rank,
 )
 add_case(
     "middle_position",
     "a best start that is neither the first nor the last",
-    contests.always_the_first,
-    contests.always_the_last,
-    contests.position_for_rank,
-    contests.position_from_one,
+    rules.always_the_first,
+    rules.always_the_last,
+    rules.position_for_rank,
+    rules.position_from_one,
     ranks=(1, 3, 4),
 )
-add_case("sparse", "validation ratings of which most are missing", contests.missing_as_zeros)
-add_case("zeros", "validation ratings of 0", contests.zero_rating_dropped, lowest_rating=0)
-add_case("penalties", "fits whose penalties differ", contests.penalty_included)
-add_case("signs", "errors of both signs", contests.summed_before_squaring)
-add_case("two_sweeps", "two sweeps", contests.one_sweep_only, n_sweeps=2)
-add_case("one_sweep", "a single sweep", contests.sweep_too_many, n_sweeps=1)
-add_case("repeats", "two starts of one rank", contests.one_start_for_each_rank, ranks=(2, 2, 3))
+add_case("sparse", "validation ratings of which most are missing", rules.missing_as_zeros)
+add_case("zeros", "validation ratings of 0", rules.zero_rating_dropped, lowest_rating=0)
+add_case("penalties", "fits whose penalties differ", rules.penalty_included)
+add_case("signs", "errors of both signs", rules.summed_before_squaring)
+add_case("two_sweeps", "two sweeps", rules.one_sweep_only, n_sweeps=2)
+add_case("one_sweep", "a single sweep", rules.sweep_too_many, n_sweeps=1)
+add_case("repeats", "two starts of one rank", rules.one_start_for_each_rank, ranks=(2, 2, 3))
 add_case("objective", "a winner that depends on the exact loss", _other_conventions(0))
 for _shift in range(1, len(VALIDATION.values)):
     _about = "a winner that depends on how the errors are measured"
@@ -168,7 +170,7 @@ for _shift in range(1, len(VALIDATION.values)):
 @task.case(draws=1)
 def one_start(rng: Rng) -> Inputs:
     """a single start, and a user and an item with no ratings to fit"""
-    M = with_strangers(rng, ratings(rng, 2, 3, missing=0))
+    M = with_unrated(rng, ratings(rng, 2, 3, missing=0))
     M_valid = np.where(np.isnan(M), ratings(rng, 3, 4, missing=0), np.nan)
     return M, M_valid, [vectors(rng, 4, int(rng.integers(2, 4)))], weak(rng), 1
 
@@ -194,13 +196,13 @@ def _following(rule: Rule) -> Callable[..., Any]:
         *inputs: Any, error: str = "sum", penalty: str = "plain", validation: str = "squared"
     ) -> Any:
         M, M_valid, starts, lam, n_sweeps = inputs
-        contest = Contest(M, starts, lam, n_sweeps, Objective(error, penalty))
-        return rule(contest, M_valid, validation)
+        candidates = Candidates(M, starts, lam, n_sweeps, Objective(error, penalty))
+        return rule(candidates, M_valid, validation)
 
     return answer
 
 
 for _solve in (by_inverse, by_svd):
     task.alternative(named_after(_solve, _solving(_solve)))
-for _rule in (*WRONG_RULES, contests.fitted_to_validation):
+for _rule in (*WRONG_RULES, rules.fitted_to_validation):
     task.mistake(named_after(_rule, _following(_rule)))

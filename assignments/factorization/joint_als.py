@@ -17,7 +17,7 @@ from .ratings import (
     strong,
     vectors,
     weak,
-    with_strangers,
+    with_unrated,
     with_zeros,
 )
 from .steps import add_mistake, named_after
@@ -93,7 +93,7 @@ def zero_ratings(rng: Rng) -> Inputs:
 @task.case(draws=1)
 def strangers(rng: Rng) -> Inputs:
     """a user, a film and a book with no ratings"""
-    M1 = with_strangers(rng, ratings(rng, 3, 3, missing=1))
+    M1 = with_unrated(rng, ratings(rng, 3, 3, missing=1))
     M2 = ratings(rng, 4, 3, missing=0)
     M2[np.isnan(M1).all(axis=1)] = M2[:, rng.integers(3)] = np.nan
     return _inputs(rng, M1, M2, 2, weak(rng), 2)

@@ -8,9 +8,9 @@ import numpy as np
 import reference
 from grader.tasks import Task
 
+from ..tables import Function, Table, add_mistakes
 from .options import ERROR, PENALTY, Array, Objective
-from .ratings import EXAMPLE, Rng, ratings, strong, vectors, weak, with_strangers, with_zeros
-from .steps import named_after
+from .ratings import EXAMPLE, Rng, ratings, strong, vectors, weak, with_unrated, with_zeros
 
 Inputs = tuple[Array, Array, Array, float]
 
@@ -61,7 +61,7 @@ def zero_ratings(rng: Rng) -> Inputs:
 @task.case(draws=1)
 def strangers(rng: Rng) -> Inputs:
     """a user and an item with no ratings"""
-    return _inputs(rng, with_strangers(rng, ratings(rng, 2, 3, missing=0)), 2, weak(rng))
+    return _inputs(rng, with_unrated(rng, ratings(rng, 2, 3, missing=0)), 2, weak(rng))
 
 
 @task.case(draws=1)
@@ -105,132 +105,103 @@ class Terms:
         return self.objective.scale * float(np.sum(errors**2))
 
 
-def mistake(wrong: Callable[[Terms], float], **when: str) -> None:
-    """Add `wrong` as a mistake, with its name and docstring."""
-
+def _from_terms(wrong: Callable[[Terms], float]) -> Function:
     def loss(
         M: Array, U: Array, V: Array, lam: float, *, error: str = "sum", penalty: str = "plain"
     ) -> float:
         return wrong(Terms(M, U, V, lam, Objective(error, penalty)))
 
-    task.mistake(when=when)(named_after(wrong, loss))
+    return loss
 
 
-def plain_mistake(wrong: Callable[[Terms], float]) -> None:
-    """Add a mistake that only makes sense where the penalty is not weighted by counts."""
-    mistake(wrong, penalty="plain")
-
-
-@mistake
-def missing_as_zeros(t: Terms) -> float:
-    """The missing ratings are counted as ratings of 0. An unknown rating has no error at all: mask
-    the differences, not M."""
-    return t.error_of(np.nan_to_num(t.M) - t.U @ t.V.T) + t.penalty
-
-
-@mistake
-def nan_left_in(t: Terms) -> float:
-    """The NaNs of the missing ratings reach the sum. Leave those entries out. Multiplying NaN by 0
-    still gives NaN, and comparing with `np.nan` never finds one."""
-    return t.error_of(t.M - t.U @ t.V.T) + t.penalty
-
-
-@mistake
-def zero_rating_dropped(t: Terms) -> float:
-    """Ratings of 0 are treated as missing. Only NaN marks a missing rating."""
+def _without_zero_ratings(t: Terms) -> float:
     rest = Terms(np.where(t.M == 0, np.nan, t.M), t.U, t.V, t.lam, t.objective)
     return rest.error + rest.penalty
 
 
-@mistake
-def error_averaged(t: Terms) -> float:
-    """The squared errors are averaged over the known ratings. Your error term adds them up."""
-    return t.error / len(t.errors) + t.penalty
-
-
-@mistake
-def root_of_error(t: Terms) -> float:
-    """The error term is the root of the sum of squares. A norm has that root built in: square
-    it."""
-    return t.objective.scale * float(np.linalg.norm(t.errors)) + t.penalty
-
-
-@mistake
-def absolute_errors(t: Terms) -> float:
-    """The errors are made positive, but they are not squared."""
-    return t.objective.scale * float(np.abs(t.errors).sum()) + t.penalty
-
-
-@mistake
-def summed_before_squaring(t: Terms) -> float:
-    """The errors are added up first and squared afterwards, so they cancel. Square each one."""
-    return t.error_of(t.errors.sum()) + t.penalty
-
-
-@mistake
-def no_penalty(t: Terms) -> float:
-    """This is the error term alone. The penalty is missing."""
-    return t.error
-
-
-@mistake
-def only_users_penalised(t: Terms) -> float:
-    """Only U is penalised. The penalty covers V as well."""
-    return t.error + t.lam * t.users
-
-
-@mistake
-def only_items_penalised(t: Terms) -> float:
-    """Only V is penalised. The penalty covers U as well."""
-    return t.error + t.lam * t.items
-
-
-@mistake
-def lam_misses_items(t: Terms) -> float:
-    """lam multiplies U's part of the penalty, but not V's. Check your brackets."""
-    return t.error + t.lam * t.users + t.items
-
-
-@mistake
-def penalty_halved(t: Terms) -> float:
-    """The penalty is half of what it should be. In your objective it has no factor of one half."""
-    return t.error + t.penalty / 2
-
-
-@mistake
-def lam_squared(t: Terms) -> float:
-    """The penalty is multiplied by lam twice."""
-    return t.error + t.lam * t.penalty
-
-
-@plain_mistake
-def norms_not_squared(t: Terms) -> float:
-    """The penalty uses the norms of U and V. It should use their squares: the sums of squares."""
-    return t.error + t.lam * (t.users**0.5 + t.items**0.5)
-
-
-@plain_mistake
-def spectral_norms(t: Terms) -> float:
-    """The penalty uses the largest singular values of U and V, which is what `norm(U, 2)` means for
-    a matrix. It should add up the squares of all the entries."""
-    return t.error + t.lam * float(np.linalg.norm(t.U, 2) ** 2 + np.linalg.norm(t.V, 2) ** 2)
-
-
-@plain_mistake
-def entries_summed_before_squaring(t: Terms) -> float:
-    """In the penalty, a matrix's entries are added up and the sum is squared. Square each one."""
-    return t.error + t.lam * float(t.U.sum() ** 2 + t.V.sum() ** 2)
-
-
-@plain_mistake
-def absolute_penalty(t: Terms) -> float:
-    """The penalty adds up the absolute values of the entries. It should add up their squares."""
-    return t.error + t.lam * float(np.abs(t.U).sum() + np.abs(t.V).sum())
-
-
-def everything_halved(t: Terms) -> float:
-    """The whole loss is halved. Your objective has no factor of one half."""
-    return (t.error + t.penalty) / 2
-
-
-mistake(everything_halved, error="sum")
+WRONG_LOSSES: Table = {
+    "missing_as_zeros": (
+        lambda t: t.error_of(np.nan_to_num(t.M) - t.U @ t.V.T) + t.penalty,
+        """The missing ratings are counted as ratings of 0. An unknown rating has no error at all:
+        mask the differences, not M.""",
+    ),
+    "nan_left_in": (
+        lambda t: t.error_of(t.M - t.U @ t.V.T) + t.penalty,
+        """The NaNs of the missing ratings reach the sum. Leave those entries out. Multiplying NaN
+        by 0 still gives NaN, and comparing with `np.nan` never finds one.""",
+    ),
+    "zero_rating_dropped": (
+        _without_zero_ratings,
+        "Ratings of 0 are treated as missing. Only NaN marks a missing rating.",
+    ),
+    "error_averaged": (
+        lambda t: t.error / len(t.errors) + t.penalty,
+        "The squared errors are averaged over the known ratings. Your error term adds them up.",
+    ),
+    "root_of_error": (
+        lambda t: t.objective.scale * float(np.linalg.norm(t.errors)) + t.penalty,
+        """The error term is the root of the sum of squares. A norm has that root built in: square
+        it.""",
+    ),
+    "absolute_errors": (
+        lambda t: t.objective.scale * float(np.abs(t.errors).sum()) + t.penalty,
+        "The errors are made positive, but they are not squared.",
+    ),
+    "summed_before_squaring": (
+        lambda t: t.error_of(t.errors.sum()) + t.penalty,
+        "The errors are added up first and squared afterwards, so they cancel. Square each one.",
+    ),
+    "no_penalty": (
+        lambda t: t.error,
+        "This is the error term alone. The penalty is missing.",
+    ),
+    "only_users_penalised": (
+        lambda t: t.error + t.lam * t.users,
+        "Only U is penalised. The penalty covers V as well.",
+    ),
+    "only_items_penalised": (
+        lambda t: t.error + t.lam * t.items,
+        "Only V is penalised. The penalty covers U as well.",
+    ),
+    "lam_misses_items": (
+        lambda t: t.error + t.lam * t.users + t.items,
+        "lam multiplies U's part of the penalty, but not V's. Check your brackets.",
+    ),
+    "penalty_halved": (
+        lambda t: t.error + t.penalty / 2,
+        "The penalty is half of what it should be. In your objective it has no factor of one half.",
+    ),
+    "lam_squared": (
+        lambda t: t.error + t.lam * t.penalty,
+        "The penalty is multiplied by lam twice.",
+    ),
+    "norms_not_squared": (
+        lambda t: t.error + t.lam * (t.users**0.5 + t.items**0.5),
+        "The penalty uses the norms of U and V. It should use their squares: the sums of squares.",
+        {"penalty": "plain"},
+    ),
+    "spectral_norms": (
+        lambda t: (
+            t.error + t.lam * float(np.linalg.norm(t.U, 2) ** 2 + np.linalg.norm(t.V, 2) ** 2)
+        ),
+        """The penalty uses the largest singular values of U and V, which is what `norm(U, 2)`
+        means for a matrix. It should add up the squares of all the entries.""",
+        {"penalty": "plain"},
+    ),
+    "entries_summed_before_squaring": (
+        lambda t: t.error + t.lam * float(t.U.sum() ** 2 + t.V.sum() ** 2),
+        "In the penalty, a matrix's entries are added up and the sum is squared. Square each one.",
+        {"penalty": "plain"},
+    ),
+    "absolute_penalty": (
+        lambda t: t.error + t.lam * float(np.abs(t.U).sum() + np.abs(t.V).sum()),
+        "The penalty adds up the absolute values of the entries. It should add up their squares.",
+        {"penalty": "plain"},
+    ),
+    "everything_halved": (
+        lambda t: (t.error + t.penalty) / 2,
+        "The whole loss is halved. Your objective has no factor of one half.",
+        {"error": "sum"},
+    ),
+}
+add_mistakes(task, _from_terms, WRONG_LOSSES)

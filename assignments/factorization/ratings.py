@@ -28,7 +28,7 @@ def with_zeros(rng: Rng, M: Array) -> Array:
     return M
 
 
-def with_strangers(rng: Rng, M: Array) -> Array:
+def with_unrated(rng: Rng, M: Array) -> Array:
     """Return `M` with one more user and one more item, who have no ratings."""
     M = np.insert(M, rng.integers(len(M)), np.nan, axis=0)
     return np.insert(M, rng.integers(M.shape[1]), np.nan, axis=1)

@@ -9,7 +9,7 @@ from grader.tasks import Between, Task
 
 from . import steps
 from .options import ATOL, ERROR, PENALTY, RTOL, Array, Objective
-from .ratings import EXAMPLE, Rng, ratings, strong, vectors, weak, with_strangers, with_zeros
+from .ratings import EXAMPLE, Rng, ratings, strong, vectors, weak, with_unrated, with_zeros
 from .steps import Step, add_mistake, named_after, row_by_row
 
 Inputs = tuple[Array, Array, float]
@@ -57,7 +57,7 @@ def zero_ratings(rng: Rng) -> Inputs:
 @task.case(draws=1)
 def strangers(rng: Rng) -> Inputs:
     """a user and an item with no ratings"""
-    return with_strangers(rng, ratings(rng, 2, 3, missing=0)), vectors(rng, 4, 2), weak(rng)
+    return with_unrated(rng, ratings(rng, 2, 3, missing=0)), vectors(rng, 4, 2), weak(rng)
 
 
 @task.case(draws=1)

@@ -11,6 +11,7 @@ import reference
 from grader.tasks import Task
 from reference.synthetic import short_numbers
 
+from ..tables import add_mistakes
 from .formulas import MISCOPIED, Formula
 from .options import ATOL, BASE, DIGITS, READY_MADE_DENSITIES, RTOL, in_base
 
@@ -83,12 +84,10 @@ def _at_each_value(formula: Formula) -> Callable[..., Array]:
     def mistake(x: Array, mu: float, var: float, *, base: str) -> Array:
         return in_base(formula(x - mu, var), base)
 
-    mistake.__name__, mistake.__doc__ = formula.__name__, formula.__doc__
     return mistake
 
 
-for miscopied in MISCOPIED:
-    task.mistake(_at_each_value(miscopied))
+add_mistakes(task, _at_each_value, MISCOPIED)
 
 
 @task.mistake

@@ -12,6 +12,7 @@ import reference
 from grader.tasks import Task
 from reference.synthetic import short_numbers
 
+from ..tables import Table, add_mistakes
 from .options import ATOL, BASE, DIGITS, READY_MADE_DENSITIES, RTOL, in_base
 
 Sample = tuple[Array, Array, Array]
@@ -128,143 +129,93 @@ def method(steps: Callable[[Terms], Any]) -> Callable[..., Any]:
     return call
 
 
-@task.mistake
-@method
-def constant_without_dimension(t: Terms) -> Array:
-    """You count log(2 pi) once. There is one for each feature."""
-    return t.but(constant=LOG_TWO_PI)
-
-
-@task.mistake
-@method
-def rows_for_dimension(t: Terms) -> Array:
-    """You count log(2 pi) once for each row of X. There is one for each feature."""
-    return t.but(constant=len(t.R) * LOG_TWO_PI)
-
-
-@task.mistake
-@method
-def constant_forgotten(t: Terms) -> Array:
-    """The term with 2 pi is missing. Here the value itself is asked for, constants included."""
-    return t.but(constant=0)
-
-
-@task.mistake
-@method
-def determinant_forgotten(t: Terms) -> Array:
-    """The determinant of cov is missing. A wider Gaussian is lower, to keep its volume 1."""
-    return t.but(log_det=0)
-
-
-@task.mistake
-@method
-def no_normaliser(t: Terms) -> Array:
-    """This is the exponent alone. The factor in front has a logarithm too."""
-    return t.but(constant=0, log_det=0)
-
-
-@task.mistake
-@method
-def determinant_not_logged(t: Terms) -> Array:
-    """You add the determinant itself, where its logarithm belongs."""
-    return t.but(log_det=np.exp(t.log_det))
-
-
-@task.mistake
-@method
-def determinant_without_root(t: Terms) -> Array:
-    """The log determinant counts twice too much. The determinant stands under a square root."""
-    return t.but(log_det=2 * t.log_det)
-
-
-@task.mistake
-@method
-def determinant_rooted_twice(t: Terms) -> Array:
-    """The log determinant counts half as much as it should. The determinant of a Cholesky factor
-    is already the square root of that of cov."""
-    return t.but(log_det=t.log_det / 2)
-
-
-@task.mistake
-@method
-def determinant_sign(t: Terms) -> Array:
-    """The log determinant has the wrong sign, as if it were that of the inverse of cov."""
-    return t.but(log_det=-t.log_det)
-
-
-@task.mistake
-@method
-def covariance_not_inverted(t: Terms) -> Array:
-    """Your quadratic form multiplies by cov. It needs the inverse: a direction of large variance
-    should count for less."""
-    return t.but(distance=t.weighted(t.cov))
-
-
-@task.mistake
-@method
-def entrywise_inverse(t: Terms) -> Array:
-    """You take the reciprocal of each entry of cov. That is not the inverse of a matrix."""
-    return t.but(distance=t.weighted(1 / t.cov))
-
-
-@task.mistake
-@method
-def covariance_left_out(t: Terms) -> Array:
-    """Your exponent uses the plain squared distance from mu. It must be weighted by the inverse
-    of cov."""
-    return t.but(distance=np.sum(t.R**2, axis=1))
-
-
-@task.mistake
-@method
-def wrong_triangle(t: Terms) -> Array:
-    """You solve with the transpose of the Cholesky factor. With cov = L L^T, work out which of
-    the two the quadratic form needs."""
-    return t.but(distance=np.sum((t.R @ np.linalg.inv(np.linalg.cholesky(t.cov))) ** 2, axis=1))
-
-
-@task.mistake
-@method
-def exponent_not_halved(t: Terms) -> Array:
-    """Your quadratic form counts twice too much: the exponent has a factor of one half."""
-    return t.but(distance=2 * t.distance)
-
-
-@task.mistake
-@method
-def distance_not_squared(t: Terms) -> Array:
-    """You take the square root of the quadratic form. The exponent has the squared distance."""
-    return t.but(distance=np.sqrt(t.distance))
-
-
-@task.mistake
-@method
-def all_pairs_of_rows(t: Terms) -> Array:
-    """Your quadratic form pairs every row with every other, and gives an n by n matrix. Only
-    each row with itself is wanted."""
-    return t.but(distance=t.R @ np.linalg.solve(t.cov, t.R.T))
-
-
-@task.mistake
-@method
-def pairs_of_rows_summed(t: Terms) -> Array:
-    """You pair each row with every row, and add those up. Only each row with itself is wanted:
-    the diagonal of that n by n matrix."""
-    return t.but(distance=t.R @ np.linalg.solve(t.cov, t.R.sum(axis=0)))
-
-
-@task.mistake
-@method
-def summed(t: Terms) -> float:
-    """You add the log densities up. Return one for each row."""
-    return t.but().sum()
-
-
-@task.mistake
-@method
-def negated(t: Terms) -> Array:
-    """This is the negative of the log density, as a loss would be."""
-    return -t.but()
+WRONG_TERMS: Table = {
+    "constant_without_dimension": (
+        lambda t: t.but(constant=LOG_TWO_PI),
+        "You count log(2 pi) once. There is one for each feature.",
+    ),
+    "rows_for_dimension": (
+        lambda t: t.but(constant=len(t.R) * LOG_TWO_PI),
+        "You count log(2 pi) once for each row of X. There is one for each feature.",
+    ),
+    "constant_forgotten": (
+        lambda t: t.but(constant=0),
+        "The term with 2 pi is missing. Here the value itself is asked for, constants included.",
+    ),
+    "determinant_forgotten": (
+        lambda t: t.but(log_det=0),
+        "The determinant of cov is missing. A wider Gaussian is lower, to keep its volume 1.",
+    ),
+    "no_normaliser": (
+        lambda t: t.but(constant=0, log_det=0),
+        "This is the exponent alone. The factor in front has a logarithm too.",
+    ),
+    "determinant_not_logged": (
+        lambda t: t.but(log_det=np.exp(t.log_det)),
+        "You add the determinant itself, where its logarithm belongs.",
+    ),
+    "determinant_without_root": (
+        lambda t: t.but(log_det=2 * t.log_det),
+        "The log determinant counts twice too much. The determinant stands under a square root.",
+    ),
+    "determinant_rooted_twice": (
+        lambda t: t.but(log_det=t.log_det / 2),
+        """The log determinant counts half as much as it should. The determinant of a Cholesky
+        factor is already the square root of that of cov.""",
+    ),
+    "determinant_sign": (
+        lambda t: t.but(log_det=-t.log_det),
+        "The log determinant has the wrong sign, as if it were that of the inverse of cov.",
+    ),
+    "covariance_not_inverted": (
+        lambda t: t.but(distance=t.weighted(t.cov)),
+        """Your quadratic form multiplies by cov. It needs the inverse: a direction of large
+        variance should count for less.""",
+    ),
+    "entrywise_inverse": (
+        lambda t: t.but(distance=t.weighted(1 / t.cov)),
+        "You take the reciprocal of each entry of cov. That is not the inverse of a matrix.",
+    ),
+    "covariance_left_out": (
+        lambda t: t.but(distance=np.sum(t.R**2, axis=1)),
+        """Your exponent uses the plain squared distance from mu. It must be weighted by the
+        inverse of cov.""",
+    ),
+    "wrong_triangle": (
+        lambda t: t.but(
+            distance=np.sum((t.R @ np.linalg.inv(np.linalg.cholesky(t.cov))) ** 2, axis=1)
+        ),
+        """You solve with the transpose of the Cholesky factor. With cov = L L^T, work out which of
+        the two the quadratic form needs.""",
+    ),
+    "exponent_not_halved": (
+        lambda t: t.but(distance=2 * t.distance),
+        "Your quadratic form counts twice too much: the exponent has a factor of one half.",
+    ),
+    "distance_not_squared": (
+        lambda t: t.but(distance=np.sqrt(t.distance)),
+        "You take the square root of the quadratic form. The exponent has the squared distance.",
+    ),
+    "all_pairs_of_rows": (
+        lambda t: t.but(distance=t.R @ np.linalg.solve(t.cov, t.R.T)),
+        """Your quadratic form pairs every row with every other, and gives an n by n matrix. Only
+        each row with itself is wanted.""",
+    ),
+    "pairs_of_rows_summed": (
+        lambda t: t.but(distance=t.R @ np.linalg.solve(t.cov, t.R.sum(axis=0))),
+        """You pair each row with every row, and add those up. Only each row with itself is wanted:
+        the diagonal of that n by n matrix.""",
+    ),
+    "summed": (
+        lambda t: t.but().sum(),
+        "You add the log densities up. Return one for each row.",
+    ),
+    "negated": (
+        lambda t: -t.but(),
+        "This is the negative of the log density, as a loss would be.",
+    ),
+}
+add_mistakes(task, method, WRONG_TERMS)
 
 
 @task.mistake

@@ -12,6 +12,7 @@ import reference
 from grader.tasks import AnyOf, Task
 from reference.synthetic import short_numbers
 
+from ..tables import add_mistakes
 from . import formulas
 from .options import ATOL, BASE, DIGITS, READY_MADE_DENSITIES, RTOL, TOTAL, in_base
 
@@ -109,8 +110,7 @@ def _either_subtraction(mistake: Callable[..., float]) -> Callable[..., AnyOf]:
     return judge
 
 
-for miscopied in map(of_residuals, formulas.MISCOPIED):
-    task.mistake(like=_either_subtraction(miscopied))(miscopied)
+add_mistakes(task, of_residuals, formulas.MISCOPIED, like=_either_subtraction)
 
 
 @task.mistake

@@ -10,6 +10,7 @@ import reference
 from grader.tasks import Anything, Task
 from reference.synthetic import noisy_plane
 
+from ..tables import Function, Table, add_mistakes
 from .options import ATOL, PRIOR, RTOL
 
 Problem = tuple[Array, Array, float, float]
@@ -65,74 +66,65 @@ def square(rng: Generator) -> Problem:
     return _problem(rng, 3, 3, var=9, prior_var=2)
 
 
-@task.mistake
-def ratio_upside_down(X: Array, y: Array, var: float, prior_var: float, *, prior: str) -> Array:
-    """The two variances have changed places. A looser prior should shrink the weights less, and
-    noisier data should shrink them more."""
-    return regression_map(X, y, prior_var, var, prior=prior)
+def _with_penalty(lam: Function) -> Function:
+    """Return a ridge whose penalty is `lam(var, prior_var, n)`. It should be var / prior_var."""
+
+    def answer(X: Array, y: Array, var: float, prior_var: float, *, prior: str) -> Array:
+        return regression_map(X, y, lam(var, prior_var, len(y)), 1, prior=prior)
+
+    return answer
 
 
-@task.mistake
-def noise_ignored(X: Array, y: Array, var: float, prior_var: float, *, prior: str) -> Array:
-    """These are the weights for var = 1. The noisier the data, the more the prior should count."""
-    return regression_map(X, y, 1, prior_var, prior=prior)
-
-
-@task.mistake
-def prior_variance_ignored(
-    X: Array, y: Array, var: float, prior_var: float, *, prior: str
-) -> Array:
-    """These are the weights for prior_var = 1, whatever is given."""
-    return regression_map(X, y, var, 1, prior=prior)
-
-
-@task.mistake
-def prior_variance_as_lam(X: Array, y: Array, var: float, prior_var: float, *, prior: str) -> Array:
-    """You use prior_var itself as ridge's lam. A wider prior penalises less, and the noise
-    matters too: compare the two terms of the log posterior."""
-    return regression_map(X, y, prior_var, 1, prior=prior)
-
-
-@task.mistake
-def variances_multiplied(X: Array, y: Array, var: float, prior_var: float, *, prior: str) -> Array:
-    """Your penalty is var times prior_var. A wider prior should penalise less."""
-    return regression_map(X, y, var * prior_var, 1, prior=prior)
-
-
-@task.mistake
-def variances_squared(X: Array, y: Array, var: float, prior_var: float, *, prior: str) -> Array:
-    """Your penalty is the square of the right one. Both numbers are already variances; and rows
-    stacked under X are squared by least squares."""
-    return regression_map(X, y, var**2, prior_var**2, prior=prior)
-
-
-@task.mistake
-def deviations_for_variances(
-    X: Array, y: Array, var: float, prior_var: float, *, prior: str
-) -> Array:
-    """Your penalty is the ratio of the standard deviations. The log densities divide by the
-    variances."""
-    return regression_map(X, y, var**0.5, prior_var**0.5, prior=prior)
-
-
-@task.mistake
-def penalty_halved(X: Array, y: Array, var: float, prior_var: float, *, prior: str) -> Array:
-    """Your prior counts half as much as it should. Both log densities have a factor of one half,
-    so it cancels."""
-    return regression_map(X, y, var / 2, prior_var, prior=prior)
-
-
-@task.mistake
-def penalty_doubled(X: Array, y: Array, var: float, prior_var: float, *, prior: str) -> Array:
-    """Your prior counts twice as much as it should. Both log densities have a factor of one
-    half, so it cancels."""
-    return regression_map(X, y, 2 * var, prior_var, prior=prior)
-
-
-@task.mistake
-def penalty_times_rows(X: Array, y: Array, var: float, prior_var: float, *, prior: str) -> Array:
-    """Your prior counts once for each row. It counts once in all, so that more data outweigh it."""
-    return regression_map(X, y, len(y) * var, prior_var, prior=prior)
+WRONG_PENALTIES: Table = {
+    "ratio_upside_down": (
+        lambda var, prior_var, n: prior_var / var,
+        """The two variances have changed places. A looser prior should shrink the weights less,
+        and noisier data should shrink them more.""",
+    ),
+    "noise_ignored": (
+        lambda var, prior_var, n: 1 / prior_var,
+        "These are the weights for var = 1. The noisier the data, the more the prior should count.",
+    ),
+    "prior_variance_ignored": (
+        lambda var, prior_var, n: var,
+        "These are the weights for prior_var = 1, whatever is given.",
+    ),
+    "prior_variance_as_lam": (
+        lambda var, prior_var, n: prior_var,
+        """You use prior_var itself as ridge's lam. A wider prior penalises less, and the noise
+        matters too: compare the two terms of the log posterior.""",
+    ),
+    "variances_multiplied": (
+        lambda var, prior_var, n: var * prior_var,
+        "Your penalty is var times prior_var. A wider prior should penalise less.",
+    ),
+    "variances_squared": (
+        lambda var, prior_var, n: (var / prior_var) ** 2,
+        """Your penalty is the square of the right one. Both numbers are already variances; and
+        rows stacked under X are squared by least squares.""",
+    ),
+    "deviations_for_variances": (
+        lambda var, prior_var, n: (var / prior_var) ** 0.5,
+        """Your penalty is the ratio of the standard deviations. The log densities divide by the
+        variances.""",
+    ),
+    "penalty_halved": (
+        lambda var, prior_var, n: var / prior_var / 2,
+        """Your prior counts half as much as it should. Both log densities have a factor of one
+        half, so it cancels.""",
+    ),
+    "penalty_doubled": (
+        lambda var, prior_var, n: 2 * var / prior_var,
+        """Your prior counts twice as much as it should. Both log densities have a factor of one
+        half, so it cancels.""",
+    ),
+    "penalty_times_rows": (
+        lambda var, prior_var, n: n * var / prior_var,
+        """Your prior counts once for each row. It counts once in all, so that more data outweigh
+        it.""",
+    ),
+}
+add_mistakes(task, _with_penalty, WRONG_PENALTIES)
 
 
 @task.mistake

@@ -10,6 +10,7 @@ import reference
 from grader.tasks import Task
 from reference.synthetic import noisy_plane
 
+from ..tables import Function, Table, add_mistakes
 from .options import ATOL, PAIR_ORDER, RTOL, SPREAD, as_pair
 
 Data = tuple[Array, Array]
@@ -68,57 +69,52 @@ def _fit(X: Array, y: Array) -> Data:
     return w, y - X @ w
 
 
-@task.mistake
-def divided_by_degrees_of_freedom(X: Array, y: Array, *, spread: str, pair_order: str) -> Pair:
-    """You divide the squared residuals by n - d. That gives the unbiased estimate, which is not
-    the most likely one: set the derivative of the log likelihood to zero."""
-    w, r = _fit(X, y)
-    return as_pair(w, r @ r / (len(y) - len(w)), spread, pair_order)
+def _with_variance(variance: Function) -> Function:
+    """Return a fit that reports `variance(residuals, y, d)`."""
+
+    def answer(X: Array, y: Array, *, spread: str, pair_order: str) -> Pair:
+        w, r = _fit(X, y)
+        return as_pair(w, variance(r, y, len(w)), spread, pair_order)
+
+    return answer
 
 
-@task.mistake
-def divided_by_one_less(X: Array, y: Array, *, spread: str, pair_order: str) -> Pair:
-    """You divide the squared residuals by n - 1. The most likely variance makes no such
-    correction."""
-    w, r = _fit(X, y)
-    return as_pair(w, r @ r / (len(y) - 1), spread, pair_order)
-
-
-@task.mistake
-def divided_by_features(X: Array, y: Array, *, spread: str, pair_order: str) -> Pair:
-    """You divide the squared residuals by the number of features. There is one for each row."""
-    w, r = _fit(X, y)
-    return as_pair(w, r @ r / len(w), spread, pair_order)
-
-
-@task.mistake
-def squares_not_divided(X: Array, y: Array, *, spread: str, pair_order: str) -> Pair:
-    """You add the squared residuals and never divide. The variance is their mean."""
-    w, r = _fit(X, y)
-    return as_pair(w, r @ r, spread, pair_order)
-
-
-@task.mistake
-def variance_halved(X: Array, y: Array, *, spread: str, pair_order: str) -> Pair:
-    """Your variance is half of the most likely one. Both terms of the log likelihood have a
-    factor of one half, so it cancels."""
-    w, r = _fit(X, y)
-    return as_pair(w, np.mean(r**2) / 2, spread, pair_order)
-
-
-@task.mistake
-def residuals_centred(X: Array, y: Array, *, spread: str, pair_order: str) -> Pair:
-    """You measure the residuals around their own mean, as np.var does. The model says that the
-    noise has mean 0, and without an intercept the residuals need not."""
-    w, r = _fit(X, y)
-    return as_pair(w, r.var(), spread, pair_order)
-
-
-@task.mistake
-def variance_of_targets(X: Array, y: Array, *, spread: str, pair_order: str) -> Pair:
-    """This is the spread of y itself. The noise is what is left once the predictions are
-    subtracted."""
-    return as_pair(_fit(X, y)[0], y.var(), spread, pair_order)
+WRONG_VARIANCES: Table = {
+    "divided_by_degrees_of_freedom": (
+        lambda r, y, d: r @ r / (len(y) - d),
+        """You divide the squared residuals by n - d. That gives the unbiased estimate, which is
+        not the most likely one: set the derivative of the log likelihood to zero.""",
+    ),
+    "divided_by_one_less": (
+        lambda r, y, d: r @ r / (len(y) - 1),
+        """You divide the squared residuals by n - 1. The most likely variance makes no such
+        correction.""",
+    ),
+    "divided_by_features": (
+        lambda r, y, d: r @ r / d,
+        "You divide the squared residuals by the number of features. There is one for each row.",
+    ),
+    "squares_not_divided": (
+        lambda r, y, d: r @ r,
+        "You add the squared residuals and never divide. The variance is their mean.",
+    ),
+    "variance_halved": (
+        lambda r, y, d: np.mean(r**2) / 2,
+        """Your variance is half of the most likely one. Both terms of the log likelihood have a
+        factor of one half, so it cancels.""",
+    ),
+    "residuals_centred": (
+        lambda r, y, d: r.var(),
+        """You measure the residuals around their own mean, as np.var does. The model says that the
+        noise has mean 0, and without an intercept the residuals need not.""",
+    ),
+    "variance_of_targets": (
+        lambda r, y, d: y.var(),
+        """This is the spread of y itself. The noise is what is left once the predictions are
+        subtracted.""",
+    ),
+}
+add_mistakes(task, _with_variance, WRONG_VARIANCES)
 
 
 @task.mistake(when={"spread": "variance"})

@@ -14,9 +14,9 @@ from .knn import Combine, Knn, last_of_equals, neighbours
 from .knn_cases import Inputs, add_cases
 from .options import DISTANCE, NORM, POWER, TREES, VOTE_WEIGHT, Array
 from .points import Rng, labels, queries, rows, scattered_labels
-from .slips import one_too_few, one_too_many, weighted_by_closeness
 from .squared_distances import broadcasting, pairs_of_arrays, pairs_of_lists, row_by_row
 from .stages import Neighbours, leaders, mean, median, totals, winners
+from .wrong_stages import one_too_few, one_too_many, weighted_by_closeness
 
 
 def knn_classify(X: Array, y: Array, Q: Array, k: int, *, distance: str = "euclidean") -> Array:
@@ -112,10 +112,10 @@ def _ties_to_least_total_distance(near: Neighbours) -> Array:
 
 
 def classifier(task: Task, *own: Combine) -> Knn:
-    """Give `task` what both classifiers share, and slips of its `own`."""
-    slips = [position_among_neighbours, fewest_votes, largest_label, labels_averaged, *own]
-    knn = Knn(task, winners, slips)
-    knn.add_slip("combine", position_for_label)
+    """Give `task` what both classifiers share, and mistakes of its `own`."""
+    mistakes = [position_among_neighbours, fewest_votes, largest_label, labels_averaged, *own]
+    knn = Knn(task, winners, mistakes)
+    knn.add_wrong_stage("combine", position_for_label)
     add_cases(knn, partial(labels, classes=4), candidates=150)
 
     @task.example
@@ -136,8 +136,10 @@ plain = Task(knn_classify, points=4, options=[DISTANCE], forbid=TREES)
 weighted = Task(weighted_knn_classify, points=4, options=[DISTANCE, VOTE_WEIGHT], forbid=TREES)
 _knn = classifier(plain)
 classifier(weighted, votes_overwritten, votes_averaged)
-_knn.add_slip("combine", count_for_label)
-_WITHOUT_A_MAJORITY = [_knn.add_slip("combine", s) for s in (median_label, tie_goes_to_nearest_row)]
+_knn.add_wrong_stage("combine", count_for_label)
+_WITHOUT_A_MAJORITY = [
+    _knn.add_wrong_stage("combine", s) for s in (median_label, tie_goes_to_nearest_row)
+]
 
 
 @plain.case(draws=1)
@@ -150,13 +152,13 @@ def no_majority(variant: Variant, rng: Rng) -> Inputs:
         return X, labels(rng, 10, 4), queries(rng, X, 40), 5
 
     # Weights settle most ties as the nearest row would, so the two need telling apart here.
-    slips = [*_WITHOUT_A_MAJORITY, {"weigh": weighted_by_closeness}]
+    mistakes = [*_WITHOUT_A_MAJORITY, {"weigh": weighted_by_closeness}]
     # Ties settled by total distance mostly undo a miscounted k.
     miscounts = [
         _knn.method(variant, choose=choose, combine=_ties_to_least_total_distance)
         for choose in (one_too_many, one_too_few)
     ]
-    return _knn.telling(variant, draw, slips, miscounts)
+    return _knn.telling(variant, draw, mistakes, miscounts)
 
 
 @plain.alternative

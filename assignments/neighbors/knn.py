@@ -9,7 +9,7 @@ import numpy as np
 import reference
 from grader.tasks import Between, EachIn, Task, Variant
 
-from . import slips
+from . import wrong_stages
 from .options import NORM, POWER, Array, distances
 from .stages import Method, Neighbours, median
 from .ties import accepting, add_mistake, greatest, least, telling
@@ -38,20 +38,22 @@ def has_match(X: Array, y: Array, Q: Array, k: int) -> bool:
 class Knn:
     """Gives `task` its judge and mistakes. `combine` makes an answer of the chosen neighbours.
 
-    `slips` lists the mistakes that show on ordinary queries, as the stage that each replaces.
+    `mistakes` lists the mistakes that show on ordinary queries, as the stage that each replaces.
     """
 
     def __init__(self, task: Task, combine: Combine, wrong_combines: Sequence[Combine]) -> None:
         self.task, self.combine = task, combine
         self.weighted = self.method(task.own()).power > 0
-        weighing = slips.WEIGHING if self.weighted else [slips.weighted_by_closeness]
-        self.slips = [
-            *(self.add_slip("measure", slip) for slip in slips.MEASURING),
-            *(self.add_slip("choose", slip) for slip in slips.CHOOSING),
-            *(self.add_slip("weigh", slip) for slip in weighing),
-            *(self.add_slip("combine", slip) for slip in wrong_combines),
+        weighing = wrong_stages.WEIGHING if self.weighted else [wrong_stages.weighted_by_closeness]
+        self.mistakes = [
+            *(self.add_wrong_stage("measure", mistake) for mistake in wrong_stages.MEASURING),
+            *(self.add_wrong_stage("choose", mistake) for mistake in wrong_stages.CHOOSING),
+            *(self.add_wrong_stage("weigh", mistake) for mistake in weighing),
+            *(self.add_wrong_stage("combine", mistake) for mistake in wrong_combines),
         ]
-        self.slips_among_equals = [self.add_slip("choose", s) for s in slips.CHOOSING_AMONG_EQUALS]
+        self.mistakes_among_equals = [
+            self.add_wrong_stage("choose", s) for s in wrong_stages.CHOOSING_AMONG_EQUALS
+        ]
         task.judge(self.in_variant(self._accepted))
         task.mistake(like=self.in_variant(self._anything_at_matches))(
             self.in_variant(self.exact_match_mishandled)
@@ -77,10 +79,10 @@ class Knn:
         wrong: Sequence[dict[str, Function]],
         others: Sequence[Method] = (),
     ) -> tuple[Any, ...]:
-        """Return a draw whose queries expose these slips, and on which the `others` are wrong."""
+        """Return a draw whose queries expose these mistakes, and on which the `others` are wrong."""
 
-        # One neighbour more or fewer can only turn a clear vote into a tie, so whether that slip
-        # shows depends on the student's tie-break. This one is `Counter.most_common`'s.
+        # One neighbour more or fewer can only turn a clear vote into a tie, so whether that shows
+        # depends on the student's tie-break. This one is `Counter.most_common`'s.
         def nearest_first(table: Array, X: Array, y: Array, Q: Array, k: int) -> Array:
             met = y[np.argsort(distances(Q, X, variant["distance"]), axis=1, kind="stable")]
             tied = np.any([met == column[:, None] for column in table.T], axis=0)
@@ -89,7 +91,7 @@ class Knn:
         return telling(
             draw,
             self.method(variant),
-            [self.method(variant, **slip) for slip in wrong],
+            [self.method(variant, **mistake) for mistake in wrong],
             others,
             (least, greatest) if self.weighted else (least, greatest, nearest_first),
         )
@@ -112,15 +114,17 @@ class Knn:
         with_options.__name__, with_options.__doc__ = model.__name__, model.__doc__
         return with_options
 
-    def add_slip(self, stage: str, slip: Function) -> dict[str, Function]:
-        """Add the mistake of using `slip` as this stage, and return that replacement."""
+    def add_wrong_stage(self, stage: str, mistake: Function) -> dict[str, Function]:
+        """Add the mistake of using `mistake` as this stage, and return that replacement."""
 
         def answers(variant: Variant, *inputs: Any) -> Array:
-            return self.method(variant, **{stage: slip})(*inputs)
+            return self.method(variant, **{stage: mistake})(*inputs)
 
-        # What a slip does at distance 0 depends on how the student guards the weights.
-        add_mistake(self.task, self.in_variant(answers, slip), has_match if self.weighted else None)
-        return {stage: slip}
+        # What a mistake does at distance 0 depends on how the student guards the weights.
+        add_mistake(
+            self.task, self.in_variant(answers, mistake), has_match if self.weighted else None
+        )
+        return {stage: mistake}
 
     def _accepted(self, variant: Variant, *inputs: Any) -> EachIn:
         return accepting(self.task, self.method(variant)(*inputs))

@@ -34,7 +34,9 @@ def add_cases(knn: Knn, targets: Callable[[Rng, int], Array], candidates: int) -
     def close_calls(variant: Variant, rng: Rng) -> Inputs:
         """queries for which every one of five neighbours matters"""
         others = [knn.method(other) for other in variants_of(task.options) if other != variant]
-        return knn.telling(variant, lambda: scattered(rng, 13, 3, candidates, 5), knn.slips, others)
+        return knn.telling(
+            variant, lambda: scattered(rng, 13, 3, candidates, 5), knn.mistakes, others
+        )
 
     @task.case(draws=1)
     def one_neighbour(rng: Rng) -> Inputs:
@@ -64,7 +66,7 @@ def add_cases(knn: Knn, targets: Callable[[Rng, int], Array], candidates: int) -
             picked = rng.permutation([0, 0, 0, *range(8)])
             return X[picked], targets(rng, 8)[picked], Q, 3
 
-        return knn.telling(variant, draw, knn.slips_among_equals)
+        return knn.telling(variant, draw, knn.mistakes_among_equals)
 
     @task.case(draws=1)
     def repeated_answers(rng: Rng) -> Inputs:

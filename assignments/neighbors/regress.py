@@ -79,9 +79,9 @@ def whole_numbers(near: Neighbours) -> Array:
     return np.column_stack([np.trunc(mean(near) + nudge) for nudge in (-1e-9, 1e-9)])
 
 
-def regressor(task: Task, *slips: Combine) -> None:
-    """Give `task` what both regressors share, and `slips` of its own."""
-    knn = Knn(task, mean, [not_divided, indices_averaged, whole_numbers, *slips])
+def regressor(task: Task, *mistakes: Combine) -> None:
+    """Give `task` what both regressors share, and `mistakes` of its own."""
+    knn = Knn(task, mean, [not_divided, indices_averaged, whole_numbers, *mistakes])
     add_cases(knn, values, candidates=30)
 
     @task.example

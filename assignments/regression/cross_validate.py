@@ -11,6 +11,7 @@ from numpy.random import Generator
 from grader.tasks import AnyOf, Task
 from reference.synthetic import noisy_plane
 
+from ..tables import Table, add_mistakes
 from .options import DATA_TERM, FOLDS, PENALTY, RTOL, SCORE
 from .ridge import by_inverse, ridge
 
@@ -117,69 +118,48 @@ def leave_one_out(rng: Generator) -> Problem:
     return _problem(rng, 4, 2, n_folds=4)
 
 
-@task.mistake
-@method
-def fitted_on_all_rows(cv: Validation) -> float:
-    """The weights that you score on a fold were fitted to all the rows, that fold's included.
-    Leave the fold out of the fit."""
-    return np.mean([cv.losses(cv.rows, fold).mean() for fold in cv.split()])
-
-
-@task.mistake
-@method
-def scored_on_training_rows(cv: Validation) -> float:
-    """You score each fit on the rows that it was fitted to. Score it on the fold left out."""
-    return np.mean([cv.losses(rest, rest).mean() for rest in map(cv.others, cv.split())])
-
-
-@task.mistake
-@method
-def roles_swapped(cv: Validation) -> float:
-    """You fit to the one fold and score on all the others. It is the other way round."""
-    return np.mean([cv.losses(fold, cv.others(fold)).mean() for fold in cv.split()])
-
-
-@task.mistake
-@method
-def rows_pooled(cv: Validation) -> float:
-    """You average over all the rows at once, so a larger fold counts for more. Score each fold
-    first, then take the plain mean of the scores."""
-    return np.average(cv.scores(cv.split()), weights=list(map(len, cv.split())))
-
-
-@task.mistake
-@method
-def scores_summed(cv: Validation) -> float:
-    """This is the sum of the folds' scores. Return their mean."""
-    return cv.scores(cv.split()).sum()
-
-
-@task.mistake
-@method
-def errors_summed(cv: Validation) -> float:
-    """Within a fold you add the errors up. A fold's score is their mean."""
-    return np.mean(cv.scores(cv.split()) * list(map(len, cv.split())))
-
-
-@task.mistake(when={"score": "squared"})
-@method
-def root_of_each_score(cv: Validation) -> float:
-    """You take the square root of each fold's mean squared error. No root is asked for."""
-    return np.sqrt(cv.scores(cv.split())).mean()
-
-
-@task.mistake
-@method
-def scores_halved(cv: Validation) -> float:
-    """Your result is half of the right one. A fold's score has no factor of one half."""
-    return cv.scores(cv.split()).mean() / 2
-
-
-@task.mistake
-@method
-def scores_returned(cv: Validation) -> Array:
-    """These are the right scores, one for each fold. Return one number: their mean."""
-    return cv.scores(cv.split())
+WRONG_SCORES: Table = {
+    "fitted_on_all_rows": (
+        lambda cv: np.mean([cv.losses(cv.rows, fold).mean() for fold in cv.split()]),
+        """The weights that you score on a fold were fitted to all the rows, that fold's included.
+        Leave the fold out of the fit.""",
+    ),
+    "scored_on_training_rows": (
+        lambda cv: np.mean([cv.losses(rest, rest).mean() for rest in map(cv.others, cv.split())]),
+        "You score each fit on the rows that it was fitted to. Score it on the fold left out.",
+    ),
+    "roles_swapped": (
+        lambda cv: np.mean([cv.losses(fold, cv.others(fold)).mean() for fold in cv.split()]),
+        "You fit to the one fold and score on all the others. It is the other way round.",
+    ),
+    "rows_pooled": (
+        lambda cv: np.average(cv.scores(cv.split()), weights=list(map(len, cv.split()))),
+        """You average over all the rows at once, so a larger fold counts for more. Score each fold
+        first, then take the plain mean of the scores.""",
+    ),
+    "scores_summed": (
+        lambda cv: cv.scores(cv.split()).sum(),
+        "This is the sum of the folds' scores. Return their mean.",
+    ),
+    "errors_summed": (
+        lambda cv: np.mean(cv.scores(cv.split()) * list(map(len, cv.split()))),
+        "Within a fold you add the errors up. A fold's score is their mean.",
+    ),
+    "root_of_each_score": (
+        lambda cv: np.sqrt(cv.scores(cv.split())).mean(),
+        "You take the square root of each fold's mean squared error. No root is asked for.",
+        {"score": "squared"},
+    ),
+    "scores_halved": (
+        lambda cv: cv.scores(cv.split()).mean() / 2,
+        "Your result is half of the right one. A fold's score has no factor of one half.",
+    ),
+    "scores_returned": (
+        lambda cv: cv.scores(cv.split()),
+        "These are the right scores, one for each fold. Return one number: their mean.",
+    ),
+}
+add_mistakes(task, method, WRONG_SCORES)
 
 
 @method

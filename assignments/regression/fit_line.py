@@ -11,6 +11,7 @@ import reference
 from grader.tasks import Anything, Task
 from reference.synthetic import short_numbers
 
+from ..tables import Function, Table, add_mistakes
 from .options import LINE_ORDER, RTOL
 
 Line = tuple[Any, Any]
@@ -113,38 +114,40 @@ def no_intercept(x: Array, y: Array, *, line_order: str) -> Line:
     return _ordered(reference.fit_slope(x, y), 0.0, line_order)
 
 
-@task.mistake
-def intercept_sign(x: Array, y: Array, *, line_order: str) -> Line:
-    """The slope is right, but slope * mean(x) enters the intercept with the wrong sign. The
-    line must pass through the point of means."""
-    return _ordered(_slope(x, y), y.mean() + _slope(x, y) * x.mean(), line_order)
+def _with_intercept(intercept: Function) -> Function:
+    def answer(x: Array, y: Array, *, line_order: str) -> Line:
+        return _ordered(_slope(x, y), intercept(_slope(x, y), x, y), line_order)
+
+    return answer
 
 
-@task.mistake
-def intercept_negated(x: Array, y: Array, *, line_order: str) -> Line:
-    """The slope is right, and the intercept has the wrong sign. Check the order of your
-    subtraction."""
-    return _ordered(_slope(x, y), _slope(x, y) * x.mean() - y.mean(), line_order)
-
-
-@task.mistake
-def intercept_is_mean(x: Array, y: Array, *, line_order: str) -> Line:
-    """The slope is right, but your intercept is the line's height at mean(x). It should be the
-    height at x = 0."""
-    return _ordered(_slope(x, y), y.mean(), line_order)
-
-
-@task.mistake
-def intercept_means_swapped(x: Array, y: Array, *, line_order: str) -> Line:
-    """The slope is right, but mean(x) and mean(y) have changed places in the intercept."""
-    return _ordered(_slope(x, y), x.mean() - _slope(x, y) * y.mean(), line_order)
-
-
-@task.mistake
-def intercept_from_sums(x: Array, y: Array, *, line_order: str) -> Line:
-    """The slope is right, and the intercept is n times too large. Are you using sums where
-    means belong?"""
-    return _ordered(_slope(x, y), y.sum() - _slope(x, y) * x.sum(), line_order)
+WRONG_INTERCEPTS: Table = {
+    "intercept_sign": (
+        lambda slope, x, y: y.mean() + slope * x.mean(),
+        """The slope is right, but slope * mean(x) enters the intercept with the wrong sign. The
+        line must pass through the point of means.""",
+    ),
+    "intercept_negated": (
+        lambda slope, x, y: slope * x.mean() - y.mean(),
+        """The slope is right, and the intercept has the wrong sign. Check the order of your
+        subtraction.""",
+    ),
+    "intercept_is_mean": (
+        lambda slope, x, y: y.mean(),
+        """The slope is right, but your intercept is the line's height at mean(x). It should be the
+        height at x = 0.""",
+    ),
+    "intercept_means_swapped": (
+        lambda slope, x, y: x.mean() - slope * y.mean(),
+        "The slope is right, but mean(x) and mean(y) have changed places in the intercept.",
+    ),
+    "intercept_from_sums": (
+        lambda slope, x, y: y.sum() - slope * x.sum(),
+        """The slope is right, and the intercept is n times too large. Are you using sums where
+        means belong?""",
+    ),
+}
+add_mistakes(task, _with_intercept, WRONG_INTERCEPTS)
 
 
 @task.mistake

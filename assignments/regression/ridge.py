@@ -10,6 +10,7 @@ import reference
 from grader.tasks import Anything, Task
 from reference.synthetic import noisy_plane, short_numbers, with_singular_values
 
+from ..tables import Function, Table, add_mistakes
 from . import solvers
 from .options import DATA_TERM, PENALTY, RTOL
 
@@ -116,66 +117,65 @@ def identity_sized_by_rows(
     return _solve(X, y, np.diag(penalties(np.eye(len(X)), lam, data_term, penalty)))
 
 
-@task.mistake(when={"data_term": "sum"})
-def lam_times_rows(X: Array, y: Array, lam: float, *, penalty: str) -> Array:
-    """Your penalty is n times too strong, as if the squared errors were averaged. In your
-    objective they are summed."""
-    return ridge(X, y, lam * len(X), data_term="sum", penalty=penalty)
+def _with_strength(strength: Function) -> Function:
+    """Return a ridge that adds `strength(lam, n, d, scale)` where `scale * lam` belongs."""
+
+    def answer(X: Array, y: Array, lam: float, *, data_term: str, penalty: str) -> Array:
+        scale = len(X) if data_term == "mean" else 1
+        return ridge(X, y, strength(lam, *X.shape, scale), data_term="sum", penalty=penalty)
+
+    return answer
 
 
-@task.mistake
-def lam_times_twice_rows(X: Array, y: Array, lam: float, *, penalty: str) -> Array:
-    """You use 2 n lam, which belongs to half the mean squared error. Your data term has no
-    factor of one half: derive the equations from it again."""
-    return ridge(X, y, 2 * lam * len(X), data_term="sum", penalty=penalty)
-
-
-@task.mistake
-def lam_times_features(X: Array, y: Array, lam: float, *, penalty: str) -> Array:
-    """You multiply lam by the number of features, which has no place in the objective."""
-    return ridge(X, y, lam * X.shape[1], data_term="sum", penalty=penalty)
-
-
-@task.mistake
-def lam_over_rows(X: Array, y: Array, lam: float, *, penalty: str) -> Array:
-    """You divide lam by the number of rows, which makes the penalty too weak. Derive the
-    equations from your objective again."""
-    return ridge(X, y, lam / len(X), data_term="sum", penalty=penalty)
-
-
-@task.mistake(when={"data_term": "sum"})
-def lam_doubled(X: Array, y: Array, lam: float, *, penalty: str) -> Array:
-    """Your penalty is twice too strong. Differentiating gives both terms a factor of 2, so it
-    cancels."""
-    return ridge(X, y, 2 * lam, data_term="sum", penalty=penalty)
-
-
-@task.mistake
-def lam_halved(X: Array, y: Array, lam: float, *, data_term: str, penalty: str) -> Array:
-    """Your penalty is half as strong as it should be. Neither term of the objective has a
-    factor of one half."""
-    return ridge(X, y, lam / 2, data_term=data_term, penalty=penalty)
-
-
-@task.mistake
-def lam_squared(X: Array, y: Array, lam: float, *, data_term: str, penalty: str) -> Array:
-    """Your penalty uses lam^2. If you stack extra rows under X, remember that least squares
-    squares whatever is in them."""
-    return ridge(X, y, lam**2, data_term=data_term, penalty=penalty)
-
-
-@task.mistake
-def root_of_lam(X: Array, y: Array, lam: float, *, data_term: str, penalty: str) -> Array:
-    """Your penalty uses the square root of lam. That root belongs in rows stacked under X, not
-    in the normal equations."""
-    return ridge(X, y, np.sqrt(lam), data_term=data_term, penalty=penalty)
-
-
-@task.mistake
-def lam_ignored(X: Array, y: Array, lam: float, *, data_term: str, penalty: str) -> Array:
-    """These are the weights for lam = 1, whatever lam is given. Is the identity multiplied by
-    lam?"""
-    return ridge(X, y, 1, data_term=data_term, penalty=penalty)
+WRONG_STRENGTHS: Table = {
+    "lam_times_rows": (
+        lambda lam, n, d, scale: n * lam,
+        """Your penalty is n times too strong, as if the squared errors were averaged. In your
+        objective they are summed.""",
+        {"data_term": "sum"},
+    ),
+    "lam_times_twice_rows": (
+        lambda lam, n, d, scale: 2 * n * lam,
+        """You use 2 n lam, which belongs to half the mean squared error. Your data term has no
+        factor of one half: derive the equations from it again.""",
+    ),
+    "lam_times_features": (
+        lambda lam, n, d, scale: d * lam,
+        "You multiply lam by the number of features, which has no place in the objective.",
+    ),
+    "lam_over_rows": (
+        lambda lam, n, d, scale: lam / n,
+        """You divide lam by the number of rows, which makes the penalty too weak. Derive the
+        equations from your objective again.""",
+    ),
+    "lam_doubled": (
+        lambda lam, n, d, scale: 2 * lam,
+        """Your penalty is twice too strong. Differentiating gives both terms a factor of 2, so it
+        cancels.""",
+        {"data_term": "sum"},
+    ),
+    "lam_halved": (
+        lambda lam, n, d, scale: scale * lam / 2,
+        """Your penalty is half as strong as it should be. Neither term of the objective has a
+        factor of one half.""",
+    ),
+    "lam_squared": (
+        lambda lam, n, d, scale: scale * lam**2,
+        """Your penalty uses lam^2. If you stack extra rows under X, remember that least squares
+        squares whatever is in them.""",
+    ),
+    "root_of_lam": (
+        lambda lam, n, d, scale: scale * np.sqrt(lam),
+        """Your penalty uses the square root of lam. That root belongs in rows stacked under X, not
+        in the normal equations.""",
+    ),
+    "lam_ignored": (
+        lambda lam, n, d, scale: scale,
+        """These are the weights for lam = 1, whatever lam is given. Is the identity multiplied by
+        lam?""",
+    ),
+}
+add_mistakes(task, _with_strength, WRONG_STRENGTHS)
 
 
 @task.mistake

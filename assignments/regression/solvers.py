@@ -1,4 +1,4 @@
-"""What the two matrix tasks share: their race, and the methods that run in it."""
+"""What the two matrix tasks share: their timing check, and the methods that it times."""
 
 import numpy as np
 from numpy import ndarray as Array

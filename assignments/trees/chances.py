@@ -36,12 +36,12 @@ def unusual(chances: Array) -> float:
     return float(chances[:low].sum() + chances[high + 1 :].sum())
 
 
-def overtaken(n: int, leader: float, rival: float) -> float:
-    """Return the chance that the rival gets as many of `n` votes as the leader, or more.
+def overtaken(n: int, leader: float, runner_up: float) -> float:
+    """Return the chance that the runner-up gets as many of `n` votes as the leader, or more.
 
     Each vote goes to them with these chances, and otherwise elsewhere.
     """
     leads = np.ones(1)  # from -n to n
     for _ in range(n):
-        leads = np.convolve(leads, [rival, 1 - leader - rival, leader])
+        leads = np.convolve(leads, [runner_up, 1 - leader - runner_up, leader])
     return float(leads[: n + 1].sum())

@@ -9,12 +9,12 @@ import numpy as np
 
 from reference.trees import Array, Forest, Node, Split, grow
 
-# The slips are run one after another from the same seed, so they mostly search the same rows.
+# The mistakes are run one after another from the same seed, so they mostly search the same rows.
 _searched: dict[tuple[Any, ...], Split | None] = {}
 _MOST_SEARCHED = 5000
 
 
-class Habits:
+class ConfigurableForest:
     """A forest whose every step can be replaced. As it stands, it is a valid one."""
 
     def __init__(self, right: Forest, threshold: str) -> None:

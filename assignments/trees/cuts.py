@@ -117,7 +117,7 @@ class Search:
         return [cut for cut, cost in zip(cuts, costs, strict=True) if cost <= least + TIED]
 
 
-@functools.lru_cache(1 << 12)  # most slips meet the same nodes
+@functools.lru_cache(1 << 12)  # most mistakes meet the same nodes
 def _sides(
     impurity: Impurity, column: Values, y: Values, threshold: float
 ) -> tuple[float, float, float]:

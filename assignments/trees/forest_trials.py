@@ -31,7 +31,7 @@ class Data:
 
 
 class Trial:
-    """A subclass's docstring says to the student what it probes."""
+    """One way to test a forest. A subclass's docstring describes it to the student."""
 
     name: ClassVar[str]
     n_trees = 1
@@ -44,6 +44,12 @@ class Trial:
     def accepted(self, data: Data, splits: int, threshold: str) -> Counts | Anything:
         """Return the accepted counts. Other `splits` are asked for by mistakes in the depth."""
         raise NotImplementedError
+
+    def counted(self, data: Data) -> tuple[str, ...]:
+        """Return the names of the counts that are read from a forest's predictions."""
+        counts = self.accepted(data, self.splits, "midway")
+        assert isinstance(counts, dict)
+        return tuple(counts)
 
     def risk(self) -> float:
         """Return a bound on the chance that a valid forest is not accepted."""

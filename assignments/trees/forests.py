@@ -10,8 +10,8 @@ from reference.trees import Array
 
 from . import solutions
 from .by_hand import ListForest, ListTree
-from .configurable_forest import Habits
-from .forest_slips import SLIPS, Slip
+from .configurable_forest import ConfigurableForest
+from .forest_mistakes import MISTAKES, WrongForest
 from .forest_trials import (
     FOR_CLASSIFIERS,
     FOR_REGRESSORS,
@@ -19,7 +19,9 @@ from .forest_trials import (
     CleanSplit,
     ConstantFeatures,
     Data,
+    MeanOnTwoRows,
     Trial,
+    VoteOnTwoRows,
 )
 from .options import DEPTH, LEAF_DEPTH, READY_MADE, THRESHOLD
 from .samples import Rng
@@ -37,6 +39,7 @@ def fit_and_predict(
     y: Array,
     Q: Array,
     trial: str,
+    counted: tuple[str, ...],
     shifts: Array | None = None,
 ) -> Any:
     def predictions(shift: int) -> Any:
@@ -56,6 +59,7 @@ def counts(
     y: Array,
     Q: Array,
     trial: str,
+    counted: tuple[str, ...],
     shifts: Array | None = None,
 ) -> dict[str, Any]:
     """what the predictions show of the trees"""
@@ -69,54 +73,54 @@ def counts(
     def same(a: Array, b: Array) -> Array:
         return np.abs(a - b) < 1e-3  # distinct `y` are 1 apart, and distinct leaves further
 
-    if trial in ("one_sample", "vote_on_two_rows", "many_samples"):
-        return {"rows recalled": same(got, y).sum()}
-    if trial in ("every_feature", "some_features"):
-        return {"fits that found the useful feature": np.sum(~same(table[:, 0], table[:, 1]))}
-    if trial == "each_node":
+    def trees_predicting(one: float, other: float) -> Array:
+        """For each query, how many of the averaged trees predict `one` and not the `other`."""
+        return n_trees * (got - other) / (one - other)
+
+    def for_second() -> Array:
+        return trees_predicting(y[1], y[0])
+
+    def digits() -> list[int]:
+        return [int(digit) for digit in str(abs(round(got[0])))]
+
+    def features_used() -> int:
         plain, *lowered = got.reshape(-1, len(X))
-        return {"features used": sum(not same(plain, other).all() for other in lowered)}
-    if trial in ("single_leaf", "two_levels"):
-        return {"leaves": 1 + np.sum(~same(np.sort(got)[1:], np.sort(got)[:-1]))}
-    if trial in ("tied_votes", "mean_on_three_rows"):
-        return {"predictions that are no row's y": np.sum(~same(got[:, None], y).any(axis=1))}
-    if trial == "vote_of_stumps":
-        return {
-            "queries won by the pure leaf": same(got, y.max()).sum(),
-            "queries won by the mixed leaf": same(got, y.min()).sum(),
-        }
-    if trial == "mean_of_stumps":
-        trees = n_trees * (got - y.min()) / np.ptp(y)
-        return {"trees that split on each feature": trees.round(3)}
-    if trial == "mean_on_two_rows":
-        trees = n_trees * (got - y[0]) / (y[1] - y[0])  # that predict the second row's `y`
-        return {
-            "trees that drew both rows": (trees[1] - trees[0]).round(),
-            "trees that drew only the first": (n_trees - trees[1]).round(),
-            "trees that drew only the second": trees[0].round(),
-            "part of a tree left over": np.abs(trees - trees.round()).max(),
-        }
-    if trial == "sample_in_digits":
-        digits = [int(digit) for digit in str(abs(round(got[0])))]
-        return {
-            "part of a row left over": abs(got[0] - round(got[0])),
-            "rows drawn": sum(digits),
-            "distinct rows drawn": np.count_nonzero(digits),
-            "prediction": got,
-        }
-    return {"predictions": got}
+        return sum(not same(plain, other).all() for other in lowered)
+
+    # All that a trial may count. They stand in here because a measure travels as its own source.
+    formulas = {
+        "prediction": lambda: got,
+        "predictions": lambda: got,
+        "predictions that are no row's y": lambda: np.sum(~same(got[:, None], y).any(axis=1)),
+        "rows recalled": lambda: same(got, y).sum(),
+        "leaves": lambda: 1 + np.sum(~same(np.sort(got)[1:], np.sort(got)[:-1])),
+        "features used": features_used,
+        "fits that found the useful feature": lambda: np.sum(~same(table[:, 0], table[:, 1])),
+        "queries won by the pure leaf": lambda: same(got, y.max()).sum(),
+        "queries won by the mixed leaf": lambda: same(got, y.min()).sum(),
+        "trees that split on each feature": lambda: trees_predicting(y.max(), y.min()).round(3),
+        "trees that drew both rows": lambda: (for_second()[1] - for_second()[0]).round(),
+        "trees that drew only the first": lambda: (n_trees - for_second()[1]).round(),
+        "trees that drew only the second": lambda: for_second()[0].round(),
+        "part of a tree left over": lambda: np.abs(for_second() - for_second().round()).max(),
+        "rows drawn": lambda: sum(digits()),
+        "distinct rows drawn": lambda: np.count_nonzero(digits()),
+        "part of a row left over": lambda: abs(got[0] - round(got[0])),
+    }
+    return {name: formulas[name]() for name in counted}
 
 
-def judge_of(signs: dict[str, Any], deeper: int = 0) -> Function:
-    """Return the judge of forests that differ from valid ones by these signs, and in depth."""
+def judge_of(differences: dict[str, Any], deeper: int = 0) -> Function:
+    """Return the judge of forests with these `differences` from valid ones, and in depth."""
 
     def judge(*inputs: Any, threshold: str, depth: str) -> Any:
         _, max_depth, _, X, y, Q, name, *_ = inputs
         splits = max(max_depth - LEAF_DEPTH[depth] + deeper, 0)
-        valid, sign = TRIALS[name].accepted(Data(X, y, Q), splits, threshold), signs.get(name, {})
-        if not isinstance(sign, dict):
-            return sign
-        return {**valid, **sign} if isinstance(valid, dict) else valid
+        valid = TRIALS[name].accepted(Data(X, y, Q), splits, threshold)
+        changed = differences.get(name, {})
+        if not isinstance(changed, dict):
+            return changed
+        return {**valid, **changed} if isinstance(valid, dict) else valid
 
     return judge
 
@@ -126,25 +130,28 @@ def _may_be_bent(*inputs: Any) -> bool:
     return inputs[6] in (CleanSplit.name, ConstantFeatures.name)
 
 
+def _inputs(trial: Trial, data: Data, depth: str) -> tuple[Any, ...]:
+    sizes = trial.n_trees, trial.splits + LEAF_DEPTH[depth], trial.n_features
+    shifts = () if data.shifts is None else (data.shifts,)
+    return *sizes, data.X, data.y, data.Q, trial.name, trial.counted(data), *shifts
+
+
 def _case(trial: Trial, regression: bool) -> Function:
     def case(rng: Rng, *, depth: str) -> tuple[Any, ...]:
-        data = trial.draw(rng, regression)
-        sizes = trial.n_trees, trial.splits + LEAF_DEPTH[depth], trial.n_features
-        shifts = () if data.shifts is None else (data.shifts,)
-        return *sizes, data.X, data.y, data.Q, trial.name, *shifts
+        return _inputs(trial, trial.draw(rng, regression), depth)
 
     case.__name__, case.__doc__ = trial.name, trial.__doc__
     return case
 
 
-def _mistake(slip: Slip, solution: Function) -> Function:
-    def forest(*sizes: int, threshold: str, depth: str) -> Habits:
-        habits = Habits(solution(*sizes, threshold=threshold, depth=depth), threshold)
-        habits.splits += slip.deeper
-        slip.change(habits)
-        return habits
+def _mistake(mistake: WrongForest, solution: Function) -> Function:
+    def forest(*sizes: int, threshold: str, depth: str) -> ConfigurableForest:
+        wrong = ConfigurableForest(solution(*sizes, threshold=threshold, depth=depth), threshold)
+        wrong.splits += mistake.deeper
+        mistake.change(wrong)
+        return wrong
 
-    forest.__name__, forest.__doc__ = slip.change.__name__, slip.change.__doc__
+    forest.__name__, forest.__doc__ = mistake.change.__name__, mistake.change.__doc__
     return forest
 
 
@@ -166,16 +173,18 @@ def _forest_task(kind: str, solution: Function, trials: list[Trial]) -> Task:
     task.domain(_may_be_bent)
     for trial in trials:
         task.case(draws=1)(_case(trial, regression))
-    for slip in SLIPS:
-        if slip.kind in (None, kind):
-            task.mistake(like=judge_of(slip.signs, slip.deeper))(_mistake(slip, solution))
+    for mistake in MISTAKES:
+        if mistake.kind in (None, kind):
+            task.mistake(like=judge_of(mistake.differences, mistake.deeper))(
+                _mistake(mistake, solution)
+            )
 
     @task.example
     def two_rows(*, depth: str) -> tuple[Any, ...]:
         """101 trees on two rows, of which about half draw both rows and a quarter each only one"""
         X, y = np.array([[1.0], [2.0]]), np.array([0.0, 101.0] if regression else [3, 47])
-        trial = "mean_on_two_rows" if regression else "vote_on_two_rows"
-        return 101, 2 + LEAF_DEPTH[depth], 1, X, y, X.copy(), trial
+        trial = MeanOnTwoRows() if regression else VoteOnTwoRows()
+        return _inputs(trial, Data(X, y, X.copy()), depth)
 
     @task.alternative
     def lists_drawing_again(

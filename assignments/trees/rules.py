@@ -16,7 +16,7 @@ from .options import LEAF_DEPTH
 
 @dataclass(frozen=True)
 class Rules:
-    """How a tree grows and predicts. `rules_for` gives the right ones; a slip changes one."""
+    """How a tree grows and predicts. `rules_for` gives the right ones; a mistake changes one."""
 
     search: Search
     leaves: Callable[[Values], list[float]]  # all that a leaf may predict

@@ -1,4 +1,4 @@
-"""The cases of both trees. Each is drawn again until it exposes the slips that it is there for.
+"""The cases of both trees. Each is drawn again until it exposes the mistakes that it is there for.
 
 A regression tree has no option `criterion`, so for it that parameter keeps its default.
 """
@@ -14,7 +14,7 @@ import numpy as np
 from reference.trees import Array
 
 from . import cuts
-from . import tree_slips as slips
+from . import tree_mistakes as mistakes
 from .options import LEAF_DEPTH
 from .rules import predictions, rules_for
 from .samples import (
@@ -28,7 +28,7 @@ from .samples import (
     repeating_columns,
     tiny_values,
 )
-from .tree_slips import Slip
+from .tree_mistakes import RuleChange
 
 Inputs = tuple[Any, ...]  # max_depth, X, y, Q
 Case = Callable[..., Inputs]
@@ -57,14 +57,17 @@ class Sampler:
         return splits + LEAF_DEPTH[self.depth], X, y, Q
 
     def exposing(
-        self, draw: Callable[[], Inputs], *wrong: Slip, unlike: Sequence[Slip] = ()
+        self, draw: Callable[[], Inputs], *wrong: RuleChange, unlike: Sequence[RuleChange] = ()
     ) -> Inputs:
-        """Return inputs on which each slip gives a wrong answer, however either breaks ties.
+        """Return inputs on which each mistake gives a wrong answer, however either breaks ties.
 
-        The slips in `unlike`, which often agree, must differ from each other too.
+        The mistakes in `unlike`, which often agree, must differ from each other too.
         """
-        right, *others = self.rules, *(slip(self.rules) for slip in wrong)
-        pairs = [*combinations([slip(right) for slip in unlike], 2), *((right, o) for o in others)]
+        right, *others = self.rules, *(mistake(self.rules) for mistake in wrong)
+        pairs = [
+            *combinations([mistake(right) for mistake in unlike], 2),
+            *((right, o) for o in others),
+        ]
 
         def is_telling(inputs: Inputs) -> bool:
             of = functools.cache(lambda rules: predictions(rules, *inputs))
@@ -93,16 +96,20 @@ def case(draws: int = 1) -> Callable[[Callable[[Sampler], Inputs]], None]:
 def single_leaf(s: Sampler) -> Inputs:
     """a `max_depth` that allows no split"""
     own = (
-        [slips.leaf_takes_its_median, slips.leaf_takes_its_sum, slips.predictions_cut_to_integers]
+        [
+            mistakes.leaf_takes_its_median,
+            mistakes.leaf_takes_its_sum,
+            mistakes.predictions_cut_to_integers,
+        ]
         if s.regression
-        else [*slips.OF_CLASSIFIERS]
+        else [*mistakes.OF_CLASSIFIERS]
     )
     return s.exposing(
         lambda: s.inputs(0, X := distinct_columns(s.rng, 8, 1), s.targets(4, 2, 1, 1), X[:4]),
-        slips.one_level_too_deep,
-        slips.max_depth_ignored,
-        slips.leaf_takes_its_first_row,
-        slips.leaf_takes_its_smallest,
+        mistakes.one_level_too_deep,
+        mistakes.max_depth_ignored,
+        mistakes.leaf_takes_its_first_row,
+        mistakes.leaf_takes_its_smallest,
         *own,
     )
 
@@ -112,13 +119,13 @@ def one_split(s: Sampler) -> Inputs:
     """a `max_depth` that allows one split"""
     return s.exposing(
         lambda: s.inputs(1, distinct_columns(s.rng, 10, 2), s.targets(4, 3, 3)),
-        slips.sides_not_weighted,
-        slips.one_level_too_shallow,
-        slips.one_level_too_deep,
-        slips.worst_split,
-        slips.branches_swapped,
-        slips.only_the_mean_tried,
-        unlike=[slips.sides_not_weighted, slips.worst_split],
+        mistakes.sides_not_weighted,
+        mistakes.one_level_too_shallow,
+        mistakes.one_level_too_deep,
+        mistakes.worst_split,
+        mistakes.branches_swapped,
+        mistakes.only_the_mean_tried,
+        unlike=[mistakes.sides_not_weighted, mistakes.worst_split],
     )
 
 
@@ -126,9 +133,9 @@ def one_split(s: Sampler) -> Inputs:
 def choice_of_split(s: Sampler) -> Inputs:
     """data on which different measures of a split prefer different ones"""
     other = cuts.gini if s.criterion == "entropy" else cuts.entropy
-    wrong: list[Slip] = [lambda rules: slips.searching(rules, impurity=other)]
+    wrong: list[RuleChange] = [lambda rules: mistakes.searching(rules, impurity=other)]
     if s.regression:
-        wrong += [slips.absolute_error, slips.deviation_for_variance]
+        wrong += [mistakes.absolute_error, mistakes.deviation_for_variance]
     return s.exposing(
         lambda: s.inputs(1, distinct_columns(s.rng, 12, 2), s.targets(5, 3, 2, 2)), *wrong
     )
@@ -139,8 +146,8 @@ def one_feature(s: Sampler) -> Inputs:
     """one split of a single feature"""
     return s.exposing(
         lambda: s.inputs(1, X := distinct_columns(s.rng, 10, 1), s.targets(4, 3, 3), X + 0.1),
-        *([slips.sides_weighted_twice] if s.regression else []),
-        unlike=[slips.absolute_error, slips.deviation_for_variance] if s.regression else [],
+        *([mistakes.sides_weighted_twice] if s.regression else []),
+        unlike=[mistakes.absolute_error, mistakes.deviation_for_variance] if s.regression else [],
     )
 
 
@@ -150,10 +157,10 @@ def several_levels(s: Sampler) -> Inputs:
     splits = int(s.rng.integers(2, 4))
     return s.exposing(
         lambda: s.inputs(splits, distinct_columns(s.rng, 16, 2), s.targets(6, 5, 5)),
-        slips.one_level_too_deep,
-        slips.one_level_too_shallow,
-        slips.depth_never_advances,
-        slips.features_used_once,
+        mistakes.one_level_too_deep,
+        mistakes.one_level_too_shallow,
+        mistakes.depth_never_advances,
+        mistakes.features_used_once,
     )
 
 
@@ -174,7 +181,7 @@ def repeated_values(s: Sampler) -> Inputs:
         X = np.insert(repeating_columns(s.rng, 12, 2), 0, s.rng.choice(GRID), axis=1)
         return s.inputs(2, X, np.sort(s.targets(5, 4, 3)), X + 0.1)
 
-    return s.exposing(draw, slips.one_level_too_shallow)
+    return s.exposing(draw, mistakes.one_level_too_shallow)
 
 
 @case()
@@ -188,7 +195,7 @@ def between_values(s: Sampler) -> Inputs:
     return s.exposing(
         draw,
         lambda rules: replace(rules, place=lambda a, b: a + (b - a) / 2 - (rules.place(a, b) - a)),
-        slips.threshold_at_the_upper_value,
+        mistakes.threshold_at_the_upper_value,
     )
 
 
@@ -230,8 +237,12 @@ def identical_rows(s: Sampler) -> Inputs:
         y = np.concatenate([s.targets(1, 1, 1)[[0, 1, 1, 2]], s.targets(2, 2, 1)])
         return s.inputs(50, X.repeat([4, 5], axis=0), y, X - 0.1)
 
-    alike = [slips.leaf_takes_its_commonest, slips.leaf_takes_its_smallest] if s.regression else []
-    return s.exposing(draw, slips.first_of_identical_rows, unlike=alike)
+    alike = (
+        [mistakes.leaf_takes_its_commonest, mistakes.leaf_takes_its_smallest]
+        if s.regression
+        else []
+    )
+    return s.exposing(draw, mistakes.first_of_identical_rows, unlike=alike)
 
 
 @case()

@@ -9,12 +9,12 @@ import numpy as np
 from grader.tasks import AnyOf, EachIn, Task
 from reference.trees import Array, Split
 
-from . import solutions, tree_slips
+from . import solutions, tree_mistakes
 from .by_hand import ListTree
 from .options import CRITERION, DEPTH, LEAF_DEPTH, READY_MADE, THRESHOLD
 from .rules import RuledTree, predictions, rules_for
 from .tree_cases import CASES
-from .tree_slips import Slip
+from .tree_mistakes import RuleChange
 
 # A mean of a few numbers below 10 is right to 1e-6 even in float32, and mistakes are 0.001 off.
 ROUNDING = 1e-5
@@ -38,19 +38,19 @@ def fit_and_predict(
     return tree.predict(Q)
 
 
-def following(slip: Slip) -> tuple[Callable[..., RuledTree], Callable[..., EachIn]]:
-    """Return a tree whose rules `slip` has changed, and the judge of all such trees."""
+def following(mistake: RuleChange) -> tuple[Callable[..., RuledTree], Callable[..., EachIn]]:
+    """Return a tree whose rules `mistake` has changed, and the judge of all such trees."""
 
     def tree(
         max_depth: int, *, criterion: str = "squared", threshold: str, depth: str
     ) -> RuledTree:
-        return RuledTree(slip(rules_for(criterion, threshold, depth)), max_depth)
+        return RuledTree(mistake(rules_for(criterion, threshold, depth)), max_depth)
 
     def judge(*inputs: Any, criterion: str = "squared", threshold: str, depth: str) -> EachIn:
-        rules = slip(rules_for(criterion, threshold, depth))
+        rules = mistake(rules_for(criterion, threshold, depth))
         return EachIn(predictions(rules, *inputs[:4]), atol=ROUNDING)
 
-    tree.__name__, tree.__doc__ = slip.__name__, slip.__doc__
+    tree.__name__, tree.__doc__ = mistake.__name__, mistake.__doc__
     return tree, judge
 
 
@@ -155,7 +155,9 @@ def two_rows_never_split(
     return RuledTree(replace(rules_for(criterion, threshold, depth), fewest_rows=3), max_depth)
 
 
-def _tree_task(name: str, solution: Any, options: Any, slips: list[Slip], y: list[float]) -> Task:
+def _tree_task(
+    name: str, solution: Any, options: Any, mistakes: list[RuleChange], y: list[float]
+) -> Task:
     task = Task(
         solution,
         name=name,
@@ -179,9 +181,9 @@ def _tree_task(name: str, solution: Any, options: Any, slips: list[Slip], y: lis
 
     for case, draws in CASES:
         task.case(draws=draws)(case)
-    for slip in (*tree_slips.OF_BOTH, *slips):
-        tree, judge = following(slip)
-        task.mistake(like=judge, when=tree_slips.ONLY_WHEN.get(slip))(tree)
+    for mistake in (*tree_mistakes.OF_BOTH, *mistakes):
+        tree, judge = following(mistake)
+        task.mistake(like=judge, when=tree_mistakes.ONLY_WHEN.get(mistake))(tree)
     for mistake in (no_stop_on_identical_rows, tree_shared_between_instances, predictions_pile_up):
         task.mistake(mistake)
     task.mistake(like=_first_leaf_for_all)(walk_never_restarts)
@@ -193,13 +195,13 @@ classification_tree = _tree_task(
     "ClassificationTree",
     solutions.classification_tree,
     [CRITERION, THRESHOLD, DEPTH],
-    tree_slips.OF_CLASSIFIERS,
+    tree_mistakes.OF_CLASSIFIERS,
     [3, 3, 7, 9, 7],
 )
 regression_tree = _tree_task(
     "RegressionTree",
     solutions.regression_tree,
     [THRESHOLD, DEPTH],
-    tree_slips.OF_REGRESSORS,
+    tree_mistakes.OF_REGRESSORS,
     [1.0, 2.0, 7.0, 9.0, 11.0],
 )

@@ -129,7 +129,7 @@ def starting_at(start, guard):
     return WEISZFELD.format(guard=guard).replace("P.mean(axis=0)", start)
 
 
-SLIPS = [
+MISTAKES = [
     ("closest_point", "closest_point = lambda P: np.median(P, 0)", "coordinate_median"),
     ("geometric_median", WEISZFELD.format(guard=""), "divides_by_zero"),
     ("geometric_median", WEISZFELD.format(guard="if r.min() == 0: break"), "stops_on_a_data_point"),
@@ -222,7 +222,7 @@ def test_skipping_rows_at_the_point_passes_on_any_secret_after_any_step(skipped_
                 assert step < 50 or suite.accepts(case, z), (secret, case.name, step)
 
 
-@pytest.mark.parametrize(("task", "code", "mistake"), SLIPS, ids=lambda text: str(text)[:25])
-def test_a_slip_earns_nothing_and_gets_its_name(engine, task, code, mistake):
+@pytest.mark.parametrize(("task", "code", "mistake"), MISTAKES, ids=lambda text: str(text)[:25])
+def test_a_mistake_earns_nothing_and_gets_its_name(engine, task, code, mistake):
     result = marks(engine, code)[task]
     assert (result.score, result.mistake) == (0, mistake)

@@ -135,7 +135,7 @@ RANKING = "[j for j in np.argsort(-scores) if np.isnan(M[user, j])][:n]"
 ERROR = "factorization_loss(M_valid, *als(M, V0, lam, n_sweeps), 0)"
 
 # What is replaced in USUAL, by what, the tasks that it spoils, and the mistake to be named.
-SLIPS = [
+MISTAKES = [
     ("~np.isnan(M[i])", "M[i] > 0", FITS, "zero_rating_dropped"),
     ("W.T @ W", "V.T @ V", FITS, "missing_as_zeros"),
     (RIDGE, "lam", FITS, "ones_for_identity"),
@@ -197,8 +197,8 @@ def test_float32_loses_only_the_accuracy(engine):
     assert lost(grade(engine, source)) == {"solve_users": "accuracy"}
 
 
-@pytest.mark.parametrize(("old", "new", "spoilt", "name"), SLIPS, ids=[s[-1] for s in SLIPS])
-def test_a_slip_costs_its_tasks_and_is_named(engine, old, new, spoilt, name):
+@pytest.mark.parametrize(("old", "new", "spoilt", "name"), MISTAKES, ids=[s[-1] for s in MISTAKES])
+def test_a_mistake_costs_its_tasks_and_is_named(engine, old, new, spoilt, name):
     tasks = grade(engine, USUAL.replace(old, new))
     assert [(tasks[task].score, tasks[task].mistake) for task in spoilt] == [(0, name)] * len(
         spoilt

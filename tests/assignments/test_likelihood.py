@@ -69,7 +69,7 @@ from numpy import log, pi, sqrt
 from numpy.linalg import det, inv, pinv
 forms = lambda R, A: np.array([r @ A @ r for r in R])
 """
-SLIPS = [
+MISTAKES = [
     ("bernoulli_mle", "x: np.unique(x, return_counts=True)[1][1] / len(x)", "all_alike_mishandled"),
     ("bernoulli_mle", "x: np.bincount(x)[-1] / len(x)", "all_alike_mishandled"),
     ("bernoulli_mle", "x: np.median(x)", "likelier_outcome"),
@@ -152,7 +152,7 @@ def test_a_ready_made_density_is_refused(engine):
     assert "scipy.stats.norm would do this task" in result.checks[0].message
 
 
-@pytest.mark.parametrize(("task", "code", "mistake"), SLIPS)
-def test_a_slip_earns_nothing_and_gets_its_name(engine, task, code, mistake):
+@pytest.mark.parametrize(("task", "code", "mistake"), MISTAKES)
+def test_a_mistake_earns_nothing_and_gets_its_name(engine, task, code, mistake):
     result = marks(engine, f"{HELPERS}\n{task} = lambda {code}")[task]
     assert (result.score, result.mistake) == (0, mistake)

@@ -124,7 +124,7 @@ VOTE = "Counter(y[find(X, q, k)[0]]).most_common(1)[0][0]"
 DISTANCE = "squared_distances(q[None], X)[0]"
 
 # What is replaced in USUAL, by what, the tasks that it spoils, and the mistake to be named.
-SLIPS = [
+MISTAKES = [
     (CHOICE, "np.argsort(d)[: k + 1]", KNN, "one_too_many"),
     (CHOICE, "np.argsort(d)[: k - 1]", KNN, "one_too_few"),
     (CHOICE, "np.argpartition(d, k)[:k]", KNN, "partition_past_the_end"),
@@ -176,8 +176,8 @@ def test_loops_over_pairs_lose_only_the_timing(engine):
     assert lost(grade(engine, BEGINNER)) == {"squared_distances": "timing", KNN[0]: "timing"}
 
 
-@pytest.mark.parametrize(("old", "new", "spoilt", "name"), SLIPS, ids=[s[-1] for s in SLIPS])
-def test_a_slip_costs_its_tasks_and_is_named(engine, old, new, spoilt, name):
+@pytest.mark.parametrize(("old", "new", "spoilt", "name"), MISTAKES, ids=[s[-1] for s in MISTAKES])
+def test_a_mistake_costs_its_tasks_and_is_named(engine, old, new, spoilt, name):
     tasks = grade(engine, USUAL.replace(old, new))
     named = {task.name: task.mistake for task in tasks.values() if task.score == 0}
     assert named == dict.fromkeys(spoilt, name)

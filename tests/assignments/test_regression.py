@@ -113,7 +113,7 @@ def score(X, y, lam, test):
     A, b = np.delete(X, test, 0), np.delete(y, test)
     return np.mean((y[test] - X[test] @ solve(A.T @ A + lam * eye(A), A.T @ b)) ** 2)
 """
-SLIPS = [
+MISTAKES = [
     ("fit_slope", "x, y: np.polyfit(x, y, 1)[0]", "line_with_intercept"),
     ("fit_slope", "x, y: np.mean(y / x)", "mean_of_ratios"),
     ("fit_slope", "x, y: y.mean() / x.mean()", "ratio_of_sums"),
@@ -196,7 +196,7 @@ def test_answers_to_another_variant_fit_only_that_variant(engine):
     assert [name for name, task in results.items() if not task.convention] == ["least_squares"]
 
 
-@pytest.mark.parametrize(("task", "code", "mistake"), SLIPS)
-def test_a_slip_earns_nothing_and_gets_its_name(engine, task, code, mistake):
+@pytest.mark.parametrize(("task", "code", "mistake"), MISTAKES)
+def test_a_mistake_earns_nothing_and_gets_its_name(engine, task, code, mistake):
     result = marks(engine, f"{HELPERS}\n{task} = lambda {code}")[task]
     assert (result.score, result.mistake) == (0, mistake)

@@ -9,7 +9,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
 from assignments.trees import chances, forest_trials, forests
-from assignments.trees.configurable_forest import Habits
+from assignments.trees.configurable_forest import ConfigurableForest
 from grader.judging.diagnosis import diagnose
 from grader.tasks.drawing import draw_suite, known_mistakes, run
 from reference.trees import descend, grow
@@ -247,7 +247,7 @@ def test_a_forest_may_fix_its_seed_for_each_fit_or_vary_it_by_tree(grade, task, 
     assert grade(edited(task, line, f"{indent}{seeding}\n{line}"))[task].score == 3
 
 
-SLIPS = [
+MISTAKES = [
     ("entropy", "np.unique(y, return_counts=True)[1]", "np.bincount(y)", "log_of_zero"),
     ("information_gain", "return 0", "return entropy(y)", "empty_side_gains_all"),
     ("information_gain", "w = left.mean()", "w = 0.5", "sides_averaged"),
@@ -309,8 +309,8 @@ SLIPS = [
 ]
 
 
-@pytest.mark.parametrize(("task", "old", "new", "mistake"), SLIPS)
-def test_a_slip_earns_nothing_and_gets_its_own_name(grade, task, old, new, mistake):
+@pytest.mark.parametrize(("task", "old", "new", "mistake"), MISTAKES)
+def test_a_mistake_earns_nothing_and_gets_its_own_name(grade, task, old, new, mistake):
     result = grade(edited(task, old, new))[task]
     assert (result.score, result.mistake) == (0, mistake)
 
@@ -326,7 +326,7 @@ def test_the_wrong_forests_shortcut_predicts_as_a_grown_tree_does(task, threshol
     rng = np.random.default_rng(0)
     X, y = rng.integers(12, size=(30, 1)) / 1, rng.integers(3, size=30)
     right, Q = task.solution(1, 30, 1, threshold=threshold), np.arange(-1, 13, 0.25)[:, None]
-    shortcut = Habits(right, threshold).staircase(X[:, 0], y)
+    shortcut = ConfigurableForest(right, threshold).staircase(X[:, 0], y)
     assert descend(shortcut, Q) == pytest.approx(
         descend(grow(X, y, 30, right.split, right.leaf), Q)
     )

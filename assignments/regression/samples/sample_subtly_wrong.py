@@ -1,4 +1,4 @@
-"""A sample submission: one slip in ridge, which also spoils cross_validate."""
+"""A sample submission: one mistake in ridge, which also spoils cross_validate."""
 
 import numpy as np
 

@@ -11,7 +11,7 @@ import numpy as np
 from . import cuts
 from .rules import Rules
 
-Slip = Callable[[Rules], Rules]
+RuleChange = Callable[[Rules], Rules]
 
 
 def searching(rules: Rules, **changes: Any) -> Rules:
@@ -193,7 +193,7 @@ def split_as_if_labels(rules: Rules) -> Rules:
     return searching(rules, impurity=cuts.entropy)
 
 
-OF_BOTH: list[Slip] = [
+OF_BOTH: list[RuleChange] = [
     one_level_too_deep,
     one_level_too_shallow,
     max_depth_ignored,
@@ -214,8 +214,12 @@ OF_BOTH: list[Slip] = [
     leaf_takes_its_first_row,
     leaf_takes_its_smallest,
 ]
-OF_CLASSIFIERS: list[Slip] = [leaf_takes_its_largest, position_for_label, leaf_averages_labels]
-OF_REGRESSORS: list[Slip] = [
+OF_CLASSIFIERS: list[RuleChange] = [
+    leaf_takes_its_largest,
+    position_for_label,
+    leaf_averages_labels,
+]
+OF_REGRESSORS: list[RuleChange] = [
     leaf_takes_its_median,
     leaf_takes_its_commonest,
     leaf_takes_its_sum,
@@ -225,8 +229,8 @@ OF_REGRESSORS: list[Slip] = [
     deviation_for_variance,
     split_as_if_labels,
 ]
-ONLY_WHEN: dict[Slip, dict[str, str]] = {
-    # On a value, the first of the thresholds that this slip chooses among is the right one.
+ONLY_WHEN: dict[RuleChange, dict[str, str]] = {
+    # On a value, the first of the thresholds that this mistake chooses among is the right one.
     thresholds_from_all_rows: {"threshold": "midway"},
     zero_depth_is_no_limit: {"depth": "splits"},
 }

@@ -1,6 +1,6 @@
 """Fits that compete on validation ratings, and the wrong ways to pick the winner.
 
-A rule has the arguments `(contest, M_valid, validation)`. A wrong one's docstring is its hint.
+A rule has the arguments `(candidates, M_valid, validation)`. A wrong one's docstring is its hint.
 """
 
 from collections.abc import Callable, Sequence
@@ -22,7 +22,7 @@ def size_of(errors: Array, validation: str) -> Array:
 
 
 @dataclass(frozen=True)
-class Contest:
+class Candidates:
     """The starts' fits to `M`. The methods take one validation matrix, or a stack of them."""
 
     M: Array
@@ -40,7 +40,7 @@ class Contest:
         return np.array([V0.shape[1] for V0 in self.starts])
 
     @cached_property
-    def under_other_objectives(self) -> list["Contest"]:
+    def under_other_objectives(self) -> list["Candidates"]:
         objectives = [Objective(e, p) for e in ERROR.values for p in PENALTY.values]
         return [replace(self, objective=other) for other in objectives if other != self.objective]
 
@@ -57,106 +57,108 @@ class Contest:
         return self.ranks[costs.argmin(axis=-1)]
 
 
-Rule = Callable[[Contest, Array, str], Any]
+Rule = Callable[[Candidates, Array, str], Any]
 
 
-def right(contest: Contest, M_valid: Array, validation: str) -> Array:
-    return contest.cheapest(contest.costs(M_valid, validation))
+def right(candidates: Candidates, M_valid: Array, validation: str) -> Array:
+    return candidates.cheapest(candidates.costs(M_valid, validation))
 
 
-def position_for_rank(contest: Contest, M_valid: Array, validation: str) -> Any:
+def position_for_rank(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """This is the best start's position in the list. Return its number of columns."""
-    return contest.costs(M_valid, validation).argmin(axis=-1)
+    return candidates.costs(M_valid, validation).argmin(axis=-1)
 
 
-def position_from_one(contest: Contest, M_valid: Array, validation: str) -> Any:
+def position_from_one(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """This is the best start's position in the list, counted from 1. The ranks need not be 1, 2, 3
     in order: return its number of columns."""
-    return position_for_rank(contest, M_valid, validation) + 1
+    return position_for_rank(candidates, M_valid, validation) + 1
 
 
-def rows_for_rank(contest: Contest, M_valid: Array, validation: str) -> Any:
+def rows_for_rank(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """This is the number of items, which is a start's number of rows. The rank is its columns."""
-    return contest.M.shape[1]
+    return candidates.M.shape[1]
 
 
-def error_for_rank(contest: Contest, M_valid: Array, validation: str) -> Any:
+def error_for_rank(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """This is the least validation error. Return the rank of the start that reaches it."""
-    return contest.costs(M_valid, validation).min(axis=-1)
+    return candidates.costs(M_valid, validation).min(axis=-1)
 
 
-def greatest_error(contest: Contest, M_valid: Array, validation: str) -> Any:
+def greatest_error(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """This picks the start with the greatest validation error. The best has the least."""
-    return contest.cheapest(-contest.costs(M_valid, validation))
+    return candidates.cheapest(-candidates.costs(M_valid, validation))
 
 
-def training_error(contest: Contest, M_valid: Array, validation: str) -> Any:
+def training_error(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """This picks the rank that best fits the ratings it was trained on, which favours large ones.
     Fit to M, and measure on M_valid."""
-    return right(contest, contest.M, validation)
+    return right(candidates, candidates.M, validation)
 
 
-def always_the_first(contest: Contest, M_valid: Array, validation: str) -> Any:
+def always_the_first(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """This is always the first start's rank. Are all your errors NaN, from the missing entries of
     M_valid? Or is the return inside the loop?"""
-    return contest.ranks[0]
+    return candidates.ranks[0]
 
 
-def always_the_last(contest: Contest, M_valid: Array, validation: str) -> Any:
+def always_the_last(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """This is always the last start's rank. Does your loop remember the least error so far, and do
     you return the start that had it?"""
-    return contest.ranks[-1]
+    return candidates.ranks[-1]
 
 
-def missing_as_zeros(contest: Contest, M_valid: Array, validation: str) -> Any:
+def missing_as_zeros(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """The missing entries of M_valid are counted as ratings of 0. Measure its known ratings
     only."""
-    return right(contest, np.nan_to_num(M_valid), validation)
+    return right(candidates, np.nan_to_num(M_valid), validation)
 
 
-def zero_rating_dropped(contest: Contest, M_valid: Array, validation: str) -> Any:
+def zero_rating_dropped(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """Ratings of 0 in M_valid are treated as missing. Only NaN marks a missing rating."""
-    return right(contest, np.where(M_valid == 0, np.nan, M_valid), validation)
+    return right(candidates, np.where(M_valid == 0, np.nan, M_valid), validation)
 
 
-def penalty_included(contest: Contest, M_valid: Array, validation: str) -> Any:
+def penalty_included(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """The penalty is added to the validation error. It belongs to training: compare the fits by
     their predictions alone."""
-    objective = contest.objective
+    objective = candidates.objective
     counts = [np.sum(~np.isnan(M_valid), axis=axis) for axis in (-1, -2)]
     users, items = counts if objective.penalty == "counted" else map(np.ones_like, counts)
-    sizes = [users @ np.sum(U**2, axis=1) + items @ np.sum(V**2, axis=1) for U, V in contest.fits]
-    costs = objective.scale * contest.costs(M_valid, "squared")
-    return contest.cheapest(costs + contest.lam * np.transpose(sizes))
+    sizes = [
+        users @ np.sum(U**2, axis=1) + items @ np.sum(V**2, axis=1) for U, V in candidates.fits
+    ]
+    costs = objective.scale * candidates.costs(M_valid, "squared")
+    return candidates.cheapest(costs + candidates.lam * np.transpose(sizes))
 
 
-def summed_before_squaring(contest: Contest, M_valid: Array, validation: str) -> Any:
+def summed_before_squaring(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """The validation errors are added up with their signs, so they cancel. Each one must lose its
     sign first."""
-    return contest.cheapest(np.abs(contest.errors(M_valid).sum(axis=-1)))
+    return candidates.cheapest(np.abs(candidates.errors(M_valid).sum(axis=-1)))
 
 
-def one_sweep_only(contest: Contest, M_valid: Array, validation: str) -> Any:
+def one_sweep_only(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """This is the choice after one sweep, whatever n_sweeps is. Do all the sweeps run?"""
-    return right(replace(contest, n_sweeps=1), M_valid, validation)
+    return right(replace(candidates, n_sweeps=1), M_valid, validation)
 
 
-def sweep_too_many(contest: Contest, M_valid: Array, validation: str) -> Any:
+def sweep_too_many(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """This is the choice after one sweep too many. Check the range of the loop over sweeps."""
-    return right(replace(contest, n_sweeps=contest.n_sweeps + 1), M_valid, validation)
+    return right(replace(candidates, n_sweeps=candidates.n_sweeps + 1), M_valid, validation)
 
 
-def one_start_for_each_rank(contest: Contest, M_valid: Array, validation: str) -> Any:
+def one_start_for_each_rank(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """Of starts with the same rank, only the last counts. Is the rank used as a key, in a dict or
     the like? Every start competes."""
-    overwritten = np.triu(contest.ranks[:, None] == contest.ranks, 1).any(axis=1)
-    return contest.cheapest(np.where(overwritten, np.inf, contest.costs(M_valid, validation)))
+    overwritten = np.triu(candidates.ranks[:, None] == candidates.ranks, 1).any(axis=1)
+    return candidates.cheapest(np.where(overwritten, np.inf, candidates.costs(M_valid, validation)))
 
 
-def fitted_to_validation(contest: Contest, M_valid: Array, validation: str) -> Any:
+def fitted_to_validation(candidates: Candidates, M_valid: Array, validation: str) -> Any:
     """The starts are fitted to M_valid, the very ratings that then judge them. Fit to M alone, and
     measure on M_valid."""
-    return right(replace(contest, M=M_valid), M_valid, validation)
+    return right(replace(candidates, M=M_valid), M_valid, validation)
 
 
 # These take a stack of validation matrices, which `fitted_to_validation` cannot.

@@ -1,7 +1,7 @@
 """Wrong forests, and the counts by which each is known.
 
-A slip's docstring is its hint. It changes a right forest, and its signs say, by trial, which
-counts differ from a valid forest's. `ANY` stands for a trial that it may pass or fail.
+A mistake's docstring is its hint. It changes a right forest, and its keywords say, by trial,
+which counts differ from a valid forest's. `ANY` stands for a trial that it may pass or fail.
 """
 
 from collections.abc import Callable
@@ -15,27 +15,27 @@ from grader.tasks import AnyOf, Anything, Between, EachIn
 from reference.trees import Array
 
 from .chances import distinct_rows, usual
-from .configurable_forest import Habits
+from .configurable_forest import ConfigurableForest
 from .forest_trials import EveryFeature, MeanOfStumps, OneSample, SomeFeatures
 
-Signs = dict[str, Any]
+Differences = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Slip:
+class WrongForest:
     """`kind` is the one kind of forest that can make it, and `deeper` the splits that it adds."""
 
-    change: Callable[[Habits], None]
-    signs: Signs
+    change: Callable[[ConfigurableForest], None]
+    differences: Differences
     kind: str | None = None
     deeper: int = 0
 
 
-SLIPS: list[Slip] = []
+MISTAKES: list[WrongForest] = []
 
 
-def slip(kind: str | None = None, deeper: int = 0, **signs: Any) -> Callable[[Any], None]:
-    return lambda change: SLIPS.append(Slip(change, signs, kind, deeper))
+def mistake(kind: str | None = None, deeper: int = 0, **differences: Any) -> Callable[[Any], None]:
+    return lambda change: MISTAKES.append(WrongForest(change, differences, kind, deeper))
 
 
 def _remembered(draw: Callable[[int], Array], memory: dict[int, Array]) -> Callable[[int], Array]:
@@ -72,20 +72,20 @@ _ALL_OR_NONE = AnyOf([0, _T])
 _ONE_FEATURE = {"features used": 1}
 _NO_LABEL = {"predictions that are no row's y": Between(1, np.inf)}
 _NO_BLEND = {"predictions that are no row's y": 0}
-_SAME_SAMPLE: Signs = {
+_SAME_SAMPLE: Differences = {
     "mean_on_three_rows": _NO_BLEND,
     "vote_on_two_rows": _recalled(1, 2),
     "many_samples": _recalled(2, 14),
     "mean_on_two_rows": _drew(_ALL_OR_NONE, _ALL_OR_NONE, _ALL_OR_NONE),
 }
-_SAME_FEATURES: Signs = {
+_SAME_FEATURES: Differences = {
     "vote_of_stumps": _pure_leaf_wins(1, 1),
     "mean_of_stumps": {
         "trees that split on each feature": AnyOf(list(_T * np.eye(MeanOfStumps.d)))
     },
 }
-_ANY_VOTE: Signs = dict.fromkeys(["vote_of_stumps", "mean_of_stumps"], ANY)
-_ANY_SAMPLE: Signs = dict.fromkeys(
+_ANY_VOTE: Differences = dict.fromkeys(["vote_of_stumps", "mean_of_stumps"], ANY)
+_ANY_SAMPLE: Differences = dict.fromkeys(
     [
         "vote_on_two_rows",
         "many_samples",
@@ -97,18 +97,18 @@ _ANY_SAMPLE: Signs = dict.fromkeys(
 )
 
 
-@slip(
+@mistake(
     one_sample=_recalled(OneSample.n, OneSample.n),
     mean_on_three_rows=_NO_BLEND,
     mean_on_two_rows=_drew(_T, 0, 0),
 )
-def no_bootstrap(forest: Habits) -> None:
+def no_bootstrap(forest: ConfigurableForest) -> None:
     """Each tree sees every training row. Draw its `n` rows with replacement: without it, `n` of
     `n` is only a shuffle."""
     forest.rows = np.arange
 
 
-@slip(
+@mistake(
     one_sample=_recalled(13, _FEWEST - 1),
     clean_split=ANY,
     every_feature=ANY,
@@ -116,50 +116,50 @@ def no_bootstrap(forest: Habits) -> None:
     **_ANY_SAMPLE,
     **_ANY_VOTE,
 )
-def sample_too_small(forest: Habits) -> None:
+def sample_too_small(forest: ConfigurableForest) -> None:
     """A tree recalls too few of the training rows. Its sample should have as many draws as `X`
     has rows, and it should grow until `max_depth` stops it."""
     forest.rows = lambda n: forest.rng.integers(n, size=max(2 * n // 5, 1))
 
 
-@slip(
+@mistake(
     one_sample=_recalled(_FEWEST, OneSample.n - 1),
     vote_on_two_rows=_recalled(1, 1),
     mean_on_two_rows=_drew(0, Between(1, _T - 1), Between(1, _T - 1)),
     sample_in_digits=ANY,
 )
-def part_of_the_rows(forest: Habits) -> None:
+def part_of_the_rows(forest: ConfigurableForest) -> None:
     """Each tree draws fewer rows than `X` has. A bootstrap sample has `n` draws from `n` rows,
     with replacement."""
     forest.rows = lambda n: forest.rng.permutation(n)[: 3 * n // 4]
 
 
-@slip(
+@mistake(
     one_sample=_recalled(51, 79),  # a half that is drawn without replacement gives 50
     vote_on_two_rows=_recalled(1, 1),
     many_samples=_recalled(15, 15),
     mean_on_two_rows=_drew(0, _T, 0),
 )
-def last_row_never_drawn(forest: Habits) -> None:
+def last_row_never_drawn(forest: ConfigurableForest) -> None:
     """The last row is in no sample. Check whether your generator includes its upper limit."""
     forest.rows = lambda n: forest.rng.integers(n - 1, size=n)
 
 
-@slip(vote_of_stumps=_pure_leaf_wins(0, 0), **_SAME_SAMPLE)
-def one_sample_for_all_trees(forest: Habits) -> None:
+@mistake(vote_of_stumps=_pure_leaf_wins(0, 0), **_SAME_SAMPLE)
+def one_sample_for_all_trees(forest: ConfigurableForest) -> None:
     """All the trees grow on the same sample of rows. Draw a new one for each tree, from a
     generator that is not seeded again in between."""
     forest.rows = _remembered(forest.rows, {})
 
 
-@slip(**_SAME_SAMPLE, **_SAME_FEATURES)
-def one_tree(forest: Habits) -> None:
+@mistake(**_SAME_SAMPLE, **_SAME_FEATURES)
+def one_tree(forest: ConfigurableForest) -> None:
     """The forest predicts as a single tree does. Are all `n_trees` grown, kept and asked? Is each
     a new object, and does each get different random numbers?"""
     forest.n_trees = 1
 
 
-@slip(
+@mistake(
     one_sample=_recalled(0, 12),
     every_feature=_found(0, EveryFeature.fits - 1),
     some_features=ANY,
@@ -169,89 +169,90 @@ def one_tree(forest: Habits) -> None:
     **_ANY_SAMPLE,
     **_ANY_VOTE,
 )
-def rows_and_targets_drawn_apart(forest: Habits) -> None:
+def rows_and_targets_drawn_apart(forest: ConfigurableForest) -> None:
     """A tree's rows are paired with the `y` of other rows. Draw the indices once, and use them
     for both `X` and `y`."""
     forest.targets = lambda y, rows: y[forest.rows(len(y))]
 
 
-@slip(some_features=_found(SomeFeatures.fits, SomeFeatures.fits), each_node=ANY, **_ANY_VOTE)
-def no_random_features(forest: Habits) -> None:
+@mistake(some_features=_found(SomeFeatures.fits, SomeFeatures.fits), each_node=ANY, **_ANY_VOTE)
+def no_random_features(forest: ConfigurableForest) -> None:
     """Splits look at more than `n_features` features. Each node should draw that many, and search
     only among those."""
     forest.features = np.arange
 
 
-@slip(every_feature=_found(1, EveryFeature.fits - 1), some_features=_found(1, SomeFeatures.fits))
-def too_few_features(forest: Habits) -> None:
+@mistake(every_feature=_found(1, EveryFeature.fits - 1), some_features=_found(1, SomeFeatures.fits))
+def too_few_features(forest: ConfigurableForest) -> None:
     """Even when `n_features` is all of them, a split may miss the best feature. Are features
     drawn with replacement, or fewer than `n_features` of them?"""
     forest.features = lambda d: forest.rng.integers(d, size=forest.m)
 
 
-@slip(each_node=_ONE_FEATURE)
-def features_drawn_once_a_tree(forest: Habits) -> None:
+@mistake(each_node=_ONE_FEATURE)
+def features_drawn_once_a_tree(forest: ConfigurableForest) -> None:
     """All the nodes of a tree choose among the same features. Draw them afresh, from all the
     features, at every node."""
     memory: dict[int, Array] = {}
     forest.features, forest.new_tree = _remembered(forest.features, memory), memory.clear
 
 
-@slip(each_node=ANY, some_features=_found(0, SomeFeatures.fits - 1), **_SAME_FEATURES)
-def same_features_in_every_tree(forest: Habits) -> None:
+@mistake(each_node=ANY, some_features=_found(0, SomeFeatures.fits - 1), **_SAME_FEATURES)
+def same_features_in_every_tree(forest: ConfigurableForest) -> None:
     """Every tree splits on the same features. Are they drawn at each node, from a generator that
     is not seeded again? Is a position among the drawn features turned back into a column?"""
     forest.features = _remembered(forest.features, {})
 
 
-@slip(
+@mistake(
     every_feature=_found(0, EveryFeature.fits - 1),
     some_features=ANY,
     each_node=_ONE_FEATURE,
     **_SAME_FEATURES,
 )
-def position_for_feature(forest: Habits) -> None:
+def position_for_feature(forest: ConfigurableForest) -> None:
     """A split keeps its feature's position among those drawn. Turn that back into a column of
     `X`."""
     forest.column = lambda drawn, position: position
 
 
-@slip(deeper=1)
-def one_level_too_deep(forest: Habits) -> None:
+@mistake(deeper=1)
+def one_level_too_deep(forest: ConfigurableForest) -> None:
     """The trees make one more level of splits than `max_depth` allows."""
 
 
-@slip(deeper=-1)
-def one_level_too_shallow(forest: Habits) -> None:
+@mistake(deeper=-1)
+def one_level_too_shallow(forest: ConfigurableForest) -> None:
     """The trees stop one level before `max_depth`."""
 
 
-@slip(deeper=100)
-def max_depth_ignored(forest: Habits) -> None:
+@mistake(deeper=100)
+def max_depth_ignored(forest: ConfigurableForest) -> None:
     """The trees grow until their leaves are pure. Does `max_depth` reach them?"""
 
 
-@slip(
+@mistake(
     "classification",
     tied_votes=_NO_LABEL,
     vote_on_two_rows=_recalled(0, 0),
     many_samples=ANY,
     vote_of_stumps=ANY,
 )
-def labels_averaged(forest: Habits) -> None:
+def labels_averaged(forest: ConfigurableForest) -> None:
     """The trees' labels are averaged. Labels are names, not amounts: take the commonest."""
     forest.combine = np.mean
 
 
-@slip("classification", tied_votes=_NO_LABEL)
-def median_of_labels(forest: Habits) -> None:
+# A row at either end keeps its label only by a majority, which it lacks once in 2,500 times.
+@mistake("classification", tied_votes=_NO_LABEL, many_samples=_recalled(14, 16))
+def median_of_labels(forest: ConfigurableForest) -> None:
     """Where two trees disagree, the forest predicts something between their labels, as a median
     would. Take a commonest label."""
     forest.combine = np.median
 
 
-@slip("classification", vote_of_stumps=_pure_leaf_wins(2, 4))
-def shares_for_votes(forest: Habits) -> None:
+@mistake("classification", vote_of_stumps=_pure_leaf_wins(2, 4))
+def shares_for_votes(forest: ConfigurableForest) -> None:
     """A tree with a pure leaf outweighs several with mixed ones, as when the leaves' shares of
     each label are averaged. Each tree has one whole vote."""
     leaves: list[Array] = []
@@ -268,7 +269,7 @@ def shares_for_votes(forest: Habits) -> None:
     forest.leaf, forest.combine = leaf, combine
 
 
-@slip(
+@mistake(
     "regression",
     mean_on_two_rows=ANY,
     constant_features=ANY,
@@ -276,24 +277,24 @@ def shares_for_votes(forest: Habits) -> None:
         "trees that split on each feature": Between(np.full(MeanOfStumps.d, 2 * _T), np.inf)
     },
 )
-def sum_for_mean(forest: Habits) -> None:
+def sum_for_mean(forest: ConfigurableForest) -> None:
     """The trees' predictions are added up, but not divided by their number."""
     forest.combine = np.sum
 
 
-@slip(
+@mistake(
     "regression",
     mean_on_three_rows=_NO_BLEND,
     mean_on_two_rows=_drew(_T, 0, 0),
     mean_of_stumps={"trees that split on each feature": np.zeros(MeanOfStumps.d)},
 )
-def median_or_vote_for_mean(forest: Habits) -> None:
+def median_or_vote_for_mean(forest: ConfigurableForest) -> None:
     """The forest predicts what most of its trees do, as a median or a vote would. Take the mean."""
     forest.combine = np.median
 
 
-@slip("regression", sample_in_digits={"distinct rows drawn": 1})
-def leaf_is_no_mean(forest: Habits) -> None:
+@mistake("regression", sample_in_digits={"distinct rows drawn": 1})
+def leaf_is_no_mean(forest: ConfigurableForest) -> None:
     """A leaf predicts the `y` of one of its rows, as a median would. It should predict the mean."""
     forest.leaf = np.median
 
@@ -303,14 +304,14 @@ _MEANS_OF_SUBSETS = [
 ]
 
 
-@slip(
+@mistake(
     "regression",
     sample_in_digits={
         **dict.fromkeys(["part of a row left over", "rows drawn", "distinct rows drawn"], ANY),
         "prediction": EachIn([_MEANS_OF_SUBSETS], rtol=1e-12),
     },
 )
-def repeats_dropped(forest: Habits) -> None:
+def repeats_dropped(forest: ConfigurableForest) -> None:
     """A row that is drawn twice counts only once. Keep the repeats: index with the draws
     themselves, not with a set or a mask of them."""
     draw = forest.rows
