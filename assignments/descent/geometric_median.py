@@ -141,7 +141,8 @@ def median_is_a_row(rng: Generator) -> Array:
             return P
 
 
-@task.case(draws=3)
+# An unguarded iteration misses the row on one draw in six, and must not get through by luck.
+@task.case(draws=7)
 def answer_is_a_row(rng: Generator) -> Array:
     """a repeated point that is the answer"""
     # An iteration that skips the rows at distance 0 lands on this row, is thrown off by the

@@ -5,6 +5,7 @@ starts once, and then picks from many validation sets one that exposes a given m
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -123,6 +124,15 @@ def _largest_rank(candidates: Candidates, sets: Array, validation: str) -> Any:
     return candidates.ranks.max()
 
 
+def _fixed_sweeps(candidates: Candidates, sets: Array, validation: str) -> Array:
+    """Be wrong only where no usual fixed number of sweeps passes for another rule about sweeps."""
+    best, one_more = (rule(candidates, sets, validation) for rule in (right, rules.sweep_too_many))
+    fixed = np.array(
+        [right(replace(candidates, n_sweeps=n), sets, validation) for n in (5, 10, 20)]
+    )
+    return np.where(((fixed == best) | (fixed == one_more)).any(axis=0), best, fixed[0])
+
+
 def _other_conventions(shift: int) -> Rule:
     """Return a rule that is wrong only where a whole group of other conventions is.
 
@@ -160,6 +170,7 @@ add_case("penalties", "fits whose penalties differ", rules.penalty_included)
 add_case("signs", "errors of both signs", rules.summed_before_squaring)
 add_case("two_sweeps", "two sweeps", rules.one_sweep_only, n_sweeps=2)
 add_case("one_sweep", "a single sweep", rules.sweep_too_many, n_sweeps=1)
+add_case("few_sweeps", "fits that are far from settled", _fixed_sweeps, n_sweeps=1)
 add_case("repeats", "two starts of one rank", rules.one_start_for_each_rank, ranks=(2, 2, 3))
 add_case("objective", "a winner that depends on the exact loss", _other_conventions(0))
 for _shift in range(1, len(VALIDATION.values)):

@@ -10,7 +10,7 @@ from grader.tasks.options import variants_of
 
 from .knn import Knn
 from .options import Array
-from .points import Rng, points, queries, rows
+from .points import Rng, points, prone_to_rounding, queries, rows
 
 Inputs = tuple[Any, ...]
 
@@ -83,7 +83,7 @@ def add_cases(knn: Knn, targets: Callable[[Rng, int], Array], candidates: int) -
     def exact_matches(rng: Rng) -> Inputs:
         """queries equal to training rows"""
         # Two rows close by outvote each match, unless it takes all the weight or k is 1.
-        matches = np.array([_prone_to_rounding(rng, corner) for corner in 8 * np.eye(3)])
+        matches = np.array([prone_to_rounding(rng, corner) for corner in 8 * np.eye(3)])
         nudges = rng.uniform(0.15, 0.3, (2, 3, 3)) * np.array([-1, 1])[:, None, None]
         X = np.vstack([matches, *(matches + nudges).round(2), matches[0]])
         answers = rng.permutation(np.unique(targets(rng, 12)))[:3]
@@ -92,9 +92,3 @@ def add_cases(knn: Knn, targets: Callable[[Rng, int], Array], candidates: int) -
         # The first match is two rows. The ordinary query lies near another, so that it has no tie.
         Q = np.vstack([matches, (matches[1] + rng.uniform(0.5, 1, 3)).round(2)])
         return X[order], y[order], Q, 3 if knn.weighted else 1
-
-
-def _prone_to_rounding(rng: Rng, around: Array) -> Array:
-    """Return a row whose distance from itself, as |a|^2 - 2 a.a + |a|^2, tends to be negative."""
-    A = (around + points(rng, 30, 3) / 2).round(2)
-    return A[np.argmin(np.sum(A**2, axis=1) - np.diag(A @ A.copy().T))]

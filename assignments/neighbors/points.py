@@ -17,6 +17,12 @@ def rows(rng: Rng, n: int, d: int) -> Array:
     return np.column_stack([rng.choice(501, n, replace=False) - 250 for _ in range(d)]) / 100
 
 
+def prone_to_rounding(rng: Rng, around: Array) -> Array:
+    """Return a row whose distance from itself, as |a|^2 - 2 a.a + |a|^2, tends to be negative."""
+    A = (around + points(rng, 30, 3) / 2).round(2)
+    return A[np.argmin(np.sum(A**2, axis=1) - np.diag(A @ A.copy().T))]
+
+
 def queries(rng: Rng, X: Array, m: int) -> Array:
     """Return `m` rows that by every distance are clear of `X`, and equally far from no two rows."""
     found: list[Array] = []

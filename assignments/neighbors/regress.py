@@ -10,7 +10,7 @@ from grader.tasks import Task
 from .knn import Combine, Knn, last_of_equals, neighbours
 from .knn_cases import Inputs, add_cases
 from .options import AVERAGE, DISTANCE, POWER, TREES, VALUE_WEIGHT, Array, distances, middle
-from .points import values
+from .points import Rng, points, values
 from .stages import Neighbours, mean
 
 
@@ -99,6 +99,17 @@ weighted = Task(
     weighted_knn_regress, points=3, options=[DISTANCE, VALUE_WEIGHT], atol=1e-3, forbid=TREES
 )
 regressor(weighted, divided_by_k, divided_by_distances, divided_twice)
+
+
+@weighted.case(draws=1)
+def match_among_close_rows(rng: Rng, *, value_weight: str) -> Inputs:
+    """a query equal to a training row, with two more rows very close by"""
+    # A guard g moves this answer by about 330 g on every draw: 1e-6 passes, and 1e-5 fails.
+    gap = round(0.03 ** (1 / POWER[value_weight]), 2)
+    Q, order = (points(rng, 1, 2) / 5).round(2), rng.permutation(4)
+    X = (Q + np.outer([0, gap, -gap, 3], [1, 0])).round(2)
+    y = (values(rng, 1) + rng.choice([-5, 5]) * np.array([0, 1, 1, 2])).round(2)
+    return X[order], y[order], Q, 3
 
 
 @plain.alternative

@@ -6,7 +6,7 @@ import reference
 from grader.tasks import Task
 
 from .options import DISTANCE, NORM, READY_MADE_DISTANCES, Array, distances
-from .points import Rng, points
+from .points import Rng, points, prone_to_rounding
 
 Inputs = tuple[Array, Array]
 EUCLIDEAN = {"distance": "euclidean"}
@@ -44,6 +44,14 @@ def shared_rows(rng: Rng) -> Inputs:
     """sets that share rows"""
     A = points(rng, 4, 5)
     return A, A[[2, 0, 2]]
+
+
+@task.case
+def same_rows(rng: Rng) -> Inputs:
+    """a set and its own copy, where rounding can take a square just below 0"""
+    # How the sums round depends on how they are written, so there are rows enough for any way.
+    A = np.vstack([*(prone_to_rounding(rng, row) for row in points(rng, 4, 3)), points(rng, 16, 3)])
+    return A, A.copy()
 
 
 @task.case(draws=1)
@@ -161,6 +169,13 @@ def cross_term_added(A: Array, B: Array) -> Array:
 def cross_term_not_doubled(A: Array, B: Array) -> Array:
     """The term a.b is subtracted only once. Multiply out (a - b).(a - b), and count again."""
     return reference.squared_distances(A, B) + A @ B.T
+
+
+@task.mistake(when=EUCLIDEAN)
+def root_of_a_negative(A: Array, B: Array) -> Array:
+    """Where two rows are equal, rounding can leave |a|^2 + |b|^2 - 2 a.b just below 0, and its
+    root is NaN. This task needs no root; where you do need one, clip the square at 0 first."""
+    return np.sqrt(np.sum(A**2, axis=1)[:, None] + np.sum(B**2, axis=1) - 2 * A @ B.T) ** 2
 
 
 @task.mistake(when=EUCLIDEAN)

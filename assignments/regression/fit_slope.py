@@ -88,7 +88,9 @@ def ratio_of_sums(x: Array, y: Array) -> float:
 
 
 def _mean_ratios(x: Array, y: Array) -> AnyOf:
-    return AnyOf([mean_of_ratios(x, y), np.mean(y[x != 0] / x[x != 0]), np.nan])
+    # A point at x = 0 gives an infinite ratio, or NaN, unless it is left out.
+    at_zero = [] if x.all() else [np.mean(y[x != 0] / x[x != 0]), np.nan]
+    return AnyOf([mean_of_ratios(x, y), *at_zero])
 
 
 @task.mistake(like=_mean_ratios)

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 import reference
-from grader.tasks import Task
+from grader.tasks import AnyOf, Task
 from reference.trees import Array
 
 from . import solutions
@@ -146,6 +146,17 @@ def positions_for_labels(y: Array, *, unit: str) -> float:
     integers, such as 3, 7 and 9: count those that occur in `y`."""
     p = np.array([np.mean(y == label) for label in range(len(_counts(y)))])
     return _of_shares(p[p > 0], unit)
+
+
+def _any_label_against_the_rest(y: Array, *, unit: str) -> AnyOf:
+    return AnyOf([solutions.entropy(1 * (y == label), unit=unit) for label in np.unique(y)])
+
+
+@task.mistake(like=_any_label_against_the_rest)
+def two_labels_only(y: Array, *, unit: str) -> float:
+    """This is the formula for two labels, with shares p and 1 - p. There may be any number of
+    labels, and each has a term of its own."""
+    return solutions.entropy(1 * (y == y[0]), unit=unit)
 
 
 @task.mistake
