@@ -2,8 +2,10 @@
 
 import functools
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
+
+import numpy as np
 
 from .expectations import Anything
 from .faults import Fault
@@ -12,10 +14,13 @@ from .suites import KnownMistake, Suite, measured, satisfies
 
 
 def matching(
-    suite: Suite, suspects: Iterable[KnownMistake], outcomes: Sequence[Any]
+    suite: Suite,
+    mistakes: Iterable[KnownMistake],
+    outcomes: Sequence[Any],
+    left_out: Collection[int] = (),
 ) -> list[KnownMistake]:
-    """Return the suspects that agree with `outcomes` on every case."""
-    failures = set(suite.failures(outcomes))
+    """Return the mistakes that agree with `outcomes` on every case but those `left_out`."""
+    failures = set(suite.failures(outcomes)).difference(left_out)
     if not failures or len(outcomes) != len(suite.cases):
         return []
 
@@ -23,39 +28,61 @@ def matching(
     def value(i: int) -> Any:
         return measured(suite.measure, outcomes[i], suite.cases[i].inputs)
 
-    def agrees(suspect: KnownMistake, i: int) -> bool:
-        sign, outcome = suspect.outputs[i], outcomes[i]
-        if sign is None:
+    def agrees(mistake: KnownMistake, i: int) -> bool:
+        known, outcome = mistake.outputs[i], outcomes[i]
+        if known is None:
             return i not in failures
-        if isinstance(sign, Anything):  # such as a singular system, which may also raise
+        if isinstance(known, Anything):  # such as a singular system, which may also raise
             return True
-        if isinstance(sign, Fault):
-            # Many slips raise the same type, so the words, with their shapes, must agree too.
-            same = isinstance(outcome, Fault) and outcome.name == sign.name
-            return same and sorted(outcome.text.split()) == sorted(sign.text.split())
-        if suspect.measure is suite.measure:
-            return not isinstance(value(i), Fault) and sign.accepts(value(i))
-        return satisfies(sign, suspect.measure, outcome, suite.cases[i].inputs)
+        if isinstance(known, Fault):
+            # Many mistakes raise the same type, so the words, with their shapes, must agree too.
+            same = isinstance(outcome, Fault) and outcome.name == known.name
+            return same and sorted(outcome.text.split()) == sorted(known.text.split())
+        if mistake.measure is suite.measure:
+            return not isinstance(value(i), Fault) and known.accepts(value(i))
+        return satisfies(known, mistake.measure, outcome, suite.cases[i].inputs)
 
-    return [s for s in suspects if all(agrees(s, i) for i in range(len(outcomes)))]
+    # Any divergence ends in NaN, so that alone points only to a mistake whose hint is about it.
+    if all(_has_nan(outcomes[i]) for i in failures):
+        mistakes = [mistake for mistake in mistakes if "NaN" in mistake.hint]
+    if left_out:  # beside a crash, it takes a wrong value that the mistake foretells
+        mistakes = [
+            mistake
+            for mistake in mistakes
+            if not all(isinstance(mistake.outputs[i], Anything) for i in failures)
+        ]
+    compared = [i for i in range(len(outcomes)) if i not in left_out]
+    return [mistake for mistake in mistakes if all(agrees(mistake, i) for i in compared)]
 
 
 def diagnose(
-    suite: Suite, suspects: Iterable[KnownMistake], outcomes: Sequence[Any]
+    suite: Suite, known: Iterable[KnownMistake], outcomes: Sequence[Any]
 ) -> tuple[KnownMistake | None, KnownMistake | None]:
     """Return the mistake, and the other convention, that `outcomes` agree with.
 
+    If none agrees on every case, a few on which the answer raises an error are left out.
     Where two mistakes agree neither is named. Of several conventions, the nearest is named
     only if all the others share its differences.
     """
-    matches = matching(suite, suspects, outcomes)
-    mistakes = [suspect for suspect in matches if suspect.convention is None]
-    conventions = [suspect for suspect in matches if suspect.convention is not None]
-    nearest = min(conventions, key=lambda suspect: len(suspect.convention or ()), default=None)
+    known = list(known)
+    matches = matching(suite, known, outcomes)
+    crashes = {i for i, outcome in enumerate(outcomes) if isinstance(outcome, Fault)}
+    if not matches and 0 < 3 * len(crashes) <= len(outcomes):
+        matches = matching(suite, known, outcomes, left_out=crashes)
+    mistakes = [match for match in matches if match.convention is None]
+    conventions = [match for match in matches if match.convention is not None]
+    nearest = min(conventions, key=lambda match: len(match.convention or ()), default=None)
     followed = (nearest.convention or {}).items() if nearest else set()
     if not all(followed <= (other.convention or {}).items() for other in conventions):
         nearest = None
     return mistakes[0] if len(mistakes) == 1 else None, nearest
+
+
+def _has_nan(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return any(map(_has_nan, value))
+    array = as_numbers(value)
+    return array is not None and bool(np.isnan(array).any())
 
 
 def fingerprint(outcomes: Sequence[Any]) -> str:

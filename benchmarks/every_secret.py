@@ -1,0 +1,81 @@
+"""A search for wrong answers whose verdict, or named mistake, depends on the course's secret.
+
+Run `python -m benchmarks.every_secret [SECRETS] [ASSIGNMENT.TASK ...]`. The answers are each task's
+mistakes, and the mutants of its solution and of its alternatives, in the plain variant.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from grader.audit.mutants import functions_run_by, mutants_of
+from grader.course import Course
+from grader.judging.diagnosis import diagnose
+from grader.judging.faults import Fault
+from grader.tasks import Task
+from grader.tasks.drawing import draw_suite, known_mistakes, run
+from grader.timers import interrupt_after
+
+from .measuring import print_table
+
+SECRETS = 12
+ROOT = Path(__file__).parent.parent
+_SECONDS = 0.5  # an answer that takes longer is taken to hang
+
+Answer = tuple[str, Callable[..., Any], Callable[[], AbstractContextManager[None]]]
+
+
+def answers(task: Task) -> Iterator[Answer]:
+    """Yield each answer's name, its function, and the context in which that is wrong."""
+    variant, seen = task.own(), set()
+    yield from ((m.name, m.function, nullcontext) for m in task.mistakes if m.applies(variant))
+    if task.name.endswith("Forest"):  # `benchmarks.forests` measures these
+        return
+    inputs = draw_suite(task, variant, "secret").inputs
+    for method in (task.solution, *(p.function for p in task.alternatives if p.applies(variant))):
+        for function in functions_run_by(partial(run, task, method, variant, inputs), ROOT):
+            for mutant in mutants_of(function) if function not in seen else ():
+                where = f"{Path(mutant.code.co_filename).name}:{mutant.line}"
+                yield f"{where} {mutant.after}"[:70], method, mutant.in_place
+            seen.add(function)
+
+
+def rows(task: Task, secrets: int) -> Iterator[tuple[object, ...]]:
+    suites = [draw_suite(task, {}, f"secret {i}") for i in range(secrets)]
+    known = [known_mistakes(task, {}, suite) for suite in suites]
+    for name, function, in_place in answers(task):
+        verdicts = Counter[str]()
+        for suite, mistakes in zip(suites, known, strict=True):
+            with in_place():
+                outcomes = run(
+                    task,
+                    function,
+                    {},
+                    suite.inputs,
+                    suite.seed,
+                    lambda _: interrupt_after(_SECONDS),
+                )
+            if isinstance(outcomes[-1], Fault) and outcomes[-1].kind == "time":
+                break
+            named = next(filter(None, diagnose(suite, mistakes, outcomes)), None)
+            verdicts[
+                named.name if named else "fails" if suite.failures(outcomes) else "passes"
+            ] += 1
+        if len(verdicts) > 1:
+            yield task.name, name, ", ".join(f"{n} {verdict}" for verdict, n in verdicts.items())
+
+
+def main(secrets: int, only: list[str]) -> None:
+    course = Course(ROOT)
+    for assignment in course.assignment_names:
+        for task in course.assignment(assignment).tasks:
+            if not only or f"{assignment}.{task.name}" in only:
+                print_table(["Task", "Answer", "Under the secrets"], rows(task, secrets))
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else SECRETS, sys.argv[2:])
