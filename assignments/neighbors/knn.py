@@ -79,7 +79,7 @@ class Knn:
         wrong: Sequence[dict[str, Function]],
         others: Sequence[Method] = (),
     ) -> tuple[Any, ...]:
-        """Return a draw whose queries expose these mistakes, and on which the `others` are wrong."""
+        """Return a draw whose queries expose these mistakes, and the `others` too."""
 
         # One neighbour more or fewer can only turn a clear vote into a tie, so whether that shows
         # depends on the student's tie-break. This one is `Counter.most_common`'s.
