@@ -184,8 +184,12 @@ def _tree_task(
     for mistake in (*tree_mistakes.OF_BOTH, *mistakes):
         tree, judge = following(mistake)
         task.mistake(like=judge, when=tree_mistakes.ONLY_WHEN.get(mistake))(tree)
-    for mistake in (no_stop_on_identical_rows, tree_shared_between_instances, predictions_pile_up):
-        task.mistake(mistake)
+    for wrong_tree in (
+        no_stop_on_identical_rows,
+        tree_shared_between_instances,
+        predictions_pile_up,
+    ):
+        task.mistake(wrong_tree)
     task.mistake(like=_first_leaf_for_all)(walk_never_restarts)
     task.mistake(like=_unsplit_pairs)(two_rows_never_split)
     return task
