@@ -1,174 +1,206 @@
-"""`adjustments.csv`: extensions, overrides and marks by hand, each with a comment."""
+"""Taking the changes to `adjustments.csv` into the gradebook.
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
-from datetime import datetime
+The gradebook remembers the rows that it last read. A row that is new or changed becomes a mark or a
+decision for the work that is there at that moment, and a row that is gone is taken back.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from ..errors import unknown
-from .book import Work
-from .policy import Policy
+from ..phrases import some
+from .adjustment_rows import StudentRows, adjustments_path, read_rows
+from .book import Gradebook
+from .decisions import ADJUSTMENTS, Decisions, time_field, write_decision
+from .groups import Groups, group_id
+from .marking import erase_mark, write_mark
+from .marks import Mark, tied_to, versions_of_answer
+from .outlines import short_digest
+from .policy import Policy, known_names, read_policy
 from .roster import Roster, Student
-from .tabular import Row, Table, header_key, read_table
-from .times import read_duration, read_time
+from .scoring import grade_of
+from .work import Work
 
-FILE_NAME = "adjustments.csv"
-COLUMNS = ("assignment", "quiz", "student", "task", "score", "extension", "submitted", "comment")
-_NUMBER = r"(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?"  # no sign: "+2" may be meant as a bonus
+FILE_NAME = ADJUSTMENTS
 
-
-@dataclass(frozen=True)
-class Adjustment:
-    """All that the instructor has decided for one student in one assignment or quiz."""
-
-    override: float | None = None  # the final score, whatever else holds
-    excused: bool = False
-    marks: dict[str, float] = field(default_factory=dict)  # by task or written question
-    extension: datetime | None = None  # their own deadline
-    never_late: bool = False
-    submitted: datetime | None = None  # of their latest attempt that has no time, if any has none
-    comments: tuple[str, ...] = ()
-    task_comments: dict[str, str] = field(default_factory=dict)
+# What was read is kept as facts of these topics, by student and by task or field.
+_MARKS, _DECISIONS = "row of marks", "row of decisions"
+_Rows = dict[tuple[str, str, str], Any]
 
 
-def read_adjustments(
-    path: Path,
-    work: Work,
-    policy: Policy,
-    names: Mapping[str, Collection[str]],
-    find_student: Callable[[str], Student],
-) -> dict[Student, Adjustment]:
-    """Return the decisions for `work`, or say which row is wrong.
+def read_adjustments(book: Gradebook, work: Work, policy: Policy) -> None:
+    """Bring the gradebook into step with the file, or say which row is wrong."""
+    path = adjustments_path(book.course.root)
+    content = path.read_bytes() if path else b""
+    last_read = book.journal.value(work.id, "adjustments read")
+    if not content and not last_read:
+        return
+    circumstances = book.journal.last_change(work.id, ("student", "attempt", "group"))
+    state = short_digest([hashlib.sha256(content).hexdigest(), repr((work, policy)), circumstances])
+    if state == last_read:
+        return
+    with book.transaction():
+        wanted = _wanted(book, work, policy, path, _finder(book, work, strict=True))
+        _apply(book, work, policy, wanted, before_new_work=False)
+        book.journal.write(work.id, "adjustments read", "", "", state, unlisted=True)
 
-    `names` lists the course's works by kind. `find_student` raises ValueError for a stranger.
+
+def read_before_new_work(book: Gradebook, work: Work) -> None:
+    """Tie new rows to the work that is here, before any more comes. Other students' rows wait."""
+    path, policy = adjustments_path(book.course.root), read_policy(book, work)
+    if path:
+        find = _finder(book, work, strict=False)
+        _apply(book, work, policy, _wanted(book, work, policy, path, find), before_new_work=True)
+        # Whatever this left for later is read in full next time.
+        book.journal.write(work.id, "adjustments read", "", "", "in part", unlisted=True)
+
+
+def find_student(book: Gradebook, work: Work, identifier: str) -> str:
+    """Return the id of the student or group with any such identifier, or raise ValueError."""
+    return _finder(book, work, strict=True)(identifier) or ""
+
+
+def _finder(book: Gradebook, work: Work, strict: bool) -> Callable[[str], str | None]:
+    """Return a function from an identifier to an id.
+
+    Unless it is `strict`, it returns None for whoever is not yet among this work's students.
     """
-    if not path.exists() or not path.stat().st_size:
-        return {}
-    table = read_table(path, COLUMNS)
-    columns = _columns(table)
-    decided: dict[Student, _Decided] = defaultdict(_Decided)
-    for row in table.rows:
-        cells = {name: row[column] for name, column in columns.items()}
-        try:
-            if _work_meant(cells, names) == (work.kind, work.name):
-                decided[find_student(cells["student"])].add(row, cells, work, policy)
-        except ValueError as error:
-            raise table.error(str(error), row) from error
-    return {student: found.adjustment() for student, found in decided.items()}
+    students = book.students(work)
+    here = Roster(tuple(students.values()))
+    everyone = cache(lambda: Roster(tuple(book.everyone().values())))
+    groups = {name.casefold(): group_id(name) for name in book.groups(work).values()}
 
-
-def student_finder(*groups: Callable[[], Collection[Student]]) -> Callable[[str], Student]:
-    """Return a function from any identifier to its student, in the first group that has one."""
-    rosters: list[Roster] = []
-
-    def find(identifier: str) -> Student:
-        for index, group in enumerate(groups):
-            if index == len(rosters):
-                rosters.append(Roster(tuple(group())))
-            alike = [s for s in rosters[index].having("id", identifier) if s.id == identifier]
-            if student := alike[0] if alike else rosters[index].find(identifier):
-                return student
-        ids = sorted({student.id for roster in rosters for student in roster})
-        refusal = unknown("student", identifier, ids).partition(" Known:")[0]
+    def find(identifier: str) -> str | None:
+        if identifier in students:
+            return identifier
+        if student := here.find(identifier):
+            return student.id
+        if identifier.casefold() in groups or not strict:
+            return groups.get(identifier.casefold())
+        if student := everyone().find(identifier):
+            return student.id
+        refusal = unknown("student", identifier, (s.id for s in everyone())).partition(" Known:")[0]
         raise ValueError(f"{refusal} If they have not submitted yet, grade with --roster.")
 
     return find
 
 
-class _Decided:
-    """One student's rows, gathered so that two which disagree are refused."""
-
-    def __init__(self) -> None:
-        self.values: dict[tuple[str, str], tuple[Any, int]] = {}  # by column and task
-        self.comments: dict[str, list[str]] = defaultdict(list)
-
-    def add(self, row: Row, cells: dict[str, str], work: Work, policy: Policy) -> None:
-        task = _named("task", cells["task"], work.points) if cells["task"] else ""
-        if cells["score"]:
-            self._set("score", task, _score(cells["score"], task, work), row)
-        if cells["extension"]:
-            self._set("extension", "", _extension(cells["extension"], policy), row)
-        if cells["submitted"]:
-            self._set("submitted", "", read_time(cells["submitted"], policy.zone), row)
-        if cells["comment"] and cells["comment"] not in self.comments[task]:
-            self.comments[task].append(cells["comment"])
-
-    def _set(self, column: str, task: str, value: Any, row: Row) -> None:
-        earlier, number = self.values.setdefault((column, task), (value, row.number))
-        if earlier != value:
-            raise ValueError(f"row {number} gives this student another {column!r}. Keep one.")
-
-    def adjustment(self) -> Adjustment:
-        values = {key: value for key, (value, _) in self.values.items()}
-        score, extension = values.get(("score", "")), values.get(("extension", ""))
-        return Adjustment(
-            override=None if score == "excused" else score,
-            excused=score == "excused",
-            marks={task: value for (_, task), value in values.items() if task},
-            extension=None if extension == "unlimited" else extension,
-            never_late=extension == "unlimited",
-            submitted=values.get(("submitted", "")),
-            comments=tuple(self.comments.get("", ())),
-            task_comments={t: " ".join(said) for t, said in self.comments.items() if t and said},
-        )
+def _wanted(
+    book: Gradebook,
+    work: Work,
+    policy: Policy,
+    path: Path | None,
+    find: Callable[[str], str | None],
+) -> _Rows:
+    """Return what the file says of `work`, in the form in which it is remembered."""
+    if path is None or not path.stat().st_size:
+        return {}
+    names = known_names(book)
+    names[work.kind].add(work.name)
+    rows, groups = read_rows(path, work, policy, names, find), Groups(book.groups(work))
+    # A row for a whole group comes first, so that a member's own row replaces it.
+    ordered = sorted(rows, key=lambda id: id not in groups.members)
+    return dict(pair for id in ordered for pair in _said_of(id, rows, groups))
 
 
-def _columns(table: Table) -> dict[str, int | None]:
-    for index, header in enumerate(table.header):
-        if header_key(header) not in COLUMNS and (header or any(r[index] for r in table.rows)):
-            raise table.error(f"in the header row: {unknown('column', header, COLUMNS)}")
-    table.require("assignment", "quiz")
-    table.require("student")
-    return {name: table.column(name) for name in COLUMNS}
+def _said_of(
+    id: str, rows: Mapping[str, StudentRows], groups: Groups
+) -> Iterator[tuple[tuple[str, str, str], Any]]:
+    own, people = rows[id], groups.members.get(id, [id])
+    for task in {*own.scores, *own.comments}:
+        score, comment = own.scores.get(task), ("\n" if not task else " ").join(own.comments[task])
+        if not task:
+            if score == "excused":
+                yield from (((_DECISIONS, person, "excused"), True) for person in people)
+                score = None
+            if score is not None or comment:
+                yield from (((_MARKS, person, ""), [score, comment, True]) for person in people)
+        elif score is not None or comment:
+            # A task's mark is the whole group's, unless another row gives the group another.
+            others = (rows[owner].scores.get(task) for owner in groups.owners(id) if owner in rows)
+            differs = score is not None and any(other not in (None, score) for other in others)
+            yield (_MARKS, id, task), [score, comment, differs and id not in groups.members]
+    for name, value in own.decisions.items():
+        yield from (((_DECISIONS, person, name), value) for person in people)
 
 
-def _work_meant(cells: dict[str, str], names: Mapping[str, Collection[str]]) -> tuple[str, str]:
-    kinds = [kind for kind in names if cells[kind]]
-    if len(kinds) != 1 or not cells["student"]:
-        raise ValueError("a row must name a student, and either an assignment or a quiz.")
-    return kinds[0], _named(kinds[0], cells[kinds[0]], names[kinds[0]])
+def _apply(
+    book: Gradebook, work: Work, policy: Policy, wanted: _Rows, before_new_work: bool
+) -> None:
+    journal = book.journal
+    known = {
+        (topic, fact.student, fact.key): json.loads(fact.text)
+        for topic in (_MARKS, _DECISIONS)
+        for fact in journal.read(work.id, topic)
+    }
+    keys = wanted.keys() if before_new_work else wanted.keys() | known.keys()
+    changed = sorted(key for key in keys if wanted.get(key) != known.get(key))
+    if not changed:
+        return
+    # Rows that could be read only once a command had brought their students belong to that command.
+    own_entry = before_new_work or not journal.in_entry
+    students = list(dict.fromkeys(student for _, student, _ in changed))
+    summary = f"{work.label}: {FILE_NAME} changed for {some(students, 3)}"
+    editor = _Editor(book, work, Decisions.stored(book, work, policy))
+    with journal.entry(summary) if own_entry else nullcontext():
+        for key in changed:
+            topic, student, name = key
+            if topic == _MARKS:
+                editor.change_mark(student, name, known.get(key), wanted.get(key))
+            elif name != "submitted":
+                write_decision(book, work, student, name, wanted.get(key), "file")
+            elif not editor.change_time(student, wanted.get(key), before_new_work):
+                continue
+            # An undo takes back what a row did, and the row is not read again until it changes.
+            journal.write(work.id, *key, wanted.get(key), unlisted=own_entry)
 
 
-def _named(kind: str, text: str, known: Collection[str]) -> str:
-    """Return the one of `known` that `text` is, in any letter case."""
-    found = [text] if text in known else [n for n in known if n.casefold() == text.casefold()]
-    if len(found) != 1:
-        raise ValueError(unknown(kind, text, known))
-    return found[0]
+class _Editor:
+    """Makes the change in the gradebook that one changed row asks for."""
 
+    def __init__(self, book: Gradebook, work: Work, decisions: Decisions) -> None:
+        self._book, self._work, self._decisions = book, work, decisions
+        self._stored = book.attempts(work)
 
-def _score(text: str, task: str, work: Work) -> float | str:
-    if not task and text.casefold() in ("excused", "ex"):
-        return "excused"
-    most = work.points[task] if task else work.max_score
-    if not re.fullmatch(_NUMBER, text):
-        raise ValueError(f"the score {text[:40]!r} is not a number from 0 to {most:g}.")
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text) and float(text.replace(",", "")) <= most:
-        raise ValueError(f"the comma in the score {text} is ambiguous. Write it without one.")
-    score = float(text.replace(",", "."))
-    if score > most:
-        raise ValueError(f"the score {text} is more than {task or work.name} is worth: {most:g}.")
-    return score
+    def change_mark(self, student: str, task: str, old: Any, new: Any) -> None:
+        book, work, decisions = self._book, self._work, self._decisions
+        own = sorted(decisions.marks.get(student, ()), key=lambda mark: mark.id)
+        earlier = [mark for mark in own if mark.task == task and mark.origin == "file"]
+        if new is None:
+            for mark in earlier:
+                erase_mark(book, work, mark)
+            return
+        score, comment, alone = new
+        attempts = decisions.groups.attempts(student, self._stored)
+        attempt = attempts[-1] if attempts else None
+        if task and decisions.policy.best:
+            grade = grade_of(book, work, Student(student), attempts, decisions, records=False)
+            attempt = grade.attempt
+        mark = Mark(task, score, comment=comment, alone=alone, origin="file", holder=student)
+        mark = tied_to(mark, attempt)
+        if earlier and old and score is not None and old[0] == score:
+            mark = replace(earlier[-1], comment=comment, alone=alone)  # which confirms nothing
+        replaced = versions_of_answer(book, attempt, attempts, task) | {mark.version}
+        for other in earlier:
+            if other.version in replaced or not task or score is None or other.alone != alone:
+                erase_mark(book, work, other)
+        write_mark(book, work, mark)
 
+    def change_time(self, student: str, time: str | None, only_if_untimed: bool) -> bool:
+        """Give a time to the latest attempt that came without one, or else to the latest.
 
-def _extension(text: str, policy: Policy) -> datetime | str:
-    if text.casefold() == "unlimited":
-        return "unlimited"
-    if (span := read_duration(text)) is None:
-        if re.fullmatch(r"[-+\d.,]{1,4}", text):
-            raise ValueError(f"the extension {text} needs a unit, as in '2 days' or '36 hours'.")
-        deadline = read_time(text, policy.zone)
-        if policy.due and deadline < policy.due:
-            raise ValueError(
-                f"the extension {text} ends before everyone's deadline, "
-                f"{policy.due:%Y-%m-%d %H:%M}. Correct it, or delete it."
-            )
-        return deadline
-    if policy.due is None:
-        raise ValueError(
-            f"course.toml sets no deadline to extend by {text}. Set one, or give the new date here."
-        )
-    return policy.due + span
+        Return False if the attempt that is meant has not come yet.
+        """
+        attempts = self._decisions.groups.attempts(student, self._stored)
+        untimed = [attempt for attempt in attempts if not attempt.delivery.submitted]
+        if time is not None:
+            attempts = (untimed if untimed or only_if_untimed else attempts)[-1:]
+        for attempt in attempts:
+            write_decision(self._book, self._work, attempt.owner, time_field(attempt), time, "file")
+        return time is None or bool(attempts)

@@ -6,6 +6,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
+from ..judging.records import Record
+
+_STORED = ("files", "problem", "received", "position", "entry")
+
 
 @dataclass(frozen=True)
 class Delivery:
@@ -16,6 +20,7 @@ class Delivery:
     sequence: int | None = None  # greater for a later attempt from the same source
     submitted: datetime | None = None  # without a zone, it is in the course's
     late: bool | None = None  # the LMS's own verdict
+    doubt: str = ""  # why it may not be final work, until a time is given for it by hand
 
 
 @dataclass(frozen=True)
@@ -33,18 +38,25 @@ class Attempt:
     result: int | None = None
     basis: dict[str, str] = field(default_factory=dict)  # all else that the result depends on
     faulty: bool = False  # the result is our fault or the course's, and so is always retried
+    outline: Record | None = field(default=None, compare=False)  # the result, without its checks
+    owner: str = field(default="", compare=False)  # the student or group under whom it is stored
+    position: float = field(default=0, compare=False)  # greater for a later attempt of the owner
+    entry: int = field(default=0, compare=False)  # the one in the log that gave it that position
 
-    def details(self) -> str:
-        """Return, as JSON, the part that the table of attempts holds."""
-        details = {"files": self.files, "problem": self.problem, "received": self.received}
-        return json.dumps(details | vars(self.delivery), default=datetime.isoformat)
+    def details(self) -> dict[str, Any]:
+        """Return, as plain data, the part that is stored when it is received."""
+        details = {name: getattr(self, name) for name in _STORED} | vars(self.delivery)
+        return {
+            name: value.isoformat() if isinstance(value, datetime) else value
+            for name, value in details.items()
+        }
 
     @classmethod
     def from_details(cls, details: str, **rest: Any) -> "Attempt":
         data = json.loads(details)
         for name in ("received", "submitted"):
             data[name] = data[name] and datetime.fromisoformat(data[name])
-        own = {name: data.pop(name) for name in ("files", "problem", "received")}
+        own = {name: data.pop(name) for name in _STORED}
         return cls(delivery=Delivery(**data), **own, **rest)
 
 
@@ -52,7 +64,7 @@ def joined(attempts: Sequence[Attempt], new: Attempt) -> tuple[list[Attempt], in
     """Return a student's attempts, oldest first, once `new` has come; and its place among them."""
     place = _already_there(attempts, new)
     if place is None:
-        later = (i for i, old in enumerate(attempts) if _follows(old.delivery, new.delivery))
+        later = (i for i, old in enumerate(attempts) if follows(old.delivery, new.delivery))
         place = next(later, len(attempts))
         return [*attempts[:place], new, *attempts[place:]], place
 
@@ -86,7 +98,8 @@ def _already_there(attempts: Sequence[Attempt], new: Attempt) -> int | None:
     return None
 
 
-def _follows(one: Delivery, other: Delivery) -> bool:
+def follows(one: Delivery, other: Delivery) -> bool:
+    """Does the LMS itself say that `one` came after `other`?"""
     if one.source != other.source or one.sequence is None or other.sequence is None:
         return False
     return one.sequence > other.sequence

@@ -1,49 +1,34 @@
-"""Storing and reading attempts and results. Nothing is ever deleted."""
+"""Storing and reading students, attempts and results. Nothing is ever deleted."""
 
+import getpass
 import hashlib
 import json
-import sqlite3
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from datetime import datetime, timezone
+from datetime import datetime
 from functools import lru_cache
-from typing import Literal
+from typing import Any
 
 from ..course import Course
 from ..errors import UsageError, unknown
 from ..judging.records import Record
 from ..loading.submissions import Submission
 from .attempts import Attempt, Delivery, joined
-from .database import connect, transaction
+from .database import connect
+from .journal import Journal, LogEntry, current, now
+from .outlines import has_error, outline_text, read_outline, short_digest
 from .roster import Student
+from .work import Kind, Work
 
-Kind = Literal["assignment", "quiz"]
 FILE_NAME = "gradebook.sqlite"
 
-_ATTEMPTS = """SELECT student, attempts.id, details, result, basis, faulty
-    FROM attempts LEFT JOIN results ON results.id = result WHERE work = ? AND student != ''"""
-
-
-@dataclass(frozen=True)
-class Work:
-    """An assignment or a quiz, as it was last graded. The two kinds may share a name."""
-
-    id: int
-    kind: Kind
-    name: str
-    title: str
-    points: dict[str, float]  # of each task or question, in order
-
-    @property
-    def max_score(self) -> float:
-        return round(float(sum(self.points.values())), 6)
-
-    @property
-    def label(self) -> str:
-        """A name for this work's files, in which an assignment and a quiz do not collide."""
-        return self.name if self.kind == "assignment" else f"quiz-{self.name}"
+_ATTEMPTS = """SELECT {columns} FROM ({attempts}) AS attempt LEFT JOIN results ON results.id = (
+        SELECT CAST(value AS INTEGER) FROM facts JOIN entries ON entries.id = entry
+        WHERE work = :work AND topic = 'result' AND student = attempt.student
+        AND key = attempt.key AND undone_by IS NULL ORDER BY facts.id DESC LIMIT 1)
+    WHERE attempt.value IS NOT NULL AND student != ''"""
 
 
 @dataclass(frozen=True)
@@ -56,27 +41,62 @@ class Result:
 
 
 class Gradebook:
-    """One course's gradebook. Each method that writes is saved whole, or not at all."""
+    """One course's gradebook. Each method that writes is saved whole, or not at all.
 
-    def __init__(self, course: Course, database: sqlite3.Connection) -> None:
+    One of these serves one thread. Opening another is cheap.
+    """
+
+    def __init__(self, course: Course, journal: Journal, scratch: bool = False) -> None:
         self.course = course
-        self._database = database
+        self.journal = journal
+        self._scratch = scratch
+        self._database = journal.database
 
     @classmethod
     @contextmanager
-    def open(cls, course: Course, *, scratch: bool = False) -> Iterator["Gradebook"]:
-        """Open the course's gradebook; or, with `scratch`, an empty one that is never saved."""
+    def open(
+        cls, course: Course, *, scratch: bool = False, author: str | None = None
+    ) -> Iterator["Gradebook"]:
+        """Open the course's gradebook; or, with `scratch`, an empty one that is never saved.
+
+        `author` is who the log says made the changes. By default it is the login name.
+        """
         course.ensure_secret()
         with connect(None if scratch else course.private / FILE_NAME) as database:
-            yield cls(course, database)
+            yield cls(course, Journal(database, author or _login_name()), scratch)
 
     def transaction(self) -> AbstractContextManager[None]:
         """Save many writes together, which is faster than one by one."""
-        return transaction(self._database)
+        return self.journal.transaction()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Read the gradebook as it is at one moment, while others may write. Write nothing."""
+        if self._database.in_transaction:
+            yield
+            return
+        self._database.execute("BEGIN")
+        with self._database:
+            yield
+
+    def entry(self, summary: str, *, undoable: bool = True) -> AbstractContextManager[None]:
+        """Make all the changes inside one entry of the log. An inner one is part of the outer."""
+        return nullcontext() if self.journal.in_entry else self.journal.entry(summary, undoable)
+
+    def log(self, last: int | None = None) -> list[LogEntry]:
+        """Return every entry, or only the `last` so many, oldest first."""
+        return self.journal.log(last)
+
+    def revision(self) -> tuple[int, int]:
+        """Return a value that changes with every change to the gradebook."""
+        query = "SELECT (SELECT max(id) FROM entries), (SELECT coalesce(max(id), 0) FROM facts)"
+        return self._database.execute(query).fetchone()
 
     def works(self) -> list[Work]:
-        rows = self._database.execute("SELECT id, kind, name, title, points FROM works")
-        return [Work(id, kind, name, title, json.loads(p)) for id, kind, name, title, p in rows]
+        """Return the assignments and quizzes, in the order in which they were first graded."""
+        rows = self._database.execute("SELECT id, kind, name FROM works ORDER BY id").fetchall()
+        described = ((row, self.journal.value(row[0], "work")) for row in rows)
+        return [Work(*row, **description) for row, description in described if description]
 
     def work(self, name: str, quiz: bool = False) -> Work:
         """Return what a command's NAME and `--quiz` mean. Only a quiz's name needs no flag."""
@@ -96,39 +116,57 @@ class Gradebook:
             raise UsageError(unknown("marked quiz", name, quizzes))
         raise UsageError(unknown("assignment or marked quiz", name, {*assignments, *quizzes}))
 
-    def students(self, work: Work) -> dict[str, Student]:
-        """Return, in order of id, those who have work here or are on the latest roster."""
-        rows = self._database.execute(
-            """SELECT id, details FROM students WHERE work = ?1 AND (enrolled OR EXISTS
-            (SELECT 1 FROM attempts WHERE work = ?1 AND student = students.id)) ORDER BY id""",
-            (work.id,),
-        )
-        return {id: Student(**json.loads(details)) for id, details in rows}
+    def students(self, work: Work, only: Collection[str] | None = None) -> dict[str, Student]:
+        """Return, in order of id, those who are enrolled, are in a group, or have work here."""
+        topics = ("enrolled", "group", "attempt")
+        present = set().union(*(self.journal.students(work.id, topic, only) for topic in topics))
+        facts = self.journal.read(work.id, "student", only)
+        return {fact.student: _student(fact.text) for fact in facts if fact.student in present}
 
     def enrolled(self, work: Work) -> set[str]:
-        """Return the ids on the latest roster."""
-        query = "SELECT id FROM students WHERE work = ? AND enrolled"
-        return {id for (id,) in self._database.execute(query, (work.id,))}
+        """Return the ids that a roster has listed, and that have not left since."""
+        return self.journal.students(work.id, "enrolled")
 
-    def everyone(self) -> dict[str, Student]:
-        """Return all whom the course has ever seen, in any assignment or quiz."""
-        rows = self._database.execute("SELECT id, max(details) FROM students GROUP BY id")
-        return {id: Student(**json.loads(details)) for id, details in rows}
+    def everyone(self, only: Collection[str] | None = None) -> dict[str, Student]:
+        """Return all whom the course has seen in any assignment or quiz, as last described."""
+        facts = (f for work in self.works() for f in self.journal.read(work.id, "student", only))
+        described: dict[str, dict[str, None]] = defaultdict(dict)
+        for fact in sorted(facts, key=lambda fact: fact.id):
+            described[fact.student][fact.text] = None
+        return {id: _student(*described[id]) for id in sorted(described)}
 
-    def attempts(self, work: Work) -> dict[str, list[Attempt]]:
-        """Return each student's attempts, oldest first."""
+    def groups(self, work: Work) -> dict[str, str]:
+        """Return the name of the group of each student who is in one."""
+        return {fact.student: _parsed(fact.text) for fact in self.journal.read(work.id, "group")}
+
+    def attempts(self, work: Work, only: Collection[str] | None = None) -> dict[str, list[Attempt]]:
+        """Return the attempts, oldest first, by the student or group that handed them in."""
+        columns = "student, key, value, results.id, basis, faulty, outline"
+        attempts, values = current(work.id, "attempt", only)
+        rows = self._database.execute(_ATTEMPTS.format(columns=columns, attempts=attempts), values)
         found = defaultdict(list)
-        for row in self._database.execute(f"{_ATTEMPTS} ORDER BY student, position", (work.id,)):
-            found[row[0]].append(_attempt(*row[1:]))
-        return dict(found)
+        for row in rows:
+            found[row[0]].append(_attempt(*row))
+        for own in found.values():
+            own.sort(key=lambda attempt: (attempt.position, attempt.id))
+        return dict(sorted(found.items()))
+
+    def newest_basis(self, work: Work) -> dict[str, str]:
+        """Return the basis of the attempt that was graded last."""
+        attempts, values = current(work.id, "attempt", None)
+        query = _ATTEMPTS.format(columns="max(results.id)", attempts=attempts)
+        query = f"SELECT basis FROM results WHERE id = ({query})"
+        (basis,) = self._database.execute(query, values).fetchone() or ("{}",)
+        return _parsed(basis)
 
     def files(self, attempt: Attempt) -> dict[str, bytes]:
         """Return what was submitted."""
+        return {path: self.file(digest) for path, digest in attempt.files.items()}
+
+    def file(self, digest: str) -> bytes:
+        """Return a stored file."""
         query = "SELECT content FROM files WHERE digest = ?"
-        return {
-            path: self._database.execute(query, (digest,)).fetchone()[0]
-            for path, digest in attempt.files.items()
-        }
+        return self._database.execute(query, (digest,)).fetchone()[0]
 
     def record(self, result: int) -> Record:
         """Return the record to which an attempt's `result` points."""
@@ -138,37 +176,94 @@ class Gradebook:
         """Return every result that an attempt has had, oldest first."""
         query = "SELECT graded, basis, record FROM results WHERE attempt = ? ORDER BY id"
         return [
-            Result(datetime.fromisoformat(at), _basis(basis), Record.from_json(json.loads(record)))
+            Result(datetime.fromisoformat(at), _parsed(basis), Record.from_json(json.loads(record)))
             for at, basis, record in self._database.execute(query, (attempt.id,))
         ]
 
+    def get(self, work: Work | None, topic: str, key: str) -> Any:
+        """Return what `put` stored, or None."""
+        return self.journal.value(work.id if work else 0, f"other: {topic}", "", key)
+
+    def facts(self, work: Work | None, topic: str) -> dict[str, Any]:
+        """Return all that `put` stored under a topic, by key."""
+        facts = self.journal.read(work.id if work else 0, f"other: {topic}")
+        return {fact.key: json.loads(fact.text) for fact in facts}
+
+    def put(self, work: Work | None, topic: str, key: str, value: Any) -> None:
+        """Store any plain data for a work, or for the course. None removes it."""
+        self.journal.write(work.id if work else 0, f"other: {topic}", "", key, value)
+
+    def keep_file(self, content: bytes) -> str:
+        """Store a file once, and return the digest by which `file` finds it."""
+        digest = hashlib.sha256(content).hexdigest()
+        self._database.execute("INSERT OR IGNORE INTO files VALUES (?, ?)", (digest, content))
+        return digest
+
     def begin(self, kind: Kind, name: str, title: str, points: Mapping[str, float]) -> Work:
-        """Add an assignment or a quiz, or bring its title and points up to date."""
-        self._database.execute(
-            """INSERT INTO works (kind, name, title, points) VALUES (?, ?, ?, ?) ON CONFLICT
-            (kind, name) DO UPDATE SET title = excluded.title, points = excluded.points""",
-            (kind, name, title, json.dumps(dict(points))),
-        )
-        return self.work(name, quiz=kind == "quiz")
+        """Add an assignment or a quiz, or bring its title and points up to date.
+
+        New rows of `adjustments.csv` are first tied to the work that is here now.
+        """
+        from .adjustments import read_before_new_work  # which reads grades, and so needs us
+
+        with self.transaction():
+            self._database.execute(
+                "INSERT OR IGNORE INTO works (kind, name) VALUES (?, ?)", (kind, name)
+            )
+            query = "SELECT id FROM works WHERE kind = ? AND name = ?"
+            (id,) = self._database.execute(query, (kind, name)).fetchone()
+            work = Work(id, kind, name, title, dict(points))
+            if not self._scratch:
+                read_before_new_work(self, work)
+            description = {"title": title, "points": work.points}
+            self.journal.write(id, "work", "", "", description, repeat=True)
+        return work
 
     def enrol(self, work: Work, roster: Iterable[Student]) -> None:
-        """Replace the roster. Those who have left it keep their work, but are never missing."""
+        """Add a roster to the earlier ones, which may be those of other sections.
+
+        A student has left if this roster lists most of the others who were on their roster and in
+        their section. Those who have left keep their work, but are never missing.
+        """
+        listed = {student.id: student for student in roster}
         with self.transaction():
-            self._database.execute("UPDATE students SET enrolled = 0 WHERE work = ?", (work.id,))
-            for student in roster:
-                self._describe(work, student, enrolled=True)
+            known = self.students(work)
+            classes = {
+                fact.student: (fact.text, known[fact.student].section)
+                for fact in self.journal.read(work.id, "enrolled")
+            }
+            sizes = Counter(classes.values())
+            again = Counter(classes[id] for id in listed.keys() & classes.keys())
+            for id, own in classes.items():
+                if id not in listed and 2 * again[own] > sizes[own] - 1:
+                    self.journal.write(work.id, "enrolled", id, "", None)
+                    self.journal.write(work.id, "group", id, "", None)
+            name = short_digest(sorted(listed))
+            for student in listed.values():
+                self.describe(work, student)
+                self.journal.write(work.id, "enrolled", student.id, "", name, repeat=True)
+
+    def set_groups(self, work: Work, groups: Mapping[str, str]) -> None:
+        """Put each of these students into the group of that name, or with "" into none."""
+        with self.transaction():
+            for id, name in groups.items():
+                if name:
+                    self.describe(work, Student(id))
+                self.journal.write(work.id, "group", id, "", name or None, repeat=bool(name))
+
+    def describe(self, work: Work, student: Student) -> None:
+        """Add to what is known of a student: a blank field never erases anything."""
+        known = self.journal.value(work.id, "student", student.id) or {}
+        known |= {name: text for name, text in vars(student).items() if text}
+        self.journal.write(work.id, "student", student.id, "", known, repeat=True)
 
     def receive(
         self, work: Work, student: Student, submission: Submission, delivery: Delivery
     ) -> Attempt:
         """Store a submission unless it is known already, and return it as an attempt."""
-        files = {path: hashlib.sha256(data).hexdigest() for path, data in submission.files.items()}
         with self.transaction():
-            self._describe(work, student)
-            self._database.executemany(
-                "INSERT OR IGNORE INTO files VALUES (?, ?)",
-                ((files[path], data) for path, data in submission.files.items()),
-            )
+            self.describe(work, student)
+            files = {path: self.keep_file(data) for path, data in submission.files.items()}
             return self._join(work, student.id, Attempt(files, submission.problem, delivery))
 
     def store(self, attempt: Attempt, record: Record, basis: Mapping[str, str]) -> None:
@@ -176,17 +271,15 @@ class Gradebook:
         text = json.dumps(record.to_json(), separators=(",", ":"))
         if attempt.result and attempt.basis == basis and self._record_text(attempt.result) == text:
             return
-        outcomes = {check.outcome for task in record.tasks for check in task.checks}
         faulty = (
-            record.transient or "error" in outcomes or None in record.scores_by_variant.values()
+            record.transient
+            or any(map(has_error, record.tasks))
+            or None in record.scores_by_variant.values()
         )
+        row = (attempt.id, now().isoformat(), json.dumps(basis), faulty, outline_text(record), text)
         with self.transaction():
-            result = self._database.execute(
-                "INSERT INTO results (attempt, graded, basis, faulty, record) VALUES (?,?,?,?,?)",
-                (attempt.id, _now().isoformat(), json.dumps(basis), faulty, text),
-            ).lastrowid
-            query = "UPDATE attempts SET result = ? WHERE id = ?"
-            self._database.execute(query, (result, attempt.id))
+            added = self._database.execute("INSERT INTO results VALUES (NULL,?,?,?,?,?,?)", row)
+            self._write(attempt, "result", added.lastrowid)
 
     def enter(
         self,
@@ -208,60 +301,101 @@ class Gradebook:
             return attempt
 
     def reassign(self, work: Work, attempt: Attempt, student: Student) -> None:
-        """Give an attempt to `student`, when a roster shows whose it is. It is then due again."""
+        """Give an attempt to `student`, with its marks. It must then be graded again."""
         with self.transaction():
-            self._describe(work, student)
+            self.describe(work, student)
             self.withdraw(attempt)
-            self._join(work, student.id, attempt)
+            self._join(work, student.id, replace(attempt, result=None, basis={}, outline=None))
+            if attempt.owner != student.id and not self.attempts(work, [attempt.owner]):
+                self._carry_over(work, attempt.owner, student.id)
+
+    def prefer(self, attempt: Attempt) -> None:
+        """Make a member's latest attempt count as later than those of the rest of the group."""
+        with self.transaction():
+            preferred = replace(attempt, entry=self.journal.entry_id())
+            self._write(attempt, "attempt", preferred.details())
 
     def withdraw(self, attempt: Attempt) -> None:
         """Make an attempt nobody's."""
-        query = "UPDATE attempts SET student = '', result = NULL WHERE id = ?"
-        self._database.execute(query, (attempt.id,))
+        with self.transaction():
+            self._write(attempt, "attempt", None)
+            self._write(attempt, "result", None)
 
     def _join(self, work: Work, student: str, new: Attempt) -> Attempt:
-        query = f"{_ATTEMPTS} AND student = ? ORDER BY position"
-        old = [_attempt(*row[1:]) for row in self._database.execute(query, (work.id, student))]
-        attempts, place = joined(old, new)
-        if not attempts[place].id:
-            new = replace(new, received=_now())
-            added = self._database.execute(
-                "INSERT INTO attempts (work, student, position, details) VALUES (?, ?, ?, ?)",
-                (work.id, student, place, new.details()),
-            )
-            attempts[place] = replace(new, id=added.lastrowid or 0)
-            old.append(attempts[place])
-        if attempts != old:
-            self._database.executemany(
-                "UPDATE attempts SET student = ?, position = ?, details = ? WHERE id = ?",
-                ((student, i, attempt.details(), attempt.id) for i, attempt in enumerate(attempts)),
-            )
-        return attempts[place]
+        attempts, place = joined(self.attempts(work, [student]).get(student, []), new)
+        attempt = attempts[place]
+        position = _position(attempts, place)
+        if attempt is new or position != attempt.position:
+            entry = self.journal.entry_id()
+            attempt = replace(attempt, owner=student, position=position, entry=entry)
+        if not attempt.id:
+            added = self._database.execute("INSERT INTO attempts (work) VALUES (?)", (work.id,))
+            attempt = replace(attempt, id=added.lastrowid or 0, received=now())
+        self._write(attempt, "attempt", attempt.details())
+        if attempt.result:
+            self._write(attempt, "result", attempt.result)
+        return attempt
 
-    def _describe(self, work: Work, student: Student, enrolled: bool = False) -> None:
-        """Add to what is known of a student: a blank field never erases anything."""
-        query = "SELECT details, enrolled FROM students WHERE work = ? AND id = ?"
-        row = self._database.execute(query, (work.id, student.id)).fetchone() or ("{}", False)
-        known = json.loads(row[0]) | {name: text for name, text in vars(student).items() if text}
-        if (new := (json.dumps(known), enrolled or row[1])) != row:
-            query = "REPLACE INTO students VALUES (?, ?, ?, ?)"
-            self._database.execute(query, (work.id, student.id, *new))
+    def _carry_over(self, work: Work, old: str, new: str) -> None:
+        """Move what was decided about a stranger's work to the student whose work it is."""
+        for topic in ("mark", "row of marks", "decision", "row of decisions", "hold"):
+            for fact in self.journal.read(work.id, topic, [old]):
+                if not fact.key.endswith("excused"):  # which only disposed of the stranger
+                    self.journal.write(work.id, topic, old, fact.key, None)
+                    self.journal.write(work.id, topic, new, fact.key, json.loads(fact.text))
+
+    def _write(self, attempt: Attempt, topic: str, value: Any) -> None:
+        query = "SELECT work FROM attempts WHERE id = ?"
+        (work,) = self._database.execute(query, (attempt.id,)).fetchone()
+        repeat = value is not None
+        self.journal.write(work, topic, attempt.owner, str(attempt.id), value, repeat=repeat)
 
     def _record_text(self, result: int) -> str:
         query = "SELECT record FROM results WHERE id = ?"
         return self._database.execute(query, (result,)).fetchone()[0]
 
 
-def _attempt(id: int, details: str, result: int | None, basis: str | None, faulty: int) -> Attempt:
+def _position(attempts: Sequence[Attempt], place: int) -> float:
+    """Return a position between those of the neighbours, so that no other attempt need change."""
+    own = attempts[place].position
+    below = attempts[place - 1].position if place else None
+    above = attempts[place + 1].position if place + 1 < len(attempts) else None
+    if (below is None or below < own) and (above is None or own < above):
+        return own
+    if below is not None and above is not None:
+        return (below + above) / 2
+    return below + 1 if below is not None else (above or 0) - 1
+
+
+def _attempt(
+    owner: str, id: str, details: str, result: int | None, basis: str, faulty: int, outline: str
+) -> Attempt:
+    if result is None:
+        return Attempt.from_details(details, id=int(id), owner=owner)
     return Attempt.from_details(
-        details, id=id, result=result, basis=_basis(basis or "{}"), faulty=bool(faulty)
+        details,
+        id=int(id),
+        owner=owner,
+        result=result,
+        basis=_parsed(basis),
+        faulty=bool(faulty),
+        outline=read_outline(outline),
     )
 
 
+@lru_cache(maxsize=32768)  # a student is described alike in most works
+def _student(*descriptions: str) -> Student:
+    return Student(**{k: v for text in descriptions for k, v in json.loads(text).items()})
+
+
 @lru_cache(maxsize=1024)
-def _basis(text: str) -> dict[str, str]:
-    return json.loads(text)  # a class shares a few of them
+def _parsed(text: str) -> Any:
+    """Return a value that many students share, and that nobody may change."""
+    return json.loads(text)
 
 
-def _now() -> datetime:
-    return datetime.now(timezone.utc).replace(microsecond=0)
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"

@@ -1,7 +1,7 @@
 """Two grades of one student, before and after a run, in words."""
 
 from ..judging.text import points
-from .grades import Grade
+from .grade import Grade
 
 
 def score_words(grade: Grade) -> str:

@@ -2,30 +2,36 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 
 from ..errors import NumgradeError, other_format
+from . import migration
 
-FORMAT = 1
+FORMAT = 2
+UNLISTED = 0  # the entry of facts that are not in the log
 _BUSY_SECONDS = 60  # how long to wait while another process writes
 
 _SCHEMA = (
+    """CREATE TABLE entries (
+        id INTEGER PRIMARY KEY, time TEXT NOT NULL, author TEXT NOT NULL, summary TEXT NOT NULL,
+        undoable INTEGER NOT NULL, undoes INTEGER, undone_by INTEGER)""",
+    "CREATE INDEX undone ON entries (undone_by) WHERE undone_by",
+    f"INSERT INTO entries VALUES ({UNLISTED}, '', '', '', 0, NULL, NULL)",
+    """CREATE TABLE facts (
+        id INTEGER PRIMARY KEY, entry INTEGER NOT NULL REFERENCES entries, work INTEGER NOT NULL,
+        topic TEXT NOT NULL, student TEXT NOT NULL, key TEXT NOT NULL, value TEXT)""",
+    "CREATE INDEX facts_in_order ON facts (work, topic, student, key)",
     """CREATE TABLE works (
-        id INTEGER PRIMARY KEY, kind TEXT NOT NULL, name TEXT NOT NULL, title TEXT NOT NULL,
-        points TEXT NOT NULL, UNIQUE (kind, name))""",
-    """CREATE TABLE students (
-        work INTEGER NOT NULL REFERENCES works, id TEXT NOT NULL, details TEXT NOT NULL,
-        enrolled INTEGER NOT NULL, PRIMARY KEY (work, id)) WITHOUT ROWID""",
-    "CREATE TABLE files (digest TEXT PRIMARY KEY, content BLOB NOT NULL)",
-    """CREATE TABLE attempts (
-        id INTEGER PRIMARY KEY, work INTEGER NOT NULL REFERENCES works, student TEXT NOT NULL,
-        position INTEGER NOT NULL, details TEXT NOT NULL, result INTEGER REFERENCES results)""",
-    "CREATE INDEX attempts_in_order ON attempts (work, student, position)",
+        id INTEGER PRIMARY KEY, kind TEXT NOT NULL, name TEXT NOT NULL, UNIQUE (kind, name))""",
+    "CREATE TABLE IF NOT EXISTS files (digest TEXT PRIMARY KEY, content BLOB NOT NULL)",
+    "CREATE TABLE attempts (id INTEGER PRIMARY KEY, work INTEGER NOT NULL REFERENCES works)",
+    # The record comes last, as SQLite must step over a long value to reach a later column.
     """CREATE TABLE results (
         id INTEGER PRIMARY KEY, attempt INTEGER NOT NULL REFERENCES attempts, graded TEXT NOT NULL,
-        basis TEXT NOT NULL, faulty INTEGER NOT NULL, record TEXT NOT NULL)""",
-    "CREATE INDEX results_of_attempts ON results (attempt)",
+        basis TEXT NOT NULL, faulty INTEGER NOT NULL, outline TEXT NOT NULL,
+        record TEXT NOT NULL)""",
+    "CREATE INDEX results_by_attempt ON results (attempt)",
 )
 
 
@@ -68,12 +74,14 @@ def _prepare(database: sqlite3.Connection, path: Path | None) -> None:
     # power cut can undo the last few commits but cannot damage the file.
     database.execute("PRAGMA journal_mode = WAL")
     database.execute("PRAGMA synchronous = NORMAL")
-    if found:
+    if found == FORMAT:
         return
     with transaction(database):
-        if not _format(database):  # another run may have been here first
-            for statement in _SCHEMA:
-                database.execute(statement)
+        found = _format(database)  # another run may have been here first
+        if found < FORMAT:
+            with migration.from_format_1(database) if found else nullcontext():
+                for statement in _SCHEMA:
+                    database.execute(statement)
             database.execute(f"PRAGMA user_version = {FORMAT}")
 
 

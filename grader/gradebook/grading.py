@@ -1,9 +1,8 @@
 """One run of `numgrade grade`."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -14,8 +13,7 @@ from ..integrations.downloads import Gathered, gather
 from ..integrations.rosters import read_roster
 from ..loading.submissions import Submission
 from ..phrases import some
-from ..sandbox.client import check_platform
-from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
+from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of, turn
 from .moves import Move, move
 from .receiving import Received, receive
 from .staleness import Bases
@@ -72,8 +70,12 @@ def grade_assignment(
     if paths and not gathered.attempts and listed is None:
         raise UsageError(f"There are no submissions in {', '.join(map(str, paths))}.")
 
-    turn = _turn(course) if record else nullcontext()
-    with turn, Gradebook.open(course, scratch=not record) as book:
+    summary = " ".join(["grade", name, some([path.name for path in paths], 3)]).strip()
+    with (
+        turn(course) if record else nullcontext(),
+        Gradebook.open(course, scratch=not record) as book,
+        book.entry(summary),
+    ):
         if not paths:
             book.work(name)  # refuses an assignment with nothing to regrade
         bases = Bases(course, name)
@@ -103,7 +105,9 @@ def grade_assignment(
         moves: list[Move] = []
         for grade in final_grades(book, work, decisions):
             id = grade.student.id
-            earlier = [attempt for attempt in before.get(id, ()) if attempt.result]
+            earlier = [
+                attempt for attempt in decisions.groups.attempts(id, before) if attempt.result
+            ]
             if earlier and earlier != grade.attempts:
                 old = grade_of(book, work, grade.student, earlier, decisions)
                 moves += filter(None, [move(old, grade)])
@@ -111,22 +115,6 @@ def grade_assignment(
                 grades.append(grade)
         regraded = sum(attempt.result is not None for _, attempt in due)
         return Run(grades, len(due), regraded, moves, list(_notices(gathered, received, grades)))
-
-
-@contextmanager
-def _turn(course: Course) -> Iterator[None]:
-    """Wait for any other run to end, in any thread. The system frees the lock if a run dies."""
-    check_platform(confine=False)
-    import fcntl
-
-    course.ensure_secret()
-    with (course.private / ".grading").open("a") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except (BlockingIOError, PermissionError):
-            print("Waiting for another `numgrade grade` in this course.", file=sys.stderr)
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
 
 
 def _due(book: Gradebook, work: Work, bases: Bases) -> list[tuple[str, Attempt]]:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 
-from .adjustments import Adjustment
 from .attempts import Attempt
 from .policy import Policy
 
@@ -31,19 +30,28 @@ class Lateness:
         return " ".join(f"{count} {unit}" for count, unit in parts if count) + " late"
 
 
-def lateness(attempts: Sequence[Attempt], policy: Policy, adjustment: Adjustment) -> list[Lateness]:
-    """Return the lateness of each of a student's attempts, which are given oldest first."""
+def lateness(
+    attempts: Sequence[Attempt],
+    given: Sequence[datetime | None],
+    policy: Policy,
+    extension: datetime | None,
+    never_late: bool,
+) -> list[Lateness]:
+    """Return the lateness of each of a student's attempts, which are given oldest first.
+
+    `given` holds, for each attempt, any time that replaces the one that it came with.
+    """
     found: list[Lateness] = []
-    # A time that was given by hand must not pass to a later attempt that has its own.
-    untimed = [attempt for attempt in attempts if not attempt.delivery.submitted]
-    for attempt in reversed(attempts):
-        given = adjustment.submitted if attempt is (untimed or attempts)[-1] else None
-        submitted = given or attempt.delivery.submitted
+    for attempt, time in zip(reversed(attempts), reversed(given), strict=True):
+        submitted = time or attempt.delivery.submitted
         if submitted and policy.zone:
             submitted = submitted.replace(tzinfo=submitted.tzinfo or policy.zone)
             submitted = submitted.astimezone(policy.zone)
-        followed_in_time = bool(found) and found[-1].late is False
-        found.append(_of(attempt, submitted, followed_in_time, policy, adjustment))
+        if never_late:
+            found.append(Lateness(None, submitted))
+        else:
+            followed_in_time = bool(found) and found[-1].late is False
+            found.append(_of(attempt, submitted, followed_in_time, policy, extension))
     return found[::-1]
 
 
@@ -52,11 +60,9 @@ def _of(
     submitted: datetime | None,
     followed_in_time: bool,
     policy: Policy,
-    adjustment: Adjustment,
+    extension: datetime | None,
 ) -> Lateness:
-    due, flagged = adjustment.extension or policy.due, attempt.delivery.late
-    if adjustment.never_late:
-        return Lateness(None, submitted)
+    due, flagged = extension or policy.due, attempt.delivery.late
     if due and submitted:
         by = _past(due, submitted.replace(tzinfo=submitted.tzinfo or due.tzinfo))
         return Lateness(due, submitted, bool(by), by or None, policy.late.percent_lost(by))
@@ -65,7 +71,7 @@ def _of(
 
     # Without a time there are still bounds: work came before it was first graded.
     most = _past(due, attempt.received) if due and attempt.received else timedelta.max
-    surely_late = bool(flagged and not adjustment.extension)
+    surely_late = bool(flagged and not extension)
     if surely_late:
         most = timedelta.max  # the LMS's deadline may not be ours
     elif not most or flagged is False or followed_in_time:

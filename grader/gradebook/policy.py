@@ -7,10 +7,10 @@ from dataclasses import dataclass, fields
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
-from ..course import Course
 from ..errors import CourseError, unknown
-from .book import Work
+from .book import Gradebook
 from .times import in_zone, read_time
+from .work import Work
 
 _SECTIONS = {"assignment": "assignments", "quiz": "quizzes"}
 _SHARED = ("attempts", "late")  # set for the course, and again for any one assignment or quiz
@@ -45,9 +45,21 @@ class Policy:
     best: bool = False  # the best attempt counts, and not the latest
 
 
-def read_policy(course: Course, work: Work, names: Collection[str]) -> Policy:
-    """Return the rules for `work`. `names` are those of all the works of its kind."""
-    settings, section = course.settings, _SECTIONS[work.kind]
+def known_names(book: Gradebook) -> dict[str, set[str]]:
+    """Return the names of the assignments and quizzes in the course or its gradebook, by kind."""
+    names = {
+        "assignment": set(book.course.assignment_names),
+        "quiz": {path.stem for path in book.course.root.glob("quizzes/*.toml")},
+    }
+    for work in book.works():
+        names[work.kind].add(work.name)
+    return names
+
+
+def read_policy(book: Gradebook, work: Work) -> Policy:
+    """Return the rules for `work`."""
+    settings, section = book.course.settings, _SECTIONS[work.kind]
+    names = known_names(book)[work.kind] | {work.name}
     _refuse_misspelt(settings, names)
     everyone = _table(settings, section, names, work.kind)
     own = _table(everyone, work.name, ("due", *_SHARED), "setting", f"{section}.")
@@ -63,6 +75,9 @@ def read_policy(course: Course, work: Work, names: Collection[str]) -> Policy:
         due = _deadline(own["due"], zone) if "due" in own else None
     except ValueError as error:
         raise _error(f"{where}due", str(error)) from error
+    if due is None and (pulled := book.get(work, "lms", "due")):
+        due = datetime.fromisoformat(pulled)
+        due = due.astimezone(zone or due.tzinfo)
     return Policy(zone or (due.tzinfo if due else None), due, _late(late), attempts == "best")
 
 

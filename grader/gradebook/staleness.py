@@ -12,7 +12,7 @@ from ..course.variants import Release
 from ..errors import CourseError, UsageError
 from ..package import contents, digest, modules
 from . import Attempt, Grade
-from .grades import COURSE_PARTS
+from .scoring import COURSE_PARTS
 
 # Whatever is not listed here counts as the engine, so a new part can never be overlooked.
 _NOT_THE_ENGINE = {
@@ -75,7 +75,7 @@ def overtaken(course: Course, name: str, grades: Iterable[Grade]) -> list[str]:
         grade.student.id
         for grade in grades
         if grade.attempt and grade.score is not None and grade.adjustment.override is None
-        for now in [bases.of(grade.student.id, grade.attempt)]
+        for now in [bases.of(grade.attempt.owner, grade.attempt)]
         if any(grade.attempt.basis.get(part) != now[part] for part in (*COURSE_PARTS, "variant"))
     ]
 

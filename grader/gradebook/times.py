@@ -3,6 +3,7 @@
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
 
+UNLIMITED = "unlimited"
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _DURATION = re.compile(
     r"\+?(\d{1,4}(?:[.,]\d{1,2})?) *(min|minutes?|h|hrs?|hours?|d|days?|w|weeks?)", re.IGNORECASE
@@ -10,12 +11,49 @@ _DURATION = re.compile(
 _EXAMPLE = "Write it like 2027-01-15 23:59."
 
 
-def read_duration(text: str) -> timedelta | None:
-    """Return the span in a text such as `2 days` or `36h`, or None if it is not one."""
-    match = _DURATION.fullmatch(text)
+def read_extension(
+    text: str, zone: tzinfo | None, due: datetime | None, standing: bool = False
+) -> str:
+    """Return an extension in the form that `extended` takes, or raise ValueError like `read_time`.
+
+    It is "unlimited", a span such as `2 days` or `36h`, or a deadline. A `standing` one is for
+    every work, and so cannot be a deadline.
+    """
+    if text.casefold() == UNLIMITED:
+        return UNLIMITED
+    if _DURATION.fullmatch(text):
+        if due is None and not standing:
+            raise ValueError(
+                f"course.toml sets no deadline to extend by {text}. "
+                "Set one, or give the new date here."
+            )
+        return text
+    if standing or re.fullmatch(r"[-+\d.,]{1,4}", text):
+        raise ValueError(f"the extension {text[:60]} needs a unit, as in '2 days' or '36 hours'.")
+    deadline = read_time(text, zone)
+    if due and deadline < due:
+        raise ValueError(
+            f"the extension {text} ends before everyone's deadline, {due:%Y-%m-%d %H:%M}. "
+            "Correct it, or delete it."
+        )
+    return deadline.isoformat()
+
+
+def extended(due: datetime | None, extension: str) -> datetime | None:
+    """Return the deadline after an extension. It is None if there is none, or it is unlimited.
+
+    Across a change of the clocks, days and weeks keep the time of day, and hours are real hours.
+    """
+    match = _DURATION.fullmatch(extension)
     if match is None:
+        return None if extension == UNLIMITED else datetime.fromisoformat(extension)
+    if due is None:
         return None
-    return timedelta(**{_UNITS[match[2][0].lower()]: float(match[1].replace(",", "."))})
+    unit = _UNITS[match[2][0].lower()]
+    span = timedelta(**{unit: float(match[1].replace(",", "."))})
+    if unit in ("days", "weeks"):
+        return due + span
+    return (due.astimezone(timezone.utc) + span).astimezone(due.tzinfo)
 
 
 def read_time(text: str, zone: tzinfo | None) -> datetime:

@@ -58,7 +58,8 @@ def mark_quiz(
         keys, correction = correct_key(course, keys, question)
         corrections.append(correction)
 
-    with Gradebook.open(course) as book, book.transaction():
+    summary = f"quiz grade {name} {path.name if path else ''}".strip()
+    with Gradebook.open(course) as book, book.entry(summary), book.transaction():
         work = _begin(book, keys, responses) if responses else _marked(book, name)
         before, notices, filed = book.attempts(work), [], set()
         if roster:

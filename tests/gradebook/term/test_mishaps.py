@@ -88,8 +88,8 @@ def test_two_runs_at_once_agree_and_grade_each_file_once(small, work):
 def test_a_newer_or_damaged_gradebook_is_refused_untouched(grade, small, work, numgrade):
     path = small.private / "gradebook.sqlite"
     with closing(sqlite3.connect(path)) as database:
-        database.executescript("CREATE TABLE future (x); PRAGMA user_version = 2")
-    for content, message in [(path.read_bytes(), "has format 2"), (b"x" * 5000, "is damaged")]:
+        database.executescript("CREATE TABLE future (x); PRAGMA user_version = 3")
+    for content, message in [(path.read_bytes(), "has format 3"), (b"x" * 5000, "is damaged")]:
         path.write_bytes(content)
         assert message in grade(work, code=1).stderr
         assert message in numgrade("export", "sums", cwd=small.root, code=1).stderr

@@ -1,0 +1,209 @@
+"""What has been decided about each student: extensions, excusals, times, marks and holds."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal
+
+from .attempts import Attempt
+from .book import Gradebook
+from .groups import Groups
+from .marks import Mark, RubricItem
+from .policy import Policy, read_policy
+from .times import read_extension
+from .work import Work
+
+ADJUSTMENTS = "adjustments.csv"
+Origin = Literal["file", "serve", "lms"]
+Field = Literal["extension", "excused", "variant"]
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """One reason why a student has no grade. `kind` says what would settle it.
+
+    - "problem": the download left something open, such as whose work this is.
+    - "unreadable": the files cannot be graded as they are.
+    - "fault": the course or the grader failed.
+    - "variant": a variant must be chosen from the record's `scores_by_variant`.
+    - "response": a quiz's response could not be read.
+    - "ungraded": `numgrade grade` must be run.
+    - "delivery": it may not be final work, as with a draft. Giving its time accepts it.
+    - "time": the time of the attempt must be given.
+    - "unmarked": `task` awaits a mark by hand.
+    - "confirm": the mark of `task` must be confirmed or changed. The task "" is the override.
+    - "group": members handed in different work (see `Gradebook.prefer`), or there are none.
+
+    Any other kind was given to `hold`.
+    """
+
+    kind: str
+    message: str
+    task: str = ""
+
+
+@dataclass(frozen=True)
+class Decided:
+    """One decision's value, where it came from, and the reason that was given."""
+
+    value: Any
+    origin: Origin
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """All that has been decided for one assignment or quiz. The dicts are by student or group."""
+
+    policy: Policy = field(default_factory=Policy)
+    groups: Groups = field(default_factory=Groups)
+    decided: dict[str, dict[str, Decided]] = field(default_factory=dict)  # then by field
+    standing: dict[str, dict[str, Decided]] = field(default_factory=dict)  # those for every work
+    marks: dict[str, list[Mark]] = field(default_factory=dict)
+    holds: dict[str, list[Doubt]] = field(default_factory=dict)
+    rubric: dict[int, RubricItem] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, book: Gradebook, work: Work, student: str | None = None) -> "Decisions":
+        """Return the decisions, for everybody or for one student, or name the line at fault.
+
+        Any changes to `adjustments.csv` are first taken into the gradebook.
+        """
+        from .adjustments import read_adjustments  # which reads grades, and so needs us
+
+        policy = read_policy(book, work)
+        read_adjustments(book, work, policy)
+        return cls.stored(book, work, policy, student)
+
+    @classmethod
+    def stored(
+        cls, book: Gradebook, work: Work, policy: Policy, student: str | None = None
+    ) -> "Decisions":
+        """Return the decisions that the gradebook holds."""
+        groups = Groups(book.groups(work))
+        only = None if student is None else groups.owners(student)
+        marks, holds = defaultdict(list), defaultdict(list)
+        for fact in book.journal.read(work.id, "mark", only):
+            marks[fact.student].append(Mark.from_fact(fact))
+        for fact in book.journal.read(work.id, "hold", only):
+            holds[fact.student].append(Doubt(fact.key, json.loads(fact.text)))
+        decided, standing = _decided(book, work.id, only), _decided(book, 0, only)
+        items = {item.id: item for item in rubric_items(book, work)}
+        return cls(policy, groups, decided, standing, dict(marks), dict(holds), items)
+
+    def marks_of(self, student: str) -> dict[str, list[Mark]]:
+        """Return a student's marks and those of their group, by task and oldest first."""
+        found = defaultdict(list)
+        owned = (m for owner in self.groups.owners(student) for m in self.marks.get(owner, ()))
+        for mark in sorted(owned, key=lambda mark: mark.id):
+            if mark.holder == student or not mark.alone:
+                found[mark.task].append(mark)
+        return found
+
+    def value(self, student: str, name: str) -> Any:
+        """Return one field of what was decided for a student, or None."""
+        decided = self.decided.get(student, {}).get(name)
+        return decided and decided.value
+
+    def time_of(self, attempt: Attempt) -> datetime | None:
+        """Return the time that was given for an attempt."""
+        time = self.value(attempt.owner, time_field(attempt))
+        return time and datetime.fromisoformat(time)
+
+    def settled(self) -> set[str]:
+        """Return those who may have a grade, or need attention, although they have no work."""
+        excused = {id for id in self.decided if self.value(id, "excused")}
+        marked = (mark for marks in self.marks.values() for mark in marks)
+        overridden = {m.holder for m in marked if not m.task and m.score is not None}
+        return excused | overridden | self.holds.keys()
+
+
+def decide(
+    book: Gradebook,
+    work: Work | None,
+    student: str,
+    name: Field,
+    value: Any,
+    origin: Origin = "serve",
+    reason: str = "",
+) -> None:
+    """Record a decision about one student, or take it back with None.
+
+    An extension is a time, a span such as "2 days", or "unlimited". Without `work` it is a standing
+    one. The instructor's decision counts before the LMS's. Raises ValueError, with a sentence for
+    the user.
+    """
+    if name == "extension" and value is not None:
+        text = value.isoformat() if isinstance(value, datetime) else value
+        if origin == "lms":
+            value = text  # its deadline for one student may also be earlier than everyone's
+        else:
+            policy = read_policy(book, work) if work else Policy()
+            value = read_extension(text, policy.zone, policy.due, standing=not work)
+    what = f"{name} of {student} taken back" if value is None else f"{name} of {student}: {value}"
+    what = f"{student} excused" if value is True else what
+    summary = f"{work.label if work else 'all work'}: {what}" + (f" ({reason})" if reason else "")
+    with book.entry(summary), book.transaction():
+        write_decision(book, work, student, name, value, origin, reason)
+        if origin == "serve":
+            write_decision(book, work, student, name, None, "file")
+
+
+def give_time(
+    book: Gradebook, work: Work, attempt: Attempt, time: datetime | None, origin: Origin = "serve"
+) -> None:
+    """Say when an attempt was handed in, in place of any time that it came with."""
+    with book.entry(f"{work.label}: the time of an attempt by {attempt.owner}"):
+        text = time and time.isoformat()
+        write_decision(book, work, attempt.owner, time_field(attempt), text, origin)
+
+
+def hold(book: Gradebook, work: Work, student: str, kind: str, message: str) -> None:
+    """Make a student's work need attention until `lift` is called with the same kind."""
+    book.journal.write(work.id, "hold", student, kind, message, repeat=True)
+
+
+def lift(book: Gradebook, work: Work, student: str, kind: str) -> None:
+    """End a hold, if there is one."""
+    book.journal.write(work.id, "hold", student, kind, None)
+
+
+def rubric_items(book: Gradebook, work: Work) -> list[RubricItem]:
+    """Return the items of all the work's rubrics, oldest first."""
+    facts = book.journal.read(work.id, "rubric")
+    items = (RubricItem(int(fact.key), *json.loads(fact.text)) for fact in facts)
+    return sorted(items, key=lambda item: item.id)
+
+
+def time_field(attempt: Attempt) -> str:
+    return f"time of {attempt.id}"
+
+
+def write_decision(
+    book: Gradebook,
+    work: Work | None,
+    student: str,
+    name: str,
+    value: Any,
+    origin: Origin,
+    reason: str = "",
+) -> None:
+    """Store a decision that has been checked."""
+    stored = None if value is None else [value, reason]
+    key, repeat = f"{origin}: {name}", origin == "lms" and value is not None
+    book.journal.write(work.id if work else 0, "decision", student, key, stored, repeat=repeat)
+
+
+def _decided(
+    book: Gradebook, work: int, only: Collection[str] | None
+) -> dict[str, dict[str, Decided]]:
+    found: dict[str, dict[str, Decided]] = defaultdict(dict)
+    facts = book.journal.read(work, "decision", only)
+    for fact in sorted(facts, key=lambda fact: (not fact.key.startswith("lms"), fact.id)):
+        origin: Any
+        origin, _, name = fact.key.partition(": ")
+        value, reason = json.loads(fact.text)
+        found[fact.student][name] = Decided(value, origin, reason)
+    return dict(found)
