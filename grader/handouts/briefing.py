@@ -3,10 +3,8 @@
 import textwrap
 from typing import Any
 
-import numpy as np
-
 from ..judging.suites import Suite
-from ..judging.wording import show
+from ..judging.wording import as_code, imports_for, show
 from ..phrases import counted
 from ..tasks import Task, Variant, Written
 
@@ -31,6 +29,13 @@ def demands(task: Task) -> str:
             f"- **Speed** ({counted(shares['timing'], 'point')}): at most {timing.limit:g} "
             f"times the reference's CPU time on large inputs: {_ended(timing.case.sentence)}"
         )
+    if task.parts:
+        worth = (f"{name} ({counted(points, 'point')})" for name, points in task.parts.items())
+        lines.append(f"- **Each part earns its own points:** {', '.join(worth)}.")
+    if task.exact_shape:
+        lines.append("- **Shape:** the result must have exactly the shape that is asked for.")
+    if task.ordered:
+        lines.append("- **Order:** the order of the rows counts.")
     if task.forbid:
         lines.append(f"- **Not allowed:** {', '.join(f'`{name}`' for name in task.forbid)}.")
     return "\n".join(lines)
@@ -54,6 +59,7 @@ def _example(task: Task, public: Suite) -> str:
     about = f": {_ended(task.example_case.sentence)}" if task.example_case.function.__doc__ else "."
     names = public.parameters[: len(case.inputs)]
     lines = [_assigned(name, value) for name, value in zip(names, case.inputs, strict=False)]
+    lines[:0] = [line for line in imports_for("\n".join(lines)) if "numpy" not in line]
     driver = task.driver_part
     if driver is None:
         lines.append(f"{task.name}({', '.join(names)})")
@@ -66,25 +72,7 @@ def _example(task: Task, public: Suite) -> str:
 
 
 def _assigned(name: str, value: Any) -> str:
-    return f"{name} = " + _literal(value).replace("\n", "\n" + " " * len(f"{name} = "))
-
-
-def _literal(value: Any) -> str:
-    """Return code that makes `value`, to all its digits, so that the example can be pasted."""
-    if isinstance(value, np.ndarray):
-        rows = map(_literal, value.tolist()) if value.ndim > 1 else None
-        inner = "[" + ",\n          ".join(rows) + "]" if rows else _literal(value.tolist())
-        return f"np.array({inner})"
-    if isinstance(value, list | tuple):
-        items = [_literal(item) for item in value]
-        stacked = any("\n" in item for item in items)
-        inner = ",\n".join(items).replace("\n", "\n ") if stacked else ", ".join(items)
-        return f"[{inner}]" if isinstance(value, list) else f"({inner}{',' * (len(items) == 1)})"
-    value = value.item() if isinstance(value, np.generic) else value
-    not_finite = isinstance(value, float) and not np.isfinite(value)
-    return (
-        repr(value).replace("nan", "np.nan").replace("inf", "np.inf") if not_finite else repr(value)
-    )
+    return f"{name} = " + as_code(value).replace("\n", "\n" + " " * len(f"{name} = "))
 
 
 def _ended(sentence: str) -> str:

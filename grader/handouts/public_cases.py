@@ -45,14 +45,16 @@ def _shape_only(task: Task, suite: Suite) -> Suite:
         )
         for case in suite.cases
     )
-    return replace(suite, cases=cases, measure=None)
+    return replace(suite, cases=cases, measure=None, part_shares={})
 
 
 def _shape_of(value: Any) -> Expectation:
     if isinstance(value, tuple):
         return Parts(tuple(map(_shape_of, value)))
-    array = as_numbers(value)
-    if array is None or np.isnan(array).any():
+    array = (
+        as_numbers(value, complex) if isinstance(value, np.ndarray | list | float | int) else None
+    )
+    if array is None or np.isnan(array).any() or array.imag.any():
         return Anything()
     return Between(np.full(array.shape, -np.inf), np.inf)
 

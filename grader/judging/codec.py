@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from .. import limits
+from .values import KINDS, kind_of
 
 _LENGTH = struct.Struct("<I")
 _DTYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8", "c": "<c16"}
@@ -27,14 +28,15 @@ def encode(value: Any) -> bytes:
     buffers: list[bytes] = []
 
     def describe(item: Any) -> Any:
+        if isinstance(item, np.generic):
+            item = item.item()
+        if item is None or isinstance(item, float | str) or _is_small_integer(item):
+            return item
         if isinstance(item, np.ndarray):
             buffers.append(item.astype(_DTYPES[item.dtype.kind], copy=False).tobytes())
             return ["array", item.dtype.kind, *item.shape]
-        if isinstance(item, dict):
-            return ["dict", *(describe(part) for pair in item.items() for part in pair)]
-        if isinstance(item, list | tuple):
-            return ["list" if isinstance(item, list) else "tuple", *map(describe, item)]
-        return item.item() if isinstance(item, np.generic) else item
+        kind = kind_of(item)
+        return [type(kind).__name__, *map(describe, kind.pack(item))]
 
     header = json.dumps(describe(value), separators=(",", ":")).encode()
     return b"".join([_LENGTH.pack(len(header)), header, *buffers])
@@ -49,7 +51,7 @@ def decode(data: bytes | bytearray) -> Any:
         if isinstance(item, dict) or depth > _DEPTH:
             raise ValueError("not a plain value")
         if not isinstance(item, list):
-            if isinstance(item, int) and abs(item) >= 1 << 64:
+            if isinstance(item, int) and not _is_small_integer(item):
                 raise ValueError("an integer out of range")
             return item
         tag, *rest = item
@@ -60,10 +62,7 @@ def decode(data: bytes | bytearray) -> Any:
             array = np.frombuffer(data, _DTYPES[kind], math.prod(shape), offset)
             offset += array.nbytes
             return array.reshape(shape)
-        parts = [build(part, depth + 1) for part in rest]
-        if tag == "dict":
-            return dict(zip(parts[::2], parts[1::2], strict=True))
-        return {"list": list, "tuple": tuple}[tag](parts)
+        return KINDS[tag].unpack([build(part, depth + 1) for part in rest])
 
     try:
         offset = _LENGTH.size + _LENGTH.unpack_from(data)[0]
@@ -73,3 +72,7 @@ def decode(data: bytes | bytearray) -> Any:
     if offset != len(data):
         raise Garbled("the message's length does not match its contents")
     return value
+
+
+def _is_small_integer(item: Any) -> bool:
+    return isinstance(item, int) and abs(item) < 1 << 64

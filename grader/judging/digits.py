@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from .expectations import Close, Expectation, Parts
+from .expectations import Close, Expectation, Parts, Whole
 from .faults import Fault
-from .shapes import as_shape
+from .shapes import as_numbers
 from .suites import HardSuite
 
 ALL_DIGITS = 16.0  # what float64 holds
@@ -31,13 +31,15 @@ def _digits(truth: Expectation, got: Any, entrywise: bool) -> float:
             return 0.0
         pairs = zip(truth.parts, values, strict=True)
         return min(_digits(part, value, entrywise) for part, value in pairs)
+    if isinstance(truth, Whole):  # a planted truth, which the answer nears in floats
+        truth = Close(as_numbers(truth.value))
     if not isinstance(truth, Close):
         return ALL_DIGITS if truth.accepts(got) else 0.0
-    array = as_shape(got, truth.shape)
+    array = truth.read(got)
     if array is None:
         return 0.0
-    size = np.abs(truth.value)
+    size = np.abs(truth.centre)
     scale = size if entrywise else size.max()
     with np.errstate(all="ignore"):
-        error = float(np.max(np.abs(array - truth.value) / np.where(scale > 0, scale, 1)))
+        error = float(np.max(np.abs(array - truth.centre) / np.where(scale > 0, scale, 1)))
     return -math.log10(max(error, 10**-ALL_DIGITS)) if error < 1 else 0.0

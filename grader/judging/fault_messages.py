@@ -42,7 +42,11 @@ def describe(fault: Fault, target: Target) -> tuple[str, str]:
         ),
         "opaque": (
             f"it returned {value}, which is not a plain value.",
-            "Return numbers, arrays, or lists or tuples of them.",
+            "Return numbers, text, arrays or tables, or collections of them.",
+        ),
+        "unconverted": (
+            f"it returned {value}, which numgrade failed to read.",
+            "That is not your fault, and your instructor will look at it.",
         ),
         "oversized": (
             f"it returned a value that is too large: over {limits.VALUE_BYTES // limits.MB} MB, "

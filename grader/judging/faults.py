@@ -14,6 +14,7 @@ FaultKind = Literal[
     "exit",
     "prompt",
     "opaque",  # the returned value is not a plain one
+    "unconverted",  # our own code failed as it copied the returned value
     "oversized",
     "time",
     "asleep",
@@ -38,6 +39,7 @@ class Fault:
     name: str = ""
     text: str = ""
     frames: tuple[Frame, ...] = ()
+    classes: tuple[str, ...] = ()  # the names of the error's class and of those above it
 
 
 class Interruption(BaseException):
@@ -82,7 +84,8 @@ def fault_from(error: BaseException) -> Fault:
         text = str(error)[:500]
     except Exception:  # the student's own `__str__`
         text = ""
-    return Fault(known[0] if known else "raised", type(error).__name__[:100], text, frames)
+    classes = tuple(cls.__name__[:100] for cls in type(error).__mro__[:20])
+    return Fault(known[0] if known else "raised", classes[0], text, frames, classes)
 
 
 def _own_frames(traceback: TracebackType | None) -> tuple[Frame, ...]:

@@ -1,14 +1,15 @@
 """A task's drawn inputs and accepted answers: all that judging needs, with no course behind it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from .calls import Inputs, Shipped, Target
-from .expectations import Expectation
+from .expectations import Expectation, Raises
 from .faults import Fault
+from .values import without_labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +23,21 @@ class DrawnCase:
     output: Any
 
 
+@dataclass(frozen=True)
+class Credit:
+    """The fraction of the points for correctness that a run earns, and what to say of it."""
+
+    fraction: float
+    sentence: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Suite:
-    """The correctness cases of one task, for one variant and one seed."""
+    """The correctness cases of one task, for one variant and one seed.
+
+    `case_shares` holds the fraction of the points for each case that has its own. The other cases
+    earn the rest together. `part_shares` divides the points among the parts of the result.
+    """
 
     target: Target
     parameters: tuple[str, ...]
@@ -32,6 +45,8 @@ class Suite:
     measure: Shipped | None = None
     measure_about: str = ""
     seed: int = 0  # for the random numbers that an answer draws
+    case_shares: dict[str, float] = field(default_factory=dict)
+    part_shares: dict[str, float] = field(default_factory=dict)
 
     @property
     def inputs(self) -> list[Inputs]:
@@ -44,6 +59,31 @@ class Suite:
 
     def accepts(self, case: DrawnCase, outcome: Any) -> bool:
         return satisfies(case.expected, self.measure, outcome, case.inputs)
+
+    def credit(self, outcomes: Sequence[Any]) -> Credit:
+        """Return what `outcomes` earn. A part earns only where it is right on every draw."""
+        parts = self.part_shares or {"": 1.0}
+        groups = {**self.case_shares, "": 1 - sum(self.case_shares.values())}
+        lost = set()
+        for i in self.failures(outcomes):
+            case = self.cases[i]
+            right = self._right_parts(case, outcomes[i]) if i < len(outcomes) else set()
+            lost |= {(case.name if case.name in groups else "", p) for p in parts.keys() - right}
+        kept = [(g, p) for g in groups for p in parts if (g, p) not in lost]
+        fraction = round(sum(groups[group] * parts[part] for group, part in kept), 12)
+        if not lost or not fraction:
+            return Credit(fraction)
+        about = {case.name: case.about.rstrip(".") for case in self.cases} | {"": "the other cases"}
+        wrong_parts = [part for part in parts if part and any(p == part for _, p in lost)]
+        wrong_cases = [about[group] for group in groups if any(g == group for g, _ in lost)]
+        where = f" for {', '.join(wrong_parts)}" * bool(wrong_parts)
+        where += f" on {'; '.join(wrong_cases)}" * bool(self.case_shares)
+        return Credit(fraction, f"Points are lost only{where}.")
+
+    def _right_parts(self, case: DrawnCase, outcome: Any) -> set[str]:
+        value = measured(self.measure, outcome, case.inputs)
+        right = [] if isinstance(value, Fault) else case.expected.right_parts(value)
+        return {name for name, is_right in zip(self.part_shares, right, strict=False) if is_right}
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,13 +119,15 @@ def measured(measure: Shipped | None, outcome: Any, inputs: Inputs) -> Any:
         return outcome
     try:
         with np.errstate(all="ignore"):
-            return measure(outcome, *inputs)
+            return measure(without_labels(outcome), *inputs)
     except Exception as error:
         # The measure is known to work on the solution's output, so this value is at fault.
         return Fault("opaque", type(error).__name__, str(error))
 
 
 def satisfies(expected: Expectation, measure: Shipped | None, outcome: Any, inputs: Inputs) -> bool:
-    """Return whether `outcome` is a value that `expected` accepts."""
+    """Return whether `expected` accepts `outcome`, which is a value or a `Fault`."""
+    if isinstance(expected, Raises):
+        return expected.accepts(outcome)
     value = measured(measure, outcome, inputs)
     return not isinstance(value, Fault) and expected.accepts(value)

@@ -1,83 +1,150 @@
-"""Plain values: None, numbers, strings, numeric arrays, and lists, tuples and dicts of them."""
+"""Plain values: copies of what an answer returns, which hold data and no code.
 
-import numbers
-from collections.abc import Iterable, Mapping, Set
-from decimal import Decimal
-from typing import Any
+Everything that depends on the type of a value is asked of its `ValueKind`. To add a kind, add a
+module to `kinds/`.
+"""
 
-import numpy as np
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from .. import limits
-from .faults import NotPlain
+from .faults import NotPlain, fault_from
+
+if TYPE_CHECKING:
+    from .expectations import Expectation, Strictness
 
 # What one Python object counts towards the size limit: about what it takes in memory.
 _ITEM_BYTES = 32
+
+
+class ValueKind:
+    """How one kind of value is copied, sent, compared and shown.
+
+    A subclass registers itself. This base class serves the values that no subclass holds, which
+    can be shown and cannot be judged.
+    """
+
+    types: tuple[type, ...] = ()
+    # Where several kinds hold a type, as when a DataFrame is also iterable, the lowest wins.
+    generality = 0
+    noun = "an object"
+
+    def __init_subclass__(cls) -> None:
+        KINDS[cls.__name__] = cls()
+
+    def holds(self, cls: type) -> bool:
+        """Return whether values of this type are of this kind, before or after they are copied."""
+        return issubclass(cls, self.types)
+
+    def copy(self, value: Any, flattener: Flattener) -> Any:
+        """Return `value` as a plain value, which may be of another kind."""
+        raise NotPlain("opaque", type(value).__name__[:100])
+
+    def pack(self, value: Any) -> Iterable[Any]:
+        """Return the simpler plain values as which a plain value is sent."""
+        raise TypeError(f"a {type(value).__name__} is not a plain value")
+
+    def unpack(self, parts: list[Any]) -> Any:
+        """Undo `pack`. A student's code may have made `parts`: raise ValueError if they are bad."""
+        raise ValueError("not a plain value")
+
+    def expect(self, value: Any, strictness: Strictness) -> Expectation:
+        """Return what accepts the answers that are as good as this plain value."""
+        raise TypeError(f"a {type(value).__name__} cannot be judged")
+
+    def without_labels(self, value: Any) -> Any:
+        """Return a plain value with an array in place of each table."""
+        return value
+
+    def show(self, value: Any) -> str:
+        """Return the value as a student would like to read it."""
+        return repr(value)
+
+    def describe(self, value: Any) -> str:
+        """Return what sort of thing a plain value is, without its contents."""
+        return self.noun
+
+    def code(self, value: Any) -> str:
+        """Return an expression that makes an input again, to all its digits."""
+        raise TypeError(f"a {type(value).__name__} cannot be written as code")
+
+
+KINDS: dict[str, ValueKind] = {}
+
+
+def kind_of(value: Any) -> ValueKind:
+    """Return the kind that holds `value`."""
+    return _kind_of_type(type(value))  # type: ignore[arg-type]
+
+
+@functools.lru_cache(maxsize=1024)
+def _kind_of_type(cls: type) -> ValueKind:
+    holders = (kind for kind in KINDS.values() if kind.holds(cls))
+    return min(holders, key=lambda kind: kind.generality, default=ValueKind())
+
+
+def inherits(cls: type, library: str, *names: str) -> bool:
+    """Return whether `cls` is one of a library's classes, without importing that library."""
+    return any(
+        base.__name__ in names and str(base.__module__).partition(".")[0] == library
+        for base in cls.__mro__
+    )
+
+
+def without_labels(value: Any) -> Any:
+    """Return a plain value with an array in place of each table."""
+    return kind_of(value).without_labels(value)
 
 
 class Flattener:
     """Copies returned values into plain ones, within one size limit for them all.
 
     A copy has no methods of the student's, so nothing in it can claim to equal everything,
-    and a later call cannot change it.
+    and a later call cannot change it. Instances of `keep` are left as they are.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, keep: tuple[type, ...] = ()) -> None:
+        self._keep = keep
         self._room = limits.VALUE_BYTES
+        self._depth = 0
+        self._answers_error: Exception | None = None
 
-    def plain(self, value: Any, depth: int = 0) -> Any:
+    def plain(self, value: Any) -> Any:
         """Return `value` as a plain value, or raise `NotPlain`."""
-        self._spend(_ITEM_BYTES)
-        if depth > limits.VALUE_DEPTH:
+        self.spend(_ITEM_BYTES)
+        if type(value) is float or isinstance(value, self._keep):
+            return value
+        if self._depth > limits.VALUE_DEPTH:
             raise NotPlain("oversized")
-        if isinstance(value, np.ndarray):
-            return self._array(value, depth)
-        if value is None:
-            return None
-        if isinstance(value, float | bool | np.bool_):
-            return float(value) if isinstance(value, float) else bool(value)
-        if isinstance(value, numbers.Number | Decimal):
-            return _number(value)
-        if isinstance(value, str):
-            self._spend(len(value))
-            return str.__str__(value)
-        if isinstance(value, tuple):
-            return tuple(self.plain(item, depth + 1) for item in value)
-        if isinstance(value, Mapping):
-            pairs = [self.plain(pair, depth) for pair in value.items()]
-            if not all(key is None or isinstance(key, str | int | float) for key, _ in pairs):
-                raise NotPlain("opaque", "dict with compound keys")
-            return dict(pairs)
-        if hasattr(value, "__array__"):  # such as pandas' objects
-            return self._array(np.asarray(value), depth)
-        if hasattr(value, "toarray"):  # scipy's sparse matrices
-            return self._array(np.asarray(value.toarray()), depth)
-        if isinstance(value, Iterable) and not isinstance(value, Set | bytes | type):
-            return [self.plain(item, depth + 1) for item in value]
-        raise NotPlain("opaque", type(value).__name__[:100])
+        self._depth += 1
+        try:
+            return kind_of(value).copy(value, self)
+        except (NotPlain, MemoryError, RecursionError):
+            raise
+        except Exception as error:
+            if error is self._answers_error or fault_from(error).frames:
+                raise
+            raise NotPlain("unconverted", type(value).__name__[:100]) from error
+        finally:
+            self._depth -= 1
 
-    def _array(self, array: np.ndarray, depth: int) -> Any:
-        self._spend(array.size * 8)
-        kind = array.dtype.kind
-        if kind not in "biufc":
-            return self.plain(array.tolist(), depth + 1)
-        if type(array) is not np.ndarray and hasattr(array, "filled"):  # a masked array
-            array, kind = np.ma.filled(array.astype(float), np.nan), "f"
-        if kind == "c" and not array.imag.any():
-            array, kind = array.real, "f"
-        dtype = {"b": np.bool_, "f": np.float64, "c": np.complex128}.get(kind, np.int64)
-        return np.array(array, dtype=dtype, order="C")
+    def each(self, values: Iterable[Any]) -> list[Any]:
+        """Return a plain copy of each of `values`."""
+        return [self.plain(value) for value in self._produced(values)]
 
-    def _spend(self, size: int) -> None:
+    def spend(self, size: int) -> None:
+        """Count `size` bytes towards the limit, before they are copied."""
         self._room -= size
         if self._room < 0:
             raise NotPlain("oversized")
 
-
-def _number(value: Any) -> Any:
-    if isinstance(value, numbers.Integral) and abs(int(value)) < 1 << 63:
-        return int(value)
-    try:
-        number = complex(value)
-    except OverflowError:
-        return float("inf") if value > 0 else float("-inf")
-    return np.array(number) if number.imag else number.real
+    def _produced(self, values: Iterable[Any]) -> Iterator[Any]:
+        """Yield `values`. An error in a lazy one, such as `map(int, words)`, is the answer's."""
+        try:
+            yield from values
+        except Exception as error:
+            self._answers_error = error
+            raise

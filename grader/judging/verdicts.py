@@ -33,6 +33,7 @@ class Finding:
     mistake: str | None = None
     convention: dict[str, str] | None = None
     fingerprint: str | None = None
+    credit: float = 0.0  # the fraction of its points that a failed check earns all the same
 
 
 PASSED = Finding(Check("correctness", "passed", "Right on every case."))
@@ -62,6 +63,10 @@ def failed_correctness(
 
     `public` is the same answer's run on public inputs, in a process that has seen no others.
     """
+    for outcome in run.outcomes:
+        if isinstance(outcome, Fault) and outcome.kind == "unconverted":
+            check = hidden_fault_check("correctness", outcome, suite.target, locate)
+            return Finding(replace(check, outcome="error"))
     failures = suite.failures(run.outcomes)
     first = len(run.outcomes) - 1 if run.fatal else min(failures[0], len(run.outcomes) - 1)
     case, outcome = suite.cases[min(first, len(suite.cases) - 1)], run.outcomes[first]
@@ -69,8 +74,10 @@ def failed_correctness(
     mistake, convention = diagnose(suite, suspects, run.outcomes)
     hints = [suspect.hint for suspect in (mistake, convention) if suspect]
     detail = f"Fails {len(failures)} of {len(suite.cases)} hidden draws. On {case.name}, "
+    credit = suite.credit(run.outcomes)
     check = replace(
         check,
+        message=f"{check.message} {credit.sentence}".rstrip(),
         hint=" ".join(hints) or check.hint,
         detail=detail + objection(suite, case, outcome) + _inputs_text(suite, case),
     )
@@ -81,6 +88,7 @@ def failed_correctness(
         named.name if named else None,
         convention.convention if convention else None,
         fingerprint(run.outcomes) if has_values and not run.fatal else None,
+        credit.fraction,
     )
 
 
@@ -133,7 +141,8 @@ def task_result(
         made.get(kind) or Check(kind, "skipped", "Checked once the answer is correct.")
         for kind in kinds
     )
-    earned = round(float(sum(shares[c.kind] for c in checks if c.outcome == "passed")), 6)
+    passed = sum(shares[c.kind] for c in checks if c.outcome == "passed")
+    earned = round(float(passed + finding.credit * shares["correctness"]), 6)
     return TaskResult(
         name,
         None if any(check.outcome == "error" for check in checks) else earned,
@@ -222,7 +231,9 @@ def _unseen(suite: Suite, case: DrawnCase, outcome: Any, locate: Locate) -> Chec
     if isinstance(outcome, Fault):
         return hidden_fault_check("correctness", outcome, target, locate)
     if target.variable:
-        return Check("correctness", "failed", f"{target.name}: this is not the expected value.")
+        clue = "" if suite.measure else case.expected.clue(outcome)
+        message = f"{target.name}: {clue or 'this is not the expected value.'}"
+        return Check("correctness", "failed", message)
     message = (
         f"{target.name}: fails on {_as_phrase(case.about)}. It is right on the public inputs of "
         "that kind, so try more of your own."

@@ -1,50 +1,58 @@
 """Putting values, and the difference between two arrays, into words. Nothing here guesses."""
 
+import ast
+import itertools
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
-from .shapes import as_numbers
+from .values import kind_of
 
 _SHOWN_CHARACTERS = 1200
+_SHOWN_ITEMS = 40
+CODE_NAMES = {
+    "datetime": "import datetime",
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+    "torch": "import torch",
+}
 
 
 def show(value: Any) -> str:
-    """Return a plain value as a student would type it, shortened if it is long."""
-    if isinstance(value, np.ndarray) and value.size:
-        formatter: Any = {"float_kind": _show_float}
-        text = np.array2string(value, 88, separator=", ", threshold=80, formatter=formatter)
-    elif isinstance(value, list | tuple | np.ndarray):
-        items = [show(item) for item in value[:40]] + ["..."] * (len(value) > 40)
-        inner = (",\n " if any("\n" in item for item in items) else ", ").join(items)
-        text = f"({inner})" if isinstance(value, tuple) else f"[{inner}]"
-    elif isinstance(value, dict):
-        pairs = list(value.items())[:40]
-        text = "{" + ", ".join(f"{key!r}: {show(item)}" for key, item in pairs) + "}"
-    elif isinstance(value, np.generic):
-        text = show(value.item())
-    else:
-        text = _show_float(value) if isinstance(value, float) else repr(value)
+    """Return a value as a student would type it, shortened if it is long."""
+    text = kind_of(value).show(value)
     return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + " ..."
 
 
-def _show_float(number: float) -> str:
-    return repr(float(f"{number:.6g}"))
+def show_items(items: Iterable[Any], how: Callable[[Any], str] = show) -> str:
+    """Return the first items of a collection, with commas between them."""
+    first = list(itertools.islice(items, _SHOWN_ITEMS + 1))
+    texts = [how(item) for item in first[:_SHOWN_ITEMS]] + ["..."] * (len(first) > _SHOWN_ITEMS)
+    return (",\n " if any("\n" in text for text in texts) else ", ").join(texts)
 
 
-def kind_of(value: Any) -> str:
-    """Return what sort of thing `value` is, as in "got shape (3, 3)"."""
-    if value is None:
-        return "None"
-    if isinstance(value, tuple):
-        return f"a tuple of {len(value)}"
-    if (array := as_numbers(value)) is not None:
-        return shape_words(array.shape)
-    if isinstance(value, np.ndarray):
-        return "complex numbers"
-    if isinstance(value, list):
-        return "a list that is not an array of numbers"
-    return "a string" if isinstance(value, str) else "a dict"
+def as_code(value: Any) -> str:
+    """Return an expression that makes an input again. It may use the names in `CODE_NAMES`."""
+    return kind_of(value).code(value)
+
+
+def imports_for(code: str) -> list[str]:
+    """Return the import statements that the expressions of `as_code` in `code` need."""
+    names = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+    return [statement for name, statement in CODE_NAMES.items() if name in names]
+
+
+def from_code(code: str) -> Any:
+    """Undo `as_code`. This runs `code`, which must therefore come from the course."""
+    namespace: dict[str, Any] = {}
+    exec("\n".join(imports_for(code)), namespace)
+    return eval(code, namespace)
+
+
+def sort_of(value: Any) -> str:
+    """Return what sort of thing a plain value is, as in "got shape (3, 3)"."""
+    return kind_of(value).describe(value)
 
 
 def shape_words(shape: tuple[int, ...]) -> str:
@@ -55,7 +63,7 @@ def shape_words(shape: tuple[int, ...]) -> str:
 def wrong_kind(wanted: str, got: Any) -> str:
     """Return the sentence for a value that is not even the right sort of thing."""
     advice = " Does every path through the function end in a return?" if got is None else ""
-    return f"expected {wanted}, got {kind_of(got)}.{advice}"
+    return f"expected {wanted}, got {sort_of(got)}.{advice}"
 
 
 def entry_words(index: tuple[int, ...]) -> str:

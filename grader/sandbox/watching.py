@@ -181,9 +181,11 @@ def _as_outcome(pair: Any) -> Any:
     match pair:
         case tuple((False, value)):
             return value
-        case tuple((True, tuple((str(kind), str(name), str(text), tuple(frames))))):
+        case tuple((True, tuple((str(kind), str(name), str(text), tuple(frames), tuple(classes))))):
             lines = all(type(f) is tuple and list(map(type, f)) == [int, int] for f in frames)
             # Only this side may say that the child crashed, since those words are shown as ours.
             if lines and kind in get_args(FaultKind) and kind != "crash":
-                return Fault(kind, printable(name[:100]), printable(text[:500]), frames[:5])  # type: ignore[arg-type]
+                name, text = printable(name[:100]), printable(text[:500])
+                classes = tuple(cls for cls in classes if isinstance(cls, str))
+                return Fault(kind, name, text, frames[:5], classes)  # type: ignore[arg-type]
     return _INTERFERED

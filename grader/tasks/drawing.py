@@ -5,7 +5,7 @@ The seed is the course's secret for hidden cases, and `PUBLIC` for those that st
 
 import copy
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
@@ -14,13 +14,14 @@ import numpy as np
 
 from ..errors import CourseError
 from ..judging.calls import Inputs, Timer, call_all, separate, steady
-from ..judging.expectations import Expectation, expectation
-from ..judging.faults import Fault
-from ..judging.shapes import as_numbers
+from ..judging.expectations import AnyOf, Expectation, Raises, Strictness, expectation
+from ..judging.faults import Fault, NotPlain, fault_from
+from ..judging.shapes import as_numbers, as_parts
 from ..judging.suites import DrawnCase, HardSuite, KnownMistake, Suite, satisfies
-from ..judging.values import Flattener
+from ..judging.values import Flattener, without_labels
 from .blame import authors_fault, place_of
 from .options import Variant, bind, variants_of
+from .ordering import RowOrder
 from .task import Function, Part, Task
 
 PUBLIC = "public"
@@ -61,7 +62,11 @@ def draw_suite(task: Task, variant: Variant, seed: str) -> Suite:
         for draw in range(case.draws):
             inputs = draw_inputs(task, variant, case, seed, draw)
             cases.append(drawn_case(task, variant, case, inputs))
-    return _suite(task, variant, cases, seed)
+    with authors_fault(task.solution):
+        case_shares = task.case_shares(variant)
+    part_shares = {name: points / task.points for name, points in task.parts.items()}
+    suite = _suite(task, variant, cases, seed)
+    return replace(suite, case_shares=case_shares, part_shares=part_shares)
 
 
 def draw_hard_suite(task: Task, variant: Variant, seed: str) -> HardSuite:
@@ -101,14 +106,25 @@ def drawn_case(
     """Return `inputs` with the solution's output and what the judge accepts."""
     variant, solution = task.own(variant), solution or task.solution
     driver, measure = task.shipped(task.driver_part, variant), task.measure_part
-    with authors_fault(case.function), steady(0):
+
+    def solve() -> Any:
         answer, own = bind(solution, variant), copy.deepcopy(inputs)
-        output = Flattener().plain(driver(answer, *own) if driver else answer(*own))
-        judged = bind(measure.function, variant)(output, *inputs) if measure else output
-        if task.judge_function:
-            expected = _judged_by(task, task.judge_function, variant, inputs)
-        else:
-            expected = expectation(judged, task.rtol, task.atol)
+        with steady(0):
+            return _plain(driver(answer, *own) if driver else answer(*own), task)
+
+    if case.raises:
+        return _raising_case(task, case, Raises(case.raises), inputs, solve)
+    with authors_fault(case.function), steady(0):
+        if measure and task.exact_shape:
+            raise ValueError(f"{task.name} has a measure, which must check the shape itself")
+        judged = output = solve()
+        if measure:
+            judged = bind(measure.function, variant)(without_labels(output), *inputs)
+        ranking = RowOrder(solve, task.ordered).ranking
+        wanted = (
+            _judges_value(task.judge_function, variant, inputs) if task.judge_function else judged
+        )
+        expected = expectation(_in_parts(task, wanted), _strictness(task, ranking))
     if _only_nan(judged):
         raise CourseError(
             f"{place_of(case.function)}: on the case {case.name}, {task.name}'s solution gives NaN"
@@ -146,22 +162,25 @@ def known_mistake(
     outputs: list[Expectation | Fault | None] = [None] * len(suite.cases)
     if mistake.like:
         with authors_fault(mistake.like):
-            outputs[:] = [
-                _judged_by(task, mistake.like, variant, inputs) for inputs in suite.inputs
-            ]
+            values = (_judges_value(mistake.like, variant, inputs) for inputs in suite.inputs)
+            outputs[:] = [expectation(value, _strictness(task)) for value in values]
         return KnownMistake(mistake.name, mistake.sentence, tuple(outputs), suite.measure)
     outcomes = outcomes or run(task, mistake.function, variant, suite.inputs, suite.seed, timer)
     for i in suite.failures(outcomes):
         outcome = outcomes[min(i, len(outcomes) - 1)]
         with authors_fault(mistake.function):
             is_fault = isinstance(outcome, Fault)
-            outputs[i] = outcome if is_fault else expectation(outcome, task.rtol, task.atol)
+            outputs[i] = outcome if is_fault else _like(task, outcome, suite.cases[i])
     return KnownMistake(mistake.name, mistake.sentence, tuple(outputs))
 
 
 def _convention(task: Task, variant: Variant, suite: Suite, other: Variant) -> KnownMistake | None:
     try:
-        cases = [drawn_case(task, other, Part(task.solution), inputs) for inputs in suite.inputs]
+        parts = {case.name: case for case in task.cases}
+        cases = [
+            drawn_case(task, other, parts.get(case.name, Part(task.solution)), case.inputs)
+            for case in suite.cases
+        ]
     except CourseError:  # these inputs make no sense under that convention
         return None
     if all(
@@ -202,8 +221,61 @@ def _draw(task: Task, variant: Variant, case: Part, seed: str, draw: int) -> Any
         return bind(case.function, task.own(variant))(rng)
 
 
-def _judged_by(task: Task, judge: Function, variant: Variant, inputs: Inputs) -> Expectation:
-    return expectation(bind(judge, variant)(*copy.deepcopy(inputs)), task.rtol, task.atol)
+def _judges_value(judge: Function, variant: Variant, inputs: Inputs) -> Any:
+    return bind(judge, variant)(*copy.deepcopy(inputs))
+
+
+def _strictness(task: Task, ranking: Callable[[Any], Any] | None = None) -> Strictness:
+    return Strictness(task.rtol, task.atol, task.exact_shape, ranking)
+
+
+def _like(task: Task, outcome: Any, case: DrawnCase) -> Expectation:
+    """Return what accepts the outcomes that are wrong in the way that `outcome` is."""
+    like = expectation(outcome, _strictness(task))
+    if isinstance(case.output, Raises) or not like.accepts(case.output):
+        return like
+    # Only the order of its rows is wrong.
+    return expectation(outcome, _strictness(task, RowOrder(lambda: None, ordered=True).ranking))
+
+
+def _plain(output: Any, task: Task) -> Any:
+    try:
+        return Flattener().plain(output)
+    except NotPlain as error:
+        what = f"a {error.name}, which cannot be judged" if error.name else "too large a value"
+        raise TypeError(f"{task.name}'s solution returns {what}. Reduce it in a driver") from error
+
+
+def _raising_case(
+    task: Task, case: Part, expected: Raises, inputs: Inputs, solve: Callable[[], Any]
+) -> DrawnCase:
+    try:
+        solve()
+        instead = "returns a value"
+    except Exception as error:
+        if expected.accepts(fault_from(error)):
+            return DrawnCase(case.name, case.sentence, inputs, expected, expected)
+        instead = f"raises {type(error).__name__}"
+    raise CourseError(
+        f"{place_of(case.function)}: the case {case.name} must raise {expected.name}, but "
+        f"{task.name}'s solution {instead}"
+    )
+
+
+def _in_parts(task: Task, value: Any) -> Any:
+    """Return `value` as the tuple or the dict of the parts that have points, if any have."""
+    if not task.parts:
+        return value
+    if isinstance(value, AnyOf):
+        return AnyOf([_in_parts(task, choice) for choice in value.choices])
+    if isinstance(value, dict) and value.keys() == task.parts.keys():
+        return {name: value[name] for name in task.parts}
+    if (parts := as_parts(value, len(task.parts))) is None:
+        raise ValueError(
+            f"{task.name} has points for {', '.join(task.parts)}, so its result must be a tuple of "
+            f"{len(task.parts)} values, or a dict with those keys"
+        )
+    return tuple(parts)
 
 
 def _as_inputs(drawn: Any) -> Inputs:

@@ -1,8 +1,9 @@
 """A task: one function, class or variable for the student to write, described as code."""
 
 import inspect
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, overload
 
 from .. import limits
@@ -26,14 +27,19 @@ class Part:
     when: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the variants it is for
     draws: int = 1
     like: Function | None = None
+    points: float | None = None
+    raises: str | None = None  # the name of the error that a case's inputs must raise
+    given_name: str | None = None
+    given_sentence: str | None = None
 
     @property
     def name(self) -> str:
-        return self.function.__name__
+        return self.given_name or self.function.__name__
 
     @property
     def sentence(self) -> str:
-        return " ".join((self.function.__doc__ or self.name.replace("_", " ")).split())
+        text = self.given_sentence or self.function.__doc__ or self.name.replace("_", " ")
+        return " ".join(text.split())
 
     def applies(self, variant: Variant) -> bool:
         return all(variant[name] in values for name, values in self.when.items())
@@ -67,6 +73,10 @@ class Task:
     With `variable`, the student sets a variable, and `solution()` computes its value.
     `seconds` is the CPU time for all the cases of one check. `forbid` holds dotted names of
     library functions or modules. `starter` replaces the stub made from the solution's signature.
+
+    `parts` gives points to each of several returned values, by name. `exact_shape` refuses a column
+    for a vector. `ordered` says whether the order of a table's rows counts; by default it does if
+    the solution sorts them by their values.
     """
 
     def __init__(
@@ -74,10 +84,13 @@ class Task:
         solution: Function,
         *,
         name: str | None = None,
-        points: float = 1,
+        points: float | None = None,
+        parts: Mapping[str, float] | None = None,
         options: Iterable[Option] = (),
         rtol: float = RTOL,
         atol: float = ATOL,
+        exact_shape: bool = False,
+        ordered: bool | None = None,
         forbid: Iterable[str] = (),
         seconds: float = limits.TASK_SECONDS,
         variable: bool = False,
@@ -85,11 +98,21 @@ class Task:
     ) -> None:
         self.solution = solution
         self.name = name or solution.__name__
+        self.parts = dict(parts or {})
+        if points is None:
+            points = sum(self.parts.values()) if self.parts else 1
         if not self.name.isidentifier() or not points > 0:
             raise ValueError(f"the task {self.name!r} needs a Python name and points above 0")
         self.points = float(points)
+        if self.parts and not (
+            math.isclose(sum(self.parts.values()), points) and min(self.parts.values()) > 0
+        ):
+            raise ValueError(
+                f"the parts of {self.name} need points above 0 that add up to its own {points:g}"
+            )
         self.options = tuple(options)
         self.rtol, self.atol = rtol, atol
+        self.exact_shape, self.ordered = exact_shape, ordered
         self.forbid = (forbid,) if isinstance(forbid, str) else tuple(forbid)
         self.seconds = seconds
         self.variable = variable
@@ -108,25 +131,57 @@ class Task:
         self.timing_check: Timing | None = None
         self._sources: dict[Function, str] = {}
 
-    @overload
-    def case(self, function: F) -> F: ...
-    @overload
-    def case(self, *, draws: int = ..., when: Any = ...) -> Callable[[F], F]: ...
-    def case(self, function: Any = None, *, draws: int = 2, when: Any = None) -> Any:
-        """Add a function from a random generator to a tuple of inputs."""
-        return self._add(self.cases, function, when, draws=draws)
+    def case(
+        self,
+        function: Function | None = None,
+        *,
+        draws: int = 2,
+        when: Any = None,
+        points: float | None = None,
+        raises: type[BaseException] | None = None,
+        name: str | None = None,
+        about: str | None = None,
+    ) -> Any:
+        """Add a function from a random generator to a tuple of inputs.
 
-    @overload
-    def mistake(self, function: F) -> F: ...
-    @overload
-    def mistake(self, *, when: Any = ..., like: Function | None = ...) -> Callable[[F], F]: ...
-    def mistake(self, function: Any = None, *, when: Any = None, like: Any = None) -> Any:
+        With `points`, the case earns that much of the task's points by itself. With `raises`, an
+        answer must raise that error. `name` and `about` replace the function's name and docstring.
+        """
+        if points is not None and not 0 < points <= self.points:
+            raise ValueError(
+                f"a case of {self.name} can have over 0 and up to {self.points:g} points"
+            )
+        if raises and not (isinstance(raises, type) and issubclass(raises, Exception)):
+            raise TypeError(f"`raises` takes a class such as ValueError, not {raises!r}")
+        return self._add(
+            self.cases,
+            function,
+            when,
+            draws=draws,
+            points=points,
+            raises=raises.__name__ if raises else None,
+            given_name=name,
+            given_sentence=about,
+        )
+
+    def mistake(
+        self,
+        function: Function | None = None,
+        *,
+        when: Any = None,
+        like: Function | None = None,
+        name: str | None = None,
+        hint: str | None = None,
+    ) -> Any:
         """Add a wrong implementation, whose docstring is the hint.
 
         It is recognised by its outputs. Where those depend on ties or on chance, `like` is a
-        judge that accepts whatever this mistake may give.
+        judge that accepts whatever this mistake may give. `name` and `hint` replace the function's
+        name and docstring, for mistakes that come from a table.
         """
-        return self._add(self.mistakes, function, when, like=like)
+        return self._add(
+            self.mistakes, function, when, like=like, given_name=name, given_sentence=hint
+        )
 
     @overload
     def alternative(self, function: F) -> F: ...
@@ -231,6 +286,18 @@ class Task:
         points = {kind: round(self.points * c.share, 6) for kind, c in extras.items() if c}
         return {"correctness": round(self.points - sum(points.values()), 6), **points}
 
+    def case_shares(self, variant: Variant) -> dict[str, float]:
+        """Return the fraction of the points for each case that has points of its own."""
+        cases = [case for case in self.cases if case.applies(variant)]
+        shares = {case.name: case.points / self.points for case in cases if case.points}
+        left, has_others = round(1 - sum(shares.values()), 9), len(shares) < len(cases)
+        if shares and (left <= 0 if has_others else left != 0):
+            raise ValueError(
+                f"the cases of {self.name} have {self.points * (1 - left):g} of its "
+                f"{self.points:g} points. They must add up, or leave some for cases without points"
+            )
+        return shares
+
     def own(self, variant: Variant | None = None) -> dict[str, str]:
         """Return this task's part of `variant`. Options that it leaves out are plain."""
         own = {
@@ -256,9 +323,12 @@ class Task:
         self._check_values(when)
 
         def add(function: F) -> F:
-            if any(part.name == function.__name__ for part in parts):
-                raise ValueError(f"{self.name} already has a {function.__name__!r} of this kind")
-            parts.append(Part(function, when, **settings))
+            part = Part(function, when, **settings)
+            if part.name == "<lambda>":
+                part = _numbered(part, parts)
+            if any(other.name == part.name for other in parts):
+                raise ValueError(f"{self.name} already has a {part.name!r} of this kind")
+            parts.append(part)
             return function
 
         return add(function) if function else add
@@ -277,3 +347,11 @@ class Task:
             raise ValueError(
                 f"accuracy and timing may carry at most {EXTRA_SHARE:.0%} of {self.name}'s points"
             )
+
+
+def _numbered(part: Part, earlier: Sequence[Part]) -> Part:
+    """Name a lambda by its place among the lambdas. The name of a case seeds its inputs."""
+    number = 1 + sum(other.name.startswith("<lambda") for other in earlier)
+    name = f"<lambda {number}>" if number > 1 else "<lambda>"
+    sentence = part.given_sentence or f"the inputs of case {len(earlier) + 1}"
+    return replace(part, given_name=name, given_sentence=sentence)

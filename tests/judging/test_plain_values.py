@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
@@ -20,19 +21,38 @@ from grader.judging.faults import NotPlain
 from grader.judging.values import Flattener
 from grader.judging.wording import show
 
-SCALARS = (
-    st.none() | st.booleans() | st.integers(-(2**62), 2**62) | st.floats() | st.text(max_size=5)
+KEYS = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.integers(2**64, 2**1100)
+    | st.text(max_size=5)
+    | st.binary(max_size=2)
+    | st.dates()
+    | st.datetimes().map(lambda when: when.replace(fold=0))
+    | st.timedeltas()
 )
+SCALARS = KEYS | st.floats() | st.complex_numbers() | st.frozensets(st.integers(0, 7), max_size=3)
+TABLES = st.sampled_from(
+    [
+        pd.Series([1.5, 2.0], index=["a", "b"]),
+        pd.Series([[1], {"a": np.ones(2)}]),
+        pd.DataFrame({"a": ["x", None], "b": [1, 2]}),
+        pd.DataFrame({"b": [np.nan, 2], "a": [np.ones(2), "x"]}),
+        pd.DataFrame(index=[0, 1]),
+        pd.DataFrame(),
+    ]
+).map(lambda table: Flattener().plain(table))
 ARRAYS = arrays.arrays(
     st.sampled_from([bool, np.int64, float, complex]),
     arrays.array_shapes(min_dims=0, min_side=0, max_side=3),
 )
 PLAIN = st.recursive(
-    SCALARS | ARRAYS,
+    SCALARS | ARRAYS | TABLES,
     lambda inner: (
         st.lists(inner, max_size=3)
         | st.lists(inner, max_size=3).map(tuple)
-        | st.dictionaries(st.text(max_size=2), inner, max_size=2)
+        | st.dictionaries(KEYS | st.tuples(KEYS, KEYS), inner, max_size=2)
     ),
     max_leaves=8,
 )
@@ -47,6 +67,15 @@ EXPECTATIONS = [
         "a",
         None,
         [],
+        3,
+        10**400,
+        [True, False],
+        1j,
+        {1, 2.5},
+        date(2020, 1, 1),
+        pd.Series([1, 2]),
+        pd.Series([1.5, 3.0], index=["a", "b"]),
+        pd.DataFrame({"a": ["x", "y"], "b": [1, 2]}),
         AnyOf([None, (0, Between(0, 1))]),
         EachIn([[1, 2], [3]]),
     )
@@ -86,7 +115,11 @@ def test_any_plain_value_gets_a_verdict_in_words(value):
         b'["array","f",4294967295,4294967295]',
         b'["array","O",1]',
         b'{"a":1}',
-        b'["list",' * 99 + b"1" + b"]" * 99,
+        b'["Dict",["List"],1]',
+        b'["Frame",3,["Tuple","a"],["Tuple",["List",1]],true,0]',
+        b'["Frame",["Tuple",1,2],["Tuple","a"],["Tuple",["List",1]],true]',
+        b'["Date","datetime","yesterday"]',
+        b'["List",' * 99 + b"1" + b"]" * 99,
     ],
 )
 def test_a_forged_message_is_refused(header):

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...judging.calls import Inputs, Target, call_all
-from ...judging.expectations import expectation
+from ...judging.expectations import Strictness, expectation
 from ...judging.faults import Fault
 from ...judging.shapes import as_numbers
 from ...timers import interrupt_after
@@ -58,7 +58,9 @@ class Trial:
         return output
 
     def agree(self, first: Any, second: Any, margin: float = 1) -> bool:
-        return expectation(first, self.rtol / margin, self.atol / margin).accepts(second)
+        return expectation(first, Strictness(self.rtol / margin, self.atol / margin)).accepts(
+            second
+        )
 
     def same_on(self, inputs: Inputs, other: Inputs) -> bool:
         """Return whether the outputs agree. Inputs that the solution refuses do not."""

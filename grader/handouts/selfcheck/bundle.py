@@ -3,14 +3,14 @@
 import hashlib
 import zipfile
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from ...course.variants.stamps import Stamp, folded
 from ...errors import UsageError, unknown
-from ...judging import expectations
 from ...judging.calls import Shipped, Target
+from ...judging.expectations import Expectation
 from ...judging.faults import Fault
 from ...judging.suites import DrawnCase, HardSuite, KnownMistake, Suite
 from ...loading.rules import Rules
@@ -77,11 +77,7 @@ _CLASSES = {
     for cls in (
         *(Kit, ClassList, Index, Stamp, Rules, Race, Sketch),
         *(Suite, HardSuite, DrawnCase, KnownMistake, Target, Shipped, Fault),
-        *(
-            cls
-            for cls in vars(expectations).values()
-            if isinstance(cls, type) and is_dataclass(cls)
-        ),
+        *Expectation.classes(),
     )
 }
 

@@ -1,15 +1,16 @@
 """Frozen dataclasses of plain values, as bytes that any version of Python and numpy can read."""
 
 import zlib
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
 
 from ...judging import codec
+from ...judging.wording import as_code, from_code
 
-_OBJECT, _ARRAY = "\0object", "\0array"
+_OBJECT, _ARRAY, _CODE = "\0object", "\0array", "\0code"
 
 
 def pack(value: Any, classes: Mapping[str, type]) -> bytes:
@@ -18,7 +19,7 @@ def pack(value: Any, classes: Mapping[str, type]) -> bytes:
     places: dict[tuple[Any, ...], int] = {}
 
     def plain(item: Any) -> Any:
-        if isinstance(item, np.ndarray):
+        if isinstance(item, np.ndarray) and item.dtype.kind in "biufc":
             key = item.dtype.str, item.shape, item.tobytes()
             if places.setdefault(key, len(arrays)) == len(arrays):
                 arrays.append(item)
@@ -30,11 +31,12 @@ def pack(value: Any, classes: Mapping[str, type]) -> bytes:
             return {key: plain(part) for key, part in item.items()}
         if isinstance(item, tuple):
             return tuple(map(plain, item))
-        if isinstance(item, list | Set | range):
+        if isinstance(item, list):
             return list(map(plain, item))
-        if item is None or isinstance(item, str | int | float | np.number | np.bool_):
+        is_simple = item is None or isinstance(item, str | int | float | np.bool_)
+        if is_simple or is_dataclass(item):  # the plain form of a kind of value
             return item
-        raise TypeError(f"a {type(item).__name__} is not a plain value, so it cannot be handed out")
+        return _CODE, as_code(item)  # such as a set, a date, or an input that is a DataFrame
 
     return zlib.compress(codec.encode((plain(value), arrays)))
 
@@ -50,6 +52,8 @@ def unpack(packed: bytes, classes: Mapping[str, type]) -> Any:
             return item
         if item[:1] == (_ARRAY,):
             return arrays[item[1]].copy()
+        if item[:1] == (_CODE,):
+            return from_code(item[1])
         if item[:1] == (_OBJECT,):
             return classes[item[1]](*map(build, item[2:]))
         return type(item)(map(build, item))
