@@ -76,8 +76,7 @@ def roster(data: bytes) -> None:
 def responses(data: bytes) -> None:
     text = data.decode(errors="replace")
     with suppress(typed.Unclear):
-        assert not math.isnan(typed.read_number(text))
-        typed.other_reading(text)
+        assert all(map(math.isfinite, typed.read_number(text)))
     with suppress(typed.Unclear):
         assert set(typed.read_letters(text, 4)) <= set(range(4))
 

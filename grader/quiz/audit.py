@@ -49,7 +49,10 @@ def audit_question(course: Course, name: str, draws: int = DRAWS) -> list[str]:
 
 
 def _sameness(question: Question, items: Sequence[Item]) -> list[str]:
-    keys = [[a for part in item.parts for a in part.answers if a.right] for item in items]
+    keys = [
+        [a for part in item.parts for field in part.fields for a in field.answers if a.right]
+        for item in items
+    ]
     is_computed = any(key.value is not None or _ARRAY.fullmatch(key.text) for key in keys[0])
     variants = len(
         {(item.asked, *sorted(k.text for k in own)) for item, own in zip(items, keys, strict=True)}

@@ -3,18 +3,18 @@
 import itertools
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from ..course import Course
 from ..errors import CourseError, NumgradeError
 from ..gradebook.roster import Student
 from ..tasks.drawing import stable_number
-from .builds import Build, Paper, Variant, make_code
+from .builds import Build, Paper, QuizVariant, make_code
 from .drawing import Dealer
 from .formats.typesetting import Typesetter, check_markup
 from .items import Item
 from .questions import Question
 from .quizzes import Quiz, Slot
+from .systems import QuizSystem
 
 _REPEATS = 12  # draws in a row that bring nothing new, after which a question has no more to give
 
@@ -36,17 +36,19 @@ class Deck:
                 pools.append((slot.points, self._pool(names, count, True)))
         return pools
 
-    def pools(self, medium: str, count: int) -> Build:
+    def pools(self, system: QuizSystem, count: int) -> Build:
         """Return up to `count` variants of each question, from which an LMS draws."""
-        pools = [(slot, self._pool(slot.questions, count, False)) for slot in self.quiz.slots]
-        if medium == "canvas":
-            pools = [group for pool in pools for group in _single_parts(*pool)]
+        pools = [
+            group
+            for slot in self.quiz.slots
+            for group in system.regroup(slot, self._pool(slot.questions, count, False))
+        ]
         variants = [
             self._variant(index, slot, item)
             for index, (slot, pool) in enumerate(pools)
             for item in pool
         ]
-        return self._build(medium, [slot for slot, _ in pools], variants, [])
+        return self._build(system.name, [slot for slot, _ in pools], variants, [])
 
     def papers(self, readers: Sequence[Student] | int) -> Build:
         """Return a paper for each student, or so many papers. None depends on who else gets one."""
@@ -90,13 +92,13 @@ class Deck:
             raise CourseError(f"{place}: the parts differ from draw to draw")
         return item
 
-    def _variant(self, index: int, slot: Slot, item: Item) -> Variant:
-        content = json.dumps({**item.to_json(), "seed": ""})
+    def _variant(self, index: int, slot: Slot, item: Item) -> QuizVariant:
+        content = json.dumps({**item.to_json(), "seed": "", "plots": list(item.plots)})
         code = make_code("V", self._secret, self.quiz.name, index, slot.points, content)
-        return Variant(code, index, slot.points, item)
+        return QuizVariant(code, index, slot.points, item)
 
     def _build(
-        self, medium: str, slots: Sequence[Slot], variants: list[Variant], papers: list[Paper]
+        self, medium: str, slots: Sequence[Slot], variants: list[QuizVariant], papers: list[Paper]
     ) -> Build:
         quiz, by_code = self.quiz, {variant.code: variant for variant in variants}
         clash = any(by_code[variant.code].item != variant.item for variant in variants)
@@ -110,18 +112,3 @@ class Deck:
 
 def _shape(item: Item) -> tuple[int, ...]:
     return tuple(part.weight for part in item.parts)
-
-
-def _single_parts(slot: Slot, pool: list[Item]) -> list[tuple[Slot, list[Item]]]:
-    """Split a pool into pools of items with one part, which together are worth the same."""
-
-    def alone(place: int) -> list[Item]:
-        return [replace(item, parts=(item.parts[place],)) for item in pool if item.parts[place:]]
-
-    shapes = {_shape(item) for item in pool}
-    if len(shapes) > 1:  # the questions' parts do not line up, so a student gets any one part
-        return [(slot, [item for i in range(max(map(len, shapes))) for item in alone(i)])]
-    # Canvas keeps points to two decimals. The last part takes up what rounding leaves.
-    shares = [round(share, 2) for share in pool[0].shares(slot.points)[:-1]]
-    shares.append(round(slot.points - sum(shares), 6))
-    return [(replace(slot, points=share), alone(i)) for i, share in enumerate(shares)]

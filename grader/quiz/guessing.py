@@ -26,6 +26,12 @@ Rule = Callable[[Part], float]  # the share of a part's marks that the rule earn
 
 def winning_rules(parts: Sequence[Part], stem_varies: bool) -> list[str]:
     """Return a sentence for each blind rule that does too well on these draws of one part."""
+    if parts[0].blanks:  # each blank is judged as a question of its own
+        if parts[0].kind in ("matching", "ordering"):
+            return []  # their choices are shuffled, and are the same for every blank
+        parts = [blank for part in parts for blank in part.blanks]
+    if parts[0].kind == "text":
+        return []
     chance = fmean(map(_chance, parts))
     bar = chance + MARGIN
     bar += _STANDARD_ERRORS * math.sqrt(bar * (1 - bar) / len(parts))

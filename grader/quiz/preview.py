@@ -7,6 +7,7 @@ from .drawing import draw
 from .formats.typesetting import PAGE, check_markup
 from .formats.typst_text import PAPER
 from .items import LETTERS, Item, Part
+from .pictures import picture_bytes
 from .questions import Question
 
 
@@ -18,9 +19,9 @@ def preview(course: Course, name: str, draws: int, seed: str, keys: bool, plots:
         with question.template.blamed():
             check_markup(item, PAGE, PAPER)
         text = f"# {name}, draw {index + 1}\n\n{_text(item, keys)}"
-        for plot, svg in item.plots.items():
+        for plot, content in item.plots.items():
             if plot in text:
-                write_atomically(plots / plot, svg.encode())
+                write_atomically(plots / plot, picture_bytes(plot, content))
                 text = text.replace(plot, (plots / plot).as_posix())
         texts.append(text)
     return "\n\n".join(texts)
@@ -30,8 +31,25 @@ def _text(item: Item, keys: bool) -> str:
     blocks = [item.stem]
     for part in item.parts:
         blocks += [f"({part.label}) " * bool(part.label) + part.prompt, part.instruction]
-        blocks.append("\n".join(_answers(part, keys)))
+        lines = _blanks(part, keys) if part.blanks else _answers(part, keys)
+        blocks.append("\n".join(lines))
     return "\n\n".join(filter(None, [*blocks, f"## Solution\n\n{item.solution}" * keys]))
+
+
+def _blanks(part: Part, keys: bool) -> list[str]:
+    lines = []
+    for number, blank in enumerate(part.blanks, 1):
+        if part.kind in ("gaps", "array"):
+            lines += [f"  {number}.", *(f"  {line}" for line in _answers(blank, keys))]
+        else:
+            hint = max(answer.hint for answer in blank.answers)
+            lines += [
+                f"  {number}. {blank.prompt or '____'}",
+                *[f"     > {hint}"] * bool(keys and hint),
+            ]
+    if part.kind in ("matching", "ordering"):
+        lines += _answers(part.blanks[0], False)
+    return lines + [f"  Key: {part.key}"] * keys
 
 
 def _answers(part: Part, keys: bool) -> list[str]:

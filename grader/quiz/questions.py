@@ -2,41 +2,48 @@
 
 import builtins
 import math
+import os
 import re
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 
 from ..course import Course
 from ..course.markup import Template
 from ..errors import CourseError, UsageError, unknown
-from .authoring import answers, showing
-from .authoring import mistakes as slips
+from .authoring import answers, blanks, mistakes, showing
 from .authoring.chance import Chance, Rejected, require
 from .authoring.plots import Plot
 from .drafts import Draft, stand_in
+from .pictures import read_picture
 
 FOLDER = "quizzes/questions"
 LONGEST_NAME = 80
 NAME = re.compile(rf"[A-Za-z0-9][A-Za-z0-9_-]{{0,{LONGEST_NAME - 1}}}")
 NAME_RULE = f"use at most {LONGEST_NAME} letters, digits, _ and -, and begin with a letter or digit"
 
+ASKS: tuple[Callable[..., answers.Ask], ...] = (
+    *(answers.number, answers.single, answers.multiple, answers.true_false, answers.short_text),
+    *(blanks.matching, blanks.ordering, blanks.gap, blanks.array),
+)
+
 _SETUP = re.compile(r"(\s*(?:<!--.*?-->\s*)?```python[ \t]*\n)(.*?)^```[ \t]*$", re.S | re.M)
-_CALL = re.compile(rf"\b(?:{'|'.join(ask.__name__ for ask in answers.ASKS)})\(")
+_CALL = re.compile(rf"(?<![\w.])(?:{'|'.join(ask.__name__ for ask in ASKS)})\(")
 _BUILTINS = "abs all any bool enumerate float int len list max min range round sorted sum tuple zip"
 _NAMES = {
     **{name: getattr(builtins, name) for name in _BUILTINS.split()},
     **showing.FUNCTIONS,
-    **{ask.__name__: ask for ask in answers.ASKS},
+    **{ask.__name__: ask for ask in ASKS},
     "np": np,
     "math": math,
     "Plot": Plot,
     "require": require,
-    "wrong": slips.wrong,
-    "apart": slips.apart,
+    "wrong": mistakes.wrong,
+    "apart": mistakes.apart,
 }
 
 
@@ -59,6 +66,8 @@ class Question:
     def __init__(self, course: Course, name: str) -> None:
         self.name, self.file = name, f"{FOLDER}/{name}.md"
         path = question_path(course, name)
+        self._folder, self._root = path.parent, course.root
+        self._pictures: dict[str, tuple[str, str]] = {}
         if not path.is_file():
             raise UsageError(unknown("question", name, question_names(course)))
         try:
@@ -79,7 +88,7 @@ class Question:
             filters=showing.FILTERS,
             finalize=stand_in,
         )
-        tasks = slips.Tasks(course)
+        tasks = mistakes.Tasks(course)
         self._names = {**_NAMES, "solve": tasks.solve, "mistakes": tasks.mistakes}
         self._names["reference"] = course.module("reference")
 
@@ -90,7 +99,19 @@ class Question:
         names = {**self._names, "rng": rng, **{draw.__name__: draw for draw in draws}, **replaced}
         with self._blamed():
             exec(self._code, names)
-        return Draft(self.name, self.template, names, chance, self.place_of_part)
+        return Draft(self, names, chance)
+
+    def picture(self, link: str) -> tuple[str, str] | None:
+        """Return the name and content of the picture file at `link`, if the course has it."""
+        if link not in self._pictures:
+            path = self._folder / unquote(re.sub(r'^<|>?(\s+".*")?$', "", link))
+            if not os.path.isfile(path) or not path.resolve().is_relative_to(self._root.resolve()):
+                return None
+            try:
+                self._pictures[link] = read_picture(path)
+            except ValueError as error:
+                raise CourseError(f"{self.template.place_of(link)}: {error}") from error
+        return self._pictures[link]
 
     def place_of_part(self, index: int) -> str:
         """Return "file:line" for the call that asks for a part."""

@@ -12,6 +12,7 @@ from ..gradebook.tabular import Dialect, header_key, read_table, table_bytes
 from ..quiz.marking import Analysis
 from .pages import render
 from .plots import histogram
+from .quizzes import shown_question
 from .summary import Answer, Summary
 
 
@@ -37,6 +38,7 @@ def class_page(
         work=work,
         summary=summary,
         overtaken=overtaken,
+        shown_question=shown_question,
         analysis=analysis if analysis and analysis.students else None,
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,

@@ -1,18 +1,20 @@
 """A quiz's questions as one student had them, for their page."""
 
 import functools
+import itertools
 from dataclasses import dataclass
 
 from markupsafe import Markup
 
 from ..gradebook import Grade, Gradebook, Work
-from ..quiz.formats.typesetting import PAGE, joined, page_block
-from ..quiz.items import LETTERS, Item
-from ..quiz.marking import Keys, Verdict, load_keys, marked_variants
+from ..quiz.formats.typesetting import PAGE, filled, laid_out, page_block, with_plots
+from ..quiz.items import LETTERS, Item, Part
+from ..quiz.marking import Keys, MarkedPart, load_keys, marked_variants
+from ..quiz.pictures import data_address
 
 
 @dataclass(frozen=True)
-class Choice:
+class ShownChoice:
     letter: str
     text: Markup
     right: bool
@@ -21,20 +23,20 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Reply:
+class ShownPart:
     """One part: what it asked, and what became of the response."""
 
     prompt: Markup
-    verdict: Verdict
-    choices: list[Choice]
-    hints: list[Markup]  # of a wrong number
+    verdict: MarkedPart
+    choices: list[ShownChoice]
+    hints: list[Markup]  # of whatever is not among `choices`
 
 
 @dataclass(frozen=True)
 class Asked:
     code: str
     stem: Markup
-    replies: list[Reply]
+    replies: list[ShownPart]
     solution: Markup
     corrected: bool
 
@@ -65,21 +67,53 @@ def questions_of(book: Gradebook, work: Work, grade: Grade) -> dict[str, list[As
     }
 
 
-def _reply(verdict: Verdict, item: Item) -> Reply:
-    part, prompt = verdict.part, _block(joined(verdict.part), item)
-    if part.kind == "number":
-        return Reply(prompt, verdict, [], [_line(slip.hint) for slip in verdict.slips if slip.hint])
+def shown_question(item: Item, part: Part) -> Markup:
+    """Return one part as it was asked, with its stem and its choices, for the class report."""
+    numbers = [f"<b>({number + 1})</b>" for number in range(len(part.blanks))]
+    markup = page_block(item.stem, item) + _prompt(part, item, numbers)
+    for field in part.fields if part.kind in ("single", "multiple", "gaps") else ():
+        lettered = zip(LETTERS, field.answers, strict=False)
+        markup += (
+            f"<p>{'<br>'.join(f'({letter}) {PAGE.line(a.text)}' for letter, a in lettered)}</p>"
+        )
+    return Markup(markup)
+
+
+def _prompt(part: Part, item: Item, blanks: list[str]) -> str:
+    markup = filled(laid_out(part, PAGE), blanks)
+    return with_plots(markup, lambda name: data_address(name, item.plots[name]))
+
+
+def _filled_in(part: Part, blank: Part, marked: MarkedPart | None) -> Markup:
+    """Return what a student put in a blank, and what belongs there if that differs."""
+    given, key = marked.response if marked and not marked.blank else "–", blank.key
+    if part.kind == "gaps":
+        given = marked.matched[0].text if marked and marked.matched else given
+        key = " or ".join(answer.text for answer in blank.answers if answer.right)
+    if marked and marked.share:
+        return Markup('<b class="passed">✓ {}</b>').format(given)
+    return Markup('<b class="failed">✗ {}</b> <span class="soft">(right: {})</span>').format(
+        given, key
+    )
+
+
+def _reply(verdict: MarkedPart, item: Item) -> ShownPart:
+    part = verdict.part
+    marked = itertools.zip_longest(part.blanks, verdict.blanks)
+    prompt = Markup(_prompt(part, item, [_filled_in(part, blank, own) for blank, own in marked]))
+    if part.kind not in ("single", "multiple", "true_false"):
+        return ShownPart(prompt, verdict, [], list(map(_line, verdict.hints)))
     choices = [
-        Choice(
+        ShownChoice(
             f"({letter})" * (part.kind != "true_false"),
             _line(answer.text),
             answer.right,
             answer in verdict.matched,
-            _line(answer.hint * (answer in verdict.slips or answer in verdict.omissions)),
+            _line(answer.hint * (answer in verdict.mistakes or answer in verdict.omissions)),
         )
         for letter, answer in zip(LETTERS, part.answers, strict=False)
     ]
-    return Reply(prompt, verdict, choices, [])
+    return ShownPart(prompt, verdict, choices, [])
 
 
 def _block(text: str, item: Item) -> Markup:

@@ -2,6 +2,8 @@
 
 from grader.course import Course
 from grader.course.creation import create_course
+from grader.integrations.quiz_formats import quiz_systems
+from grader.quiz import building
 
 TASKS = '''
 import numpy as np
@@ -19,7 +21,7 @@ def not_divided(x):
 
 @task.mistake
 def harmless(x):
-    """This slip never shows here."""
+    """This mistake never shows here."""
     return x.mean()
 
 @task.mistake
@@ -50,11 +52,11 @@ a, b = integers(10, 99, 2)
 ```
 What is ${{ a }} + {{ b }}$?
 
-{% set slips = [] %}
+{% set wrongs = [] %}
 {% for d in [-3, -2, -1, 1, 2, 3] %}
-{% do slips.append(wrong(a + b + d, "Off by " ~ d)) %}
+{% do wrongs.append(wrong(a + b + d, "Off by " ~ d)) %}
 {% endfor %}
-{{ single(a + b, slips, decimals=0) }}
+{{ single(a + b, wrongs, decimals=0) }}
 
 ## Solution
 Add.
@@ -120,6 +122,11 @@ def make_course(folder):
         write_question(course, text, name)
     (root / "quizzes/sums.toml").write_text(QUIZ)
     return course
+
+
+def build_quiz(course, quiz, medium, *settings, **named):
+    """Build a quiz in the format that `--format` calls `medium`."""
+    return building.build_quiz(course, quiz, quiz_systems().get(medium, medium), *settings, **named)
 
 
 def write_question(course, text, name="q"):

@@ -9,9 +9,9 @@ import pytest
 
 from grader.errors import NumgradeError, UsageError
 from grader.gradebook.roster import Roster, Student
-from grader.quiz.building import MOST_VARIANTS, build_quiz
+from grader.quiz.building import MOST_VARIANTS
 from grader.quiz.builds import load_builds, variants_by_code
-from tests.quiz.samples import QUESTIONS, question, write_question
+from tests.quiz.samples import QUESTIONS, build_quiz, question, write_question
 
 NAME = '=Zoë "#panic()" ] $x$ \\'
 
@@ -105,7 +105,7 @@ def test_typed_responses_are_never_overwritten(sums):
     assert sheet.read_bytes() == typed and len(load_builds(sums, "less")) == 2
 
 
-@pytest.mark.parametrize(("edit", "cause"), [({"format": 2}, "Upgrade"), ({"slots": 1}, "backup")])
+@pytest.mark.parametrize(("edit", "cause"), [({"format": 3}, "Upgrade"), ({"slots": 1}, "backup")])
 def test_a_newer_or_damaged_record_is_refused_untouched(sums, edit, cause):
     build_quiz(sums, "less", "moodle", 1)
     path = load_builds(sums, "less")[0].path

@@ -8,9 +8,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from grader.quiz.building import build_quiz
 from grader.quiz.builds import load_builds
-from tests.quiz.samples import make_course
+from tests.quiz.samples import build_quiz, make_course
 
 VARIANT_CODE = re.compile(r"V-[2-9A-HJKMNP-Z]{8}")
 FRACTIONS = (
@@ -45,7 +44,9 @@ def test_moodle_gets_the_key_first_then_wrong_numbers_then_a_catch_all(moodle):
     for question, item in moodle("numerical"):
         key, *wrong, other = question.findall("answer")
         assert float(key.findtext("text")) == item.parts[0].answers[0].value
-        assert (key.get("fraction"), key.findtext("tolerance")) == ("100", "0.01")
+        is_exact = float(key.findtext("text")).is_integer()
+        assert key.get("fraction") == "100"
+        assert key.findtext("tolerance") == ("0.005" if is_exact else "0.01")
         assert wrong[0].findtext("feedback/text") == "Divide by the count."
         assert {answer.get("fraction") for answer in [*wrong, other]} == {"0"}
         assert other.findtext("text") == "*"
@@ -92,7 +93,7 @@ def test_braces_in_a_cloze_question_drop_no_answer(moodle):
         assert [gap[:2] for gap in gaps] == [("2", "NUMERICAL"), ("1", "MULTICHOICE_V")]
         assert not any("\\" in gap[2] for gap in gaps)
         numbers, choices = ([re.split("(?<!&)#", a) for a in gap[2].split("~")] for gap in gaps)
-        assert numbers[0] == [f"={item.parts[0].answers[0].value:g}:0.001"]
+        assert numbers[0] == [f"={item.parts[0].answers[0].value:g}:0.0005"]
         assert decoded(numbers[1][1]) == r"Not \(\{\frac{a}{1}\} < b\) ~ & #1."
         right = [decoded(choice[0]) for choice in choices if choice[0].startswith("=")]
         assert len(choices) == 2

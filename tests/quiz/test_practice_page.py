@@ -5,9 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from grader.quiz.building import build_quiz
 from grader.quiz.marking.typed import read_number
-from tests.quiz.samples import make_course
+from tests.quiz.samples import build_quiz, make_course
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +60,7 @@ def test_a_number_is_read_as_people_write_it_and_a_slip_gets_its_hint(page):
 
 def test_percentages_and_mixed_numbers_are_read_as_marking_reads_them(page):
     for typed in ("50%", "12,5 %", "1 1/2", "-1 1/2", "−2 3 / 4", "1½", "-½", "x = ¾", "1/2%"):
-        assert page.evaluate("text => readNumber(text).value", typed) == read_number(typed)
+        assert page.evaluate("text => readNumber(text).value", typed) == read_number(typed)[0]
     form = card(page, 1)
     mean = sum(numbers_in(form.locator(".prompt"))) / 3
     assert answer(form, f"{100 * mean:.1f}%") == "Right."

@@ -26,7 +26,7 @@ def test_a_sound_question_passes(sums, name):
         (A, "{{ a % 9 }} {{ single([a % 9, 1], (0, 2), (0, 3)) }}", "too few distinct"),
         (A, r"$\frac{{ a }}$ {{ number(a) }}", "broken formula"),
         (A, "{{ a }} {{ number(a, wrong(-1, '$\\\\nosuch$')) }}", "broken formula"),
-        (A, "{{ a }} ![x](x.png) {{ number(a) }}", "must be a Plot"),
+        (A, "{{ a }} ![x](x.png) {{ number(a) }}", "no picture file x.png"),
         (A, "{{ a }} {{ number(a) if a % 2 else true_false(true) }}", "parts differ"),
         (A, "{{ a }} {{ number(max(a, 99)) }}", "always answering 99"),
         (A, "{{ a }} {{ number(a / 9999) }}", "always answering 0.01"),

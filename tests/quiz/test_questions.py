@@ -93,7 +93,7 @@ def test_a_wrong_choice_cancels_a_right_one(chosen, share):
         ("", "Text\n{{ single() }}", 5, "give a key"),
         ("", "{{ multiple() }}\n- [x] a\n- [1] b", 6, "a statement begins"),
         ("", "{{ number(1) }}\n\nIn metres.", 6, "nothing may follow"),
-        ("", "{{ number(1) }}\n{{ number(2) }}", 5, "one under each"),
+        ("", "{{ number(1) }}\n{{ number(2) }}", 5, "that under each"),
     ],
 )
 def test_an_authors_error_names_the_file_and_line(sums, setup, body, line, cause):

@@ -2,9 +2,11 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import click
 
+from ...errors import unknown
 from ..options import FILE, json_option, out_option, roster_option
 
 
@@ -18,9 +20,9 @@ def command() -> None:
 @click.option(
     "--format",
     "medium",
-    type=click.Choice(["html", "pdf", "moodle", "canvas"], case_sensitive=False),
+    metavar="FORMAT",
     required=True,
-    help="A practice page, papers to print, or a file for an LMS.",
+    help="html for a practice page, pdf for papers, or an LMS such as moodle or canvas.",
 )
 @click.option(
     "--variants", type=int, metavar="N", help="Papers, or draws of each question.  [default: 30]"
@@ -48,13 +50,17 @@ def build(
     if variants is not None and roster:
         raise click.UsageError("Give --variants or --roster, not both.")
     from ...course import Course
+    from ...integrations.quiz_formats import quiz_systems
     from ...integrations.rosters import read_roster
     from ...quiz.building import DEFAULT_VARIANTS, build_quiz
 
+    formats: dict[str, Any] = {"html": "html", "pdf": "pdf", **quiz_systems()}
+    if medium.lower() not in formats:
+        raise click.UsageError(unknown("format", medium, formats))
     course = Course.find()
     count = DEFAULT_VARIANTS if variants is None else variants
     readers = read_roster(roster) if roster else count
-    built = build_quiz(course, quiz, medium, readers, out, seed, paper)
+    built = build_quiz(course, quiz, formats[medium.lower()], readers, out, seed, paper)
     files = [f"  {os.path.relpath(path)}" for path in built.files]
     click.echo("\n".join([built.summary, *files, *built.notes]))
 
@@ -82,13 +88,21 @@ def grade(
     import json
 
     from ...course import Course
+    from ...integrations.quiz_formats import quiz_systems
     from ...integrations.rosters import read_roster
     from ...judging.text import printable
     from ...quiz.marking import analyse, mark_quiz
     from ..terminal import show_class
 
     listed = read_roster(roster) if roster else None
-    marked = mark_quiz(Course.find(), quiz, responses, roster=listed, correct=correct)
+    marked = mark_quiz(
+        Course.find(),
+        quiz,
+        responses,
+        roster=listed,
+        correct=correct,
+        systems=quiz_systems().values(),
+    )
     if as_json:
         lines = [json.dumps(grade.to_json()) for grade in marked.grades]
     else:

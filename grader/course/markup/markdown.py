@@ -2,6 +2,7 @@
 
 import functools
 import html
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -21,8 +22,17 @@ mtd { padding: .25ex .4em; }
 menclose[notation="box"] { border: 1px solid; padding: .2em; }
 """
 
+# A dollar sign and an amount that open no formula, because of what comes after them.
+PRICE = r"""\$\d[\d,.]*(?=
+    (?:[^$\n]|\n(?![ \t]*\n))*\s\$\d                          # $12 and a pad costs $3
+  | [^$\\^_={}\s]*\$\d                                        # $5-$10
+  | (?![\w]|\ ?[-+*/<>]\ )(?:[^$\n]|\n(?![ \t]*\n))*(?:\n[ \t]*\n|\Z)   # $3, and no $ follows
+  | (?!\w)[^$\\^_={}]*[^\W\d]{2}[^$\\^_={}]*[\s(]\$\S          # $3 for each $x$
+)"""
+
 Formula = Callable[[str, bool], str]  # from LaTeX, and whether it is displayed, to HTML
 
+_PRICE = re.compile(PRICE, re.VERBOSE)
 _CONVERTER = LatexToMathML(fancy_error=False)
 
 
@@ -37,7 +47,8 @@ class BrokenFormula(CourseError):
 def to_html(text: str, *, strict: bool = True) -> str:
     """Return Markdown as HTML. HTML in it stays text.
 
-    A broken formula or an unpaired `$` raises `BrokenFormula`, or without `strict` stays text.
+    A price stays text. A broken formula or another unpaired `$` raises
+    `BrokenFormula`, or without `strict` stays text.
     """
     return _parser(strict).render(text)
 
@@ -60,6 +71,7 @@ def new_parser(formula: Formula = mathml, *, strict: bool = True) -> MarkdownIt:
     """Return a parser of the dialect, for a caller that needs tokens or adds rules of its own."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     dollarmath_plugin(parser, allow_labels=False, allow_blank_lines=False, double_inline=True)
+    parser.inline.ruler.before("math_inline", "price", _keep_price)
     if strict:
         parser.inline.ruler.after("math_inline", "unpaired_dollar", _refuse_dollar)
 
@@ -80,6 +92,15 @@ def new_parser(formula: Formula = mathml, *, strict: bool = True) -> MarkdownIt:
 @functools.cache
 def _parser(strict: bool) -> MarkdownIt:
     return new_parser(strict=strict)
+
+
+def _keep_price(state: StateInline, silent: bool) -> bool:
+    if not (price := _PRICE.match(state.src, state.pos)):
+        return False
+    if not silent:
+        state.pending += price[0]
+    state.pos = price.end()
+    return True
 
 
 def _refuse_dollar(state: StateInline, _silent: bool) -> bool:

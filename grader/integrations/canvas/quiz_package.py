@@ -1,46 +1,52 @@
 """A QTI 1.2 package for Canvas's Classic Quizzes: a question group for each slot."""
 
-import io
+import hashlib
+import html
 import zipfile
+from collections.abc import Iterator
+from typing import BinaryIO
 
-from ...quiz.builds import Build, Variant
+from ...quiz.builds import Build, QuizVariant
 from ...quiz.formats import lms
 from ...quiz.formats.lms import decimal, element, leaf
-from ...quiz.formats.typesetting import LMS, with_plots
+from ...quiz.formats.typesetting import LMS, filled, with_plots
 from ...quiz.items import LETTERS, Part
+from ...quiz.pictures import picture_bytes
 
 _TYPES = {
     "number": "numerical_question",
     "single": "multiple_choice_question",
     "multiple": "multiple_answers_question",
     "true_false": "true_false_question",
+    "text": "short_answer_question",
 }
 _RESPONSE = "response1"
 _META_TYPE = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
 
 
-def canvas_zip(build: Build, identifier: str) -> bytes:
-    """Return the package to import. Canvas replaces a quiz that has the same `identifier`."""
+def write_package(build: Build, file: BinaryIO) -> None:
+    """Write the package to import. Canvas replaces a quiz whose variants are the very same."""
+    identifier = "numgrade_" + hashlib.sha256(" ".join(build.variants).encode()).hexdigest()[:10]
     quiz, meta = f"{identifier}/{identifier}.xml", f"{identifier}/assessment_meta.xml"
     plots = {
-        f"images/{name}": svg.encode()
+        f"images/{name}": content
         for variant in build.variants.values()
-        for name, svg in variant.item.plots.items()
+        for name, content in variant.item.plots.items()
         if name in variant.item.asked or name in variant.item.solution
     }
-    files = {
-        "imsmanifest.xml": _manifest(identifier, quiz, meta, list(plots)),
-        quiz: _assessment(build, identifier),
-        meta: _settings(build, identifier),
-        **plots,
-    }
-    package = io.BytesIO()
-    with zipfile.ZipFile(package, "w") as archive:
-        for name, content in files.items():  # ZipInfo has a fixed date, so that builds repeat
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o644 << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compresslevel=1)
-    return package.getvalue()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(_entry("imsmanifest.xml"), _manifest(identifier, quiz, meta, list(plots)))
+        with archive.open(_entry(quiz), "w") as questions:
+            questions.writelines(map(lms.encoded, _assessment(build, identifier)))
+        archive.writestr(_entry(meta), _settings(build, identifier))
+        for name, content in plots.items():
+            archive.writestr(_entry(name), picture_bytes(name, content))
+
+
+def _entry(name: str) -> zipfile.ZipInfo:
+    entry = zipfile.ZipInfo(name)  # which has a fixed date, so that builds repeat
+    entry.external_attr, entry.compress_type = 0o644 << 16, zipfile.ZIP_DEFLATED
+    return entry
 
 
 def _manifest(identifier: str, quiz: str, meta: str, plots: list[str]) -> bytes:
@@ -84,34 +90,54 @@ def _settings(build: Build, identifier: str) -> bytes:
     return lms.document(element("quiz", *children, identifier=identifier, xmlns=namespace))
 
 
-def _assessment(build: Build, identifier: str) -> bytes:
-    groups = []
+def _assessment(build: Build, identifier: str) -> Iterator[str]:
+    """Yield the quiz's XML a question at a time, since the whole can be very large."""
+    yield lms.XML_HEADER + '<questestinterop xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2">'
+    yield f'<assessment ident="{identifier}" title="{html.escape(build.title)}">'
+    yield _fields(cc_maxattempts="1") + '<section ident="root_section">'
     for index, slot in enumerate(build.slots):
         points = element("selection_extension", leaf("points_per_item", decimal(slot.points)))
         selection = element("selection", leaf("selection_number", 1), points)
-        items = "\n".join(_item(variant, identifier) for variant in build.pool(index))
-        ordering = element("selection_ordering", selection)
-        title, ident = f"Question {index + 1}", f"{identifier}_group{index + 1}"
-        groups.append(element("section", ordering, "\n", items, ident=ident, title=title))
-    assessment = element(
-        "assessment",
-        _fields(cc_maxattempts="1"),
-        element("section", *groups, ident="root_section"),
-        ident=identifier,
-        title=build.title,
-    )
-    namespace = "http://www.imsglobal.org/xsd/ims_qtiasiv1p2"
-    return lms.document(element("questestinterop", assessment, xmlns=namespace))
+        yield f'<section ident="{identifier}_group{index + 1}" title="Question {index + 1}">'
+        yield element("selection_ordering", selection)
+        for variant in build.pool(index):
+            yield "\n" + _item(variant, identifier)
+        yield "</section>"
+    yield "</section></assessment></questestinterop>\n"
 
 
-def _item(variant: Variant, identifier: str) -> str:
+def _item(variant: QuizVariant, identifier: str) -> str:
     (part,) = variant.item.parts
     feedback = {"general_fb": LMS.block(variant.item.solution)}
     conditions = [_showing(element("other"), "general_fb")]
-    if part.kind == "number":
-        response, right = _number(part)
-        if slips := _slips(part):
-            feedback["general_incorrect_fb"] = slips
+    if part.blanks:
+        response = _dropdowns(part, feedback, conditions)
+    else:
+        response = _one_answer(part, feedback, conditions)
+    scale = element("decvar", maxvalue="100", minvalue="0", varname="SCORE", vartype="Decimal")
+    kind = _TYPES.get(part.kind, "multiple_dropdowns_question")
+    fields = _fields(question_type=kind, points_possible=decimal(variant.points))
+    prompt = filled(lms.prompt(part), [f"[blank{i + 1}]" for i in range(len(part.blanks))])
+    return element(
+        "item",
+        element("itemmetadata", fields),
+        element("presentation", _material(lms.opening(variant) + prompt), response),
+        element("resprocessing", element("outcomes", scale), *conditions),
+        *(
+            element("itemfeedback", element("flow_mat", _material(markup)), ident=ident)
+            for ident, markup in feedback.items()
+        ),
+        ident=f"{identifier}_{variant.code}",
+        title=f"{variant.item.question} {variant.code}",
+    )
+
+
+def _one_answer(part: Part, feedback: dict[str, str], conditions: list[str]) -> str:
+    """Return the box or the choices of a part, and add its feedback and its conditions."""
+    if part.kind in ("number", "text"):
+        response, right = _number(part) if part.kind == "number" else _text(part)
+        if hints := _hints(part):
+            feedback["general_incorrect_fb"] = hints
     else:
         response, right = _choices(part)
         for ident, answer in zip(_idents(part), part.answers, strict=True):
@@ -122,20 +148,44 @@ def _item(variant: Variant, identifier: str) -> str:
     conditions.append(_condition(right, score, "No"))
     if "general_incorrect_fb" in feedback:
         conditions.append(_showing(element("other"), "general_incorrect_fb"))
-    scale = element("decvar", maxvalue="100", minvalue="0", varname="SCORE", vartype="Decimal")
-    fields = _fields(question_type=_TYPES[part.kind], points_possible=decimal(variant.points))
-    return element(
-        "item",
-        element("itemmetadata", fields),
-        element("presentation", _material(lms.opening(variant) + lms.prompt(part)), response),
-        element("resprocessing", element("outcomes", scale), *conditions),
-        *(
-            element("itemfeedback", element("flow_mat", _material(markup)), ident=ident)
-            for ident, markup in feedback.items()
-        ),
-        ident=f"{identifier}_{variant.code}",
-        title=f"{variant.item.question} {variant.code}",
-    )
+    return response
+
+
+def _dropdowns(part: Part, feedback: dict[str, str], conditions: list[str]) -> str:
+    """Return a drop-down list for each blank, and add their feedback and their conditions.
+
+    Canvas's export leaves out the blanks that were not answered, so each choice names its blank.
+    """
+    lists, scores = [], []
+    share = leaf("setvar", f"{100 / len(part.blanks):.2f}", varname="SCORE", action="Add")
+    for number, blank in enumerate(part.blanks, 1):
+        name, labels = f"blank{number}", []
+        for letter, text, answer in zip(
+            LETTERS, lms.options(part, blank), blank.answers, strict=False
+        ):
+            ident = f"choice_{number}{letter}"
+            shown = _material(f"{number} {text}", "text/plain")
+            labels.append(element("response_label", shown, ident=ident))
+            chosen = leaf("varequal", ident, respident=f"response_{name}")
+            if answer.right:
+                scores.append(element("respcondition", element("conditionvar", chosen), share))
+            elif answer.hint:
+                feedback[f"{ident}_fb"] = LMS.line(answer.hint)
+                conditions.append(_showing(chosen, f"{ident}_fb"))
+        title, choices = (
+            element("material", leaf("mattext", name)),
+            element("render_choice", *labels),
+        )
+        lists.append(element("response_lid", title, choices, ident=f"response_{name}"))
+    conditions.extend(scores)
+    return "".join(lists)
+
+
+def _text(part: Part) -> tuple[str, str]:
+    """Return the box for a word, and the words that are right."""
+    box = element("render_fib", element("response_label", ident="answer1", rshuffle="No"))
+    right = "".join(_chosen(answer.text) for answer in part.answers if answer.right)
+    return element("response_str", box, ident=_RESPONSE, rcardinality="Single"), right
 
 
 def _number(part: Part) -> tuple[str, str]:
@@ -147,10 +197,14 @@ def _number(part: Part) -> tuple[str, str]:
     return element("response_str", box, ident=_RESPONSE, rcardinality="Single"), low + high
 
 
-def _slips(part: Part) -> str:
-    """Return the hints for wrong numbers as one list, in which a student can look theirs up."""
-    slips = [f"<li><b>{a.text}</b>: {LMS.line(a.hint)}</li>" for a in part.answers[1:] if a.hint]
-    return f"<p>Is your answer one of these?</p><ul>{''.join(slips)}</ul>" * bool(slips)
+def _hints(part: Part) -> str:
+    """Return the hints for wrong answers as one list, in which a student can look theirs up."""
+    hints = "".join(
+        f"<li><b>{html.escape(answer.text)}</b>: {LMS.line(answer.hint)}</li>"
+        for answer in part.answers
+        if answer.hint
+    )
+    return f"<p>Is your answer one of these?</p><ul>{hints}</ul>" if hints else ""
 
 
 def _choices(part: Part) -> tuple[str, str]:

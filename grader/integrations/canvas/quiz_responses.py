@@ -5,15 +5,23 @@ from dataclasses import replace
 
 from ...gradebook.roster import Student
 from ...gradebook.tabular import Row, Table
-from ...quiz.builds import Variant
+from ...quiz.builds import QuizVariant
+from ...quiz.items import Part
 from ...quiz.marking.entries import Answered, Entry, Responses, Unplaced, quoted
 from ...quiz.marking.keys import Keys
 from ...quiz.marking.lms import Pools, code_in, figure, moment, response_to
-from ...quiz.marking.typed import read_letters
+from ...quiz.marking.scoring import verdicts
 
-QUESTION_HEADER = re.compile(r"\d+:\s*\S")
+_QUESTION_HEADER = re.compile(r"\d+:\s*\S")
 _SEPARATOR = r"(?<!\\),"  # a comma inside a choice is written \,
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
+_DROPDOWN = re.compile(rf"(?:^|{_SEPARATOR})\s*(\d+) (\([A-J]\))")
 _LIKE_A_TAG = re.compile(r"<[A-Za-z/!?]")
+
+
+def is_student_analysis(table: Table) -> bool:
+    """Return whether a table has a question's header, such as `902: Variant V-7K3QX2MD. ...`."""
+    return any(map(_QUESTION_HEADER.match, table.header))
 
 
 def read_canvas(table: Table, keys: Keys) -> Responses:
@@ -27,7 +35,9 @@ def read_canvas(table: Table, keys: Keys) -> Responses:
 class _Export:
     def __init__(self, table: Table, keys: Keys) -> None:
         self.header, self.pools = table.header, Pools(keys, "canvas")
-        columns = [c for c, header in enumerate(table.header[:-1]) if QUESTION_HEADER.match(header)]
+        columns = [
+            c for c, header in enumerate(table.header[:-1]) if _QUESTION_HEADER.match(header)
+        ]
         self.codes = {c: code for c in columns if (code := code_in(table.header[c]))}
         self.foreign = len(columns) - len(self.codes)
         if not self.codes:
@@ -73,8 +83,8 @@ class _Export:
 
     def _answered(self, row: Row, column: int) -> Answered:
         variant = self.pools.variant(self.codes[column])
-        response = response_to(variant.item.parts[0], row[column], _SEPARATOR)
         earned, most = figure(row[column + 1]), figure(self.header[column + 1])
+        response = _response(variant.item.parts[0], row[column], bool(earned))
         if earned is not None and most and _is_cut_short(variant, response, earned / most):
             raise Unplaced(
                 f"Canvas has cut the response {quoted(row[column])} short at a < sign. Look the "
@@ -83,11 +93,33 @@ class _Export:
         return Answered(self.pools.tasks[variant.code], variant.code, (response,))
 
 
-def _is_cut_short(variant: Variant, letters: str, share: float) -> bool:
+def _response(part: Part, cell: str, has_points: bool) -> str:
+    """Return Canvas's account of a response as it would be typed."""
+    if part.blanks and cell:
+        chosen = dict(_DROPDOWN.findall(cell))
+        entries = [
+            response_to(blank, chosen.pop(str(number), ""), _SEPARATOR)
+            for number, blank in enumerate(part.blanks, 1)
+        ]
+        if chosen or not any(entries):
+            raise Unplaced(
+                f"the response {quoted(cell)} names no choices that were handed out. "
+                "Write each blank's number and its letter, as in 1 (B),2 (A)."
+            )
+        return part.response_from(entries)
+    if part.kind == "number" and _THOUSANDS.fullmatch(cell):
+        # Canvas writes 6000 as 6,000. In a language with decimal commas, its own points differ.
+        number = cell.replace(",", "")
+        if not has_points or part.mark_number(float(number)).share:
+            return number
+    return response_to(part, cell, _SEPARATOR)
+
+
+def _is_cut_short(variant: QuizVariant, response: str, share: float) -> bool:
     """Canvas reads its own list of choices as HTML, so `a<b` can swallow those that follow."""
     part = variant.item.parts[0]
-    if part.kind != "multiple" or not letters:
+    if part.kind != "multiple" and not part.blanks:
         return False
-    mark = part.mark_choices(read_letters(letters, len(part.answers)))
-    at_risk = any(_LIKE_A_TAG.search(answer.text) for answer in mark.matched)
-    return at_risk and abs(mark.share - share) > 0.02
+    (marked,) = verdicts(variant, [response])
+    at_risk = any(_LIKE_A_TAG.search(answer.text) for answer in marked.matched)
+    return at_risk and abs((marked.share or 0) - share) > 0.02

@@ -11,6 +11,7 @@ from ...quiz.items import Item
 from ...quiz.marking.entries import Answered, Entry, Responses, Unplaced, quoted
 from ...quiz.marking.keys import Keys
 from ...quiz.marking.lms import Pools, code_in, figure, moment, response_to
+from .quiz_xml import is_cloze
 
 _AGAIN = (
     "In Moodle, open the quiz's Results, then Responses; show the question text, the response "
@@ -18,6 +19,12 @@ _AGAIN = (
 )
 _UNFINISHED = {"inprogress", "overdue", "neversubmitted", "notstarted", "abandoned"}
 _NOTHING = ("", "-", "'-")  # some versions put an apostrophe before what begins like a formula
+
+
+def is_responses_report(table: Table) -> bool:
+    """Return whether a table has the columns of this report, or a variant's code in a cell."""
+    has_columns = any(map(table.columns, ("Question 1", "Response 1")))
+    return has_columns or any(code_in(cell) for row in table.rows for cell in row.cells)
 
 
 def read_moodle(table: Table, keys: Keys) -> Responses:
@@ -56,8 +63,8 @@ class _Export:
     def _find_questions(self) -> None:
         table, numbered = self.table, defaultdict(list)
         for column, header in enumerate(table.header):
-            if found := re.fullmatch(r"[^\d/]*(\d+)[^\d/]*", header):
-                numbered[found[1]].append(column)
+            if found := re.fullmatch(r"[^\d/]*(\d{1,9})[^\d/]*", header):
+                numbered[int(found[1])].append(column)
         for number, columns in numbered.items():
             texts = [c for c in columns if any(code_in(row[c]) for row in table.rows)]
             response = table.column(f"Response {number}")
@@ -105,17 +112,20 @@ class _Export:
         if not (code := code_in(row[text])):
             return None  # a quiz that is shuffled may have another's question in this column
         item = self.pools.variant(code).item
-        cells = zip(item.parts, _split(item, row[response]), strict=True)
-        responses = tuple(response_to(part, cell, ";") for part, cell in cells)
+        cells = iter(_split(item, row[response]))
+        responses = tuple(
+            part.response_from([response_to(field, next(cells), ";") for field in part.fields])
+            for part in item.parts
+        )
         return Answered(self.pools.tasks[code], code, responses)
 
 
 def _split(item: Item, cell: str) -> list[str]:
-    """Return each part's share of `part 1: 2.5; part 2: (B) ...`, in the site's word for part."""
-    count = len(item.parts)
+    """Return each field's share of `part 1: 2.5; part 2: (B) ...`, in the site's word for part."""
+    count = sum(len(part.fields) for part in item.parts)
     if cell in _NOTHING:
         return [""] * count
-    if count == 1:
+    if not is_cloze(item):
         return [cell]
     if label := re.match(r"(\D{0,30})1(\D{0,30}?)[:：]", cell):
         before, after = map(re.escape, label.groups())

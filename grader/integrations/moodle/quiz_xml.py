@@ -1,40 +1,72 @@
 """Moodle XML: a category for each slot, which holds its variants."""
 
 import base64
+import html
+import math
 import re
+from collections.abc import Iterator
+from typing import BinaryIO
 
-from ...quiz.builds import Build, Variant
+from ...quiz.builds import Build, QuizVariant
 from ...quiz.formats import lms
 from ...quiz.formats.lms import decimal, element, leaf
-from ...quiz.formats.typesetting import LMS, plots_in, with_plots
+from ...quiz.formats.typesetting import LMS, filled, plots_in, with_plots
 from ...quiz.items import Item, Part
+from ...quiz.pictures import picture_bytes
 
-_TYPES = {"number": "numerical", "true_false": "truefalse"}
-_CLOZE_TYPES = {"number": "NUMERICAL", "multiple": "MULTIRESPONSE"}
+_TYPES = {
+    "number": "numerical",
+    "true_false": "truefalse",
+    "single": "multichoice",
+    "multiple": "multichoice",
+}
+_CLOZE_TYPES = {"number": "NUMERICAL", "multiple": "MULTIRESPONSE", "text": "SHORTANSWER"}
 # Moodle decodes a cloze answer once, after it has split the answers at these characters.
 _CLOZE_ESCAPES = str.maketrans({"&": "&amp;", **{c: f"&#{ord(c)};" for c in "}~\\#"}})
 _LOOKS_LIKE_CLOZE = re.compile(r"\{(?=#\d|\d*:[A-Z])")
 
 
-def moodle_xml(build: Build) -> bytes:
-    """Return the file to import into the question bank."""
-    questions = []
+def write_xml(build: Build, file: BinaryIO) -> None:
+    """Write the file to import into the question bank."""
+    file.write(lms.encoded(lms.XML_HEADER + "<quiz>\n"))
     for index, slot in enumerate(build.slots):
         path = f"$course$/top/{build.quiz}/{lms.pool_name(slot.questions)}"
         category = element("category", leaf("text", path))
-        questions.append(element("question", category, type="category"))
-        questions += map(_question, build.pool(index))
-    return lms.document(element("quiz", "\n", "\n".join(questions), "\n"))
+        file.write(lms.encoded(element("question", category, type="category") + "\n"))
+        for variant in build.pool(index):
+            file.write(lms.encoded(_question(variant) + "\n"))
+    file.write(b"</quiz>\n")
 
 
-def _question(variant: Variant) -> str:
+def next_steps(build: Build) -> Iterator[str]:
+    """Yield what to do with the file."""
+    yield (
+        "In Moodle: Question bank, Import, Moodle XML format. Then make a quiz, and add one random "
+        f"question from each category under {build.quiz}, with these marks:"
+    )
+    for slot in build.slots:
+        yield f"  {slot.points:>4g}  {lms.pool_name(slot.questions)}"
+
+
+def is_cloze(item: Item) -> bool:
+    """Return whether an item becomes a question with embedded answers, one for each field."""
+    return len(item.parts) > 1 or item.parts[0].kind not in _TYPES
+
+
+def _question(variant: QuizVariant) -> str:
     item, first = variant.item, variant.item.parts[0]
-    if len(item.parts) > 1:
+    if is_cloze(item):
         kind, answers = "cloze", []
+        # An embedded answer's weight is a whole number, so a part's must divide among its blanks.
+        scale = math.lcm(*(len(part.fields) for part in item.parts))
         text = _inert(lms.opening(variant))
-        text += "".join(f"\n{_inert(lms.prompt(p))}\n<p>{_gap(p)}</p>" for p in item.parts)
+        for part in item.parts:
+            weight = part.weight * scale // len(part.fields)
+            gaps = [_gap(part, field, weight) for field in part.fields]
+            prompt = _inert(lms.prompt(part))
+            text += f"\n{filled(prompt, gaps)}" if part.blanks else f"\n{prompt}\n<p>{gaps[0]}</p>"
     else:
-        kind = _TYPES.get(first.kind, "multichoice")
+        kind = _TYPES[first.kind]
         answers = _numbers(first) if first.kind == "number" else _choices(first)
         text = lms.opening(variant) + lms.prompt(first)
     return element(
@@ -88,7 +120,7 @@ def _rich(tag: str, markup: str, item: Item) -> str:
     files = [
         element(
             "file",
-            base64.b64encode(item.plots[name].encode()).decode(),
+            base64.b64encode(picture_bytes(name, item.plots[name])).decode(),
             name=name,
             path="/",
             encoding="base64",
@@ -99,17 +131,23 @@ def _rich(tag: str, markup: str, item: Item) -> str:
     return element(tag, leaf("text", text), *files, format="html")
 
 
-def _gap(part: Part) -> str:
-    """Return a part as an embedded answer. In these, a wrong tick cancels a right one by itself."""
-    if part.kind == "number":
-        texts = [f"{decimal(answer.value)}:{decimal(part.tolerance)}" for answer in part.answers]
+def _gap(part: Part, field: Part, weight: int) -> str:
+    """Return a field as an embedded answer. In these, a wrong tick cancels a right one."""
+    kind = _CLOZE_TYPES.get(field.kind, "MULTICHOICE" if part.blanks else "MULTICHOICE_V")
+    if field.kind == "number":
+        texts = [f"{decimal(answer.value)}:{decimal(field.tolerance)}" for answer in field.answers]
+    elif field.kind == "text":  # to Moodle, * is any text, and a leading = or % is a mark
+        words = (a.text.replace("*", "\\*").translate(_CLOZE_ESCAPES) for a in field.answers)
+        texts = [re.sub("^[=%]", lambda sign: f"&#{ord(sign[0])};", word) for word in words]
+    elif part.blanks:
+        texts = [_in_gap(html.escape(option, False)) for option in lms.options(part, field)]
     else:
-        texts = [_in_gap(choice) for choice in lms.choices(part)]
+        texts = [_in_gap(choice) for choice in lms.choices(field)]
     answers = [
         "=" * answer.right + text + ("#" + _in_gap(LMS.line(answer.hint))) * bool(answer.hint)
-        for text, answer in zip(texts, part.answers, strict=True)
+        for text, answer in zip(texts, field.answers, strict=True)
     ]
-    return f"{{{part.weight}:{_CLOZE_TYPES.get(part.kind, 'MULTICHOICE_V')}:{'~'.join(answers)}}}"
+    return f"{{{weight}:{kind}:{'~'.join(answers)}}}"
 
 
 def _in_gap(markup: str) -> str:

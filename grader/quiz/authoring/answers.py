@@ -1,4 +1,4 @@
-"""The four kinds of answer.
+"""Asking for one thing: a number, a choice, or a word. `blanks.py` asks for several at once.
 
 An author's call checks its arguments, so that an error names its line, and returns an `Ask`. Once
 the text is filled in, and the list of statements below the call is known, the ask makes the part.
@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..items import DECIMALS, LETTERS, SLACK, Answer, Kind, Part
+from ..items import DECIMALS, LETTERS, SLACK, Answer, Kind, Part, plain_words
 from .chance import Chance, Flawed, Rejected
 from .mistakes import Wrong, wrongs_in
 from .showing import ROUNDED, fixed, is_number
@@ -19,23 +19,46 @@ from .showing import ROUNDED, fixed, is_number
 # Beyond this a float no longer holds four decimals, and nobody works the number by hand.
 LARGEST_KEY = 1e11
 LARGEST_WEIGHT = 100
+LONGEST_TEXT = 60  # characters
 
 
 @dataclass(frozen=True)
 class Ask:
-    """How to make a part: from its statements if `listed`, and otherwise from a key."""
+    """How to make a part: from its `key`, or without one from the list below the call."""
 
-    listed: bool
+    kind: Kind
     make: Callable[[Chance, Sequence[Answer]], Part]
+    key: object = None
+    show: int = 0  # how many of the listed statements or pairs a student sees
+
+    @property
+    def listed(self) -> bool:
+        return self.key is None
+
+    def size(self, listed: Sequence[Answer]) -> int:
+        """Return how much of a question these statements make, or 0 if they make none."""
+        true = sum(statement.right for statement in listed)
+        false = len(listed) - true
+        if self.kind == "true_false":
+            return bool(true) + bool(false)
+        if self.kind == "matching":  # where only the spare choices are not right
+            return min(self.show, true) if true > 1 else 0
+        if not true or not false:
+            return 0
+        return min(self.show, false + (1 if self.kind == "single" else true))
 
 
 def number(
     key: float, *wrongs: Any, decimals: int = 2, tolerance: float | None = None, weight: int = 1
 ) -> Ask:
-    """Ask for a number. By default it may be off by one unit in the last decimal."""
+    """Ask for a number.
+
+    By default, a key that has to be rounded may be missed by one unit in the last decimal. One
+    that is exact may be missed by only half of that, so that its neighbours are wrong.
+    """
     if not is_number(key):
         raise ValueError(f"the key must be one number, not {key}")
-    blank = _blank("number", weight, decimals)
+    blank = empty_part("number", weight, decimals)
     unit = 10.0**-decimals
     allowed = (unit if decimals else 0.0) if tolerance is None else round(tolerance, DECIMALS)
     if not (unit / 2 if decimals else 0) <= allowed < math.inf:
@@ -43,35 +66,42 @@ def number(
 
     def make(_chance: Chance, _listed: Sequence[Answer]) -> Part:
         answers = _numbers(key, wrongs, decimals, 2 * allowed)
-        part = replace(blank, answers=tuple(answers), tolerance=allowed)
+        is_exact = tolerance is None and abs(key - float(answers[0].text)) < unit / 1000
+        within = exact_tolerance(decimals) if is_exact else allowed
+        part = replace(blank, answers=tuple(answers), tolerance=within)
         if not part.mark_number(float(part.key)).share:
             raise Flawed(f"the key {key} is not a whole number; ask for decimals")
         return part
 
-    return Ask(False, make)
+    return Ask("number", make, key)
+
+
+def exact_tolerance(decimals: int) -> float:
+    """Return the tolerance of a key that needs no rounding: it admits what rounds to the key."""
+    return round(10.0**-decimals / 2, DECIMALS) if 0 < decimals < DECIMALS else 0.0
 
 
 def single(key: Any = None, *wrongs: Any, show: int = 4, decimals: int = 2, weight: int = 1) -> Ask:
     """Ask for one of `show` choices: `key` and some of `wrongs`, or statements from the list."""
-    blank = _blank("single", weight, decimals, show)
+    blank = empty_part("single", weight, decimals, show)
 
     def make(chance: Chance, listed: Sequence[Answer]) -> Part:
         if is_number(key):
             right, *others = _numbers(key, wrongs, decimals, 10.0**-decimals * bool(decimals))
             chosen = [replace(a, text=f"${a.text}$") for a in _around(chance, right, others, show)]
         else:
-            rights, others = _sides(listed if key is None else _texts(key, wrongs, decimals))
+            rights, others = _sides(listed if key is None else text_choices(key, wrongs, decimals))
             if not rights or not others:
                 raise Flawed("a single choice needs a right choice and a wrong one")
             chosen = [chance.pick(rights), *chance.pick(others, min(show - 1, len(others)))]
         return replace(blank, answers=tuple(chance.pick(chosen, len(chosen))))
 
-    return Ask(key is None, make)
+    return Ask("single", make, key, show)
 
 
 def multiple(*, show: int = 4, weight: int = 1) -> Ask:
     """Ask which of `show` statements from the list are true. Some are, and some are not."""
-    blank = _blank("multiple", weight, show=show)
+    blank = empty_part("multiple", weight, show=show)
 
     def make(chance: Chance, listed: Sequence[Answer]) -> Part:
         rights, others = _sides(listed)
@@ -82,14 +112,14 @@ def multiple(*, show: int = 4, weight: int = 1) -> Ask:
         chosen = chance.pick(rights, true) + chance.pick(others, count - true)
         return replace(blank, answers=tuple(chance.pick(chosen, count)))
 
-    return Ask(True, make)
+    return Ask("multiple", make, show=show)
 
 
 def true_false(truth: Any = None, hint: str = "", *, weight: int = 1) -> Ask:
     """Ask whether the text above is true, or else whether a statement from the list is."""
     if truth is not None and not isinstance(truth, (bool, np.bool_)):
         raise ValueError(f"the key must be True or False, not {truth}")
-    blank = _blank("true_false", weight)
+    blank = empty_part("true_false", weight)
 
     def make(chance: Chance, listed: Sequence[Answer]) -> Part:
         claim = Answer("", bool(truth), hint)
@@ -101,13 +131,35 @@ def true_false(truth: Any = None, hint: str = "", *, weight: int = 1) -> Ask:
         )
         return replace(blank, prompt=claim.text, answers=answers)
 
-    return Ask(truth is None, make)
+    return Ask("true_false", make, truth)
 
 
-ASKS = (number, single, multiple, true_false)
+def short_text(key: str | Sequence[str], *wrongs: Any, weight: int = 1) -> Ask:
+    """Ask for a word or a short phrase. `key` is the right one, or a list of all that are right."""
+    keys = [key] if isinstance(key, str) else list(key)
+    given = [*(Wrong(text) for text in keys), *wrongs_in(wrongs)]
+    if not keys or not all(isinstance(one.value, str) and one.value.strip() for one in given):
+        raise ValueError("the key and the wrong answers must be text; for a number, use number()")
+    if any(len(one.value) > LONGEST_TEXT for one in given):
+        raise ValueError(f"a text answer has at most {LONGEST_TEXT} characters")
+    blank = empty_part("text", weight)
+
+    def make(_chance: Chance, _listed: Sequence[Answer]) -> Part:
+        answers = [
+            Answer(" ".join(one.value.split()), place < len(keys), one.hint, one.name)
+            for place, one in enumerate(given)
+        ]
+        right = {plain_words(text) for text in keys}
+        for answer in answers[len(keys) :]:
+            if plain_words(answer.text) in right:
+                raise Flawed(f"the wrong answer {answer.text} is also a right one")
+        return replace(blank, answers=tuple(answers))
+
+    return Ask("text", make, keys[0])
 
 
-def _blank(kind: Kind, weight: int, decimals: int = 0, show: int = 2) -> Part:
+def empty_part(kind: Kind, weight: int, decimals: int = 0, show: int = 2) -> Part:
+    """Return a part with no text or answers yet, once its settings are checked."""
     ranges = {
         "weight": (weight, 1, LARGEST_WEIGHT),
         "decimals": (decimals, 0, DECIMALS),
@@ -126,22 +178,22 @@ def _numbers(key: float, wrongs: Sequence[Any], decimals: int, gap: float) -> li
             f"the key is {key}, which is not finite or is too large (from {LARGEST_KEY:g})"
         )
     answers = [Answer(fixed(key, decimals), True, value=round(float(key), DECIMALS) + 0.0)]
-    slips = list(wrongs_in(wrongs))
-    # One mistake may give another shape. If it is the author's value, or all do, that is a slip.
-    odd = [slip for slip in slips if not is_number(slip.value)]
-    if odd and (len(odd) == len(slips) > 1 or any(slip.name is None for slip in odd)):
+    mistakes = list(wrongs_in(wrongs))
+    # One mistake may give another shape. If the author's own value does, or all do, that is a flaw.
+    odd = [mistake for mistake in mistakes if not is_number(mistake.value)]
+    if odd and (len(odd) == len(mistakes) > 1 or any(mistake.name is None for mistake in odd)):
         raise Flawed(f"a wrong answer is {odd[0].value!r}, not one number; does it need `take`?")
-    for slip in slips:
-        if not is_number(slip.value) or not abs(slip.value) < LARGEST_KEY:
+    for mistake in mistakes:
+        if not is_number(mistake.value) or not abs(mistake.value) < LARGEST_KEY:
             continue
-        value = round(float(slip.value), DECIMALS) + 0.0
-        answer = Answer(fixed(slip.value, decimals), False, slip.hint, slip.name, value)
+        value = round(float(mistake.value), DECIMALS) + 0.0
+        answer = Answer(fixed(mistake.value, decimals), False, mistake.hint, mistake.name, value)
         near = [abs(value - (other.value or 0)) <= gap + SLACK for other in answers]
-        _add(answers, answer, slip, near)
+        _add(answers, answer, mistake, near)
     return answers
 
 
-def _texts(key: Any, wrongs: Sequence[Any], decimals: int) -> list[Answer]:
+def text_choices(key: Any, wrongs: Sequence[Any], decimals: int) -> list[Answer]:
     """Return the key, then the wrong choices that differ from it and from each other."""
 
     def text(value: Any) -> str:
@@ -159,11 +211,15 @@ def _texts(key: Any, wrongs: Sequence[Any], decimals: int) -> list[Answer]:
     if not isinstance(key, str) and not is_like_key(key):
         raise Flawed(f"the key is {key!r}, which is not finite")
     answers = [Answer(text(key), True)]
-    for slip in wrongs_in(wrongs):
-        if isinstance(slip.value, str) or (not isinstance(key, str) and is_like_key(slip.value)):
-            alike = slip.value if isinstance(slip.value, str) else _typed_as(key, slip.value)
-            answer = Answer(text(alike), False, slip.hint, slip.name)
-            _add(answers, answer, slip, [other.text == answer.text for other in answers])
+    for mistake in wrongs_in(wrongs):
+        if isinstance(mistake.value, str) or (
+            not isinstance(key, str) and is_like_key(mistake.value)
+        ):
+            alike = (
+                mistake.value if isinstance(mistake.value, str) else _typed_as(key, mistake.value)
+            )
+            answer = Answer(text(alike), False, mistake.hint, mistake.name)
+            _add(answers, answer, mistake, [other.text == answer.text for other in answers])
     return answers
 
 
@@ -173,12 +229,12 @@ def _typed_as(key: Any, value: Any) -> Any:
     return np.asarray(value, dtype=int if whole else float)
 
 
-def _add(answers: list[Answer], answer: Answer, slip: Wrong, near: Sequence[bool]) -> None:
-    """Add a wrong answer. Two slips with one result become one answer, with both hints."""
+def _add(answers: list[Answer], answer: Answer, mistake: Wrong, near: Sequence[bool]) -> None:
+    """Add a wrong answer. Two mistakes with one result become one answer, with both hints."""
     same = [is_near or a.text == answer.text for a, is_near in zip(answers, near, strict=True)]
-    if same[0] and not slip.optional:
+    if same[0] and not mistake.optional:
         raise Flawed(
-            f"the distractor {slip.name or answer.text} is within the tolerance of the key "
+            f"the distractor {mistake.name or answer.text} is within the tolerance of the key "
             f"{answers[0].text}; reject such draws with require(apart(key, ...))"
         )
     if not any(same):

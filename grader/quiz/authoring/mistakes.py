@@ -42,9 +42,15 @@ def wrongs_in(values: Iterable[Any]) -> Iterator[Wrong]:
             yield value if isinstance(value, Wrong) else Wrong(value)
 
 
-def apart(key: float, *others: Any, by: float = 0.05) -> bool:
-    """Return whether `key` is finite, and more than `by` from each number or wrong answer."""
-    values = [slip.value for slip in wrongs_in(others) if not slip.optional]
+def apart(key: Any, *others: Any, by: float = 0.05) -> bool:
+    """Return whether `key` is finite, and more than `by` from each number or wrong answer.
+
+    Two arrays are that far apart if one of their entries is.
+    """
+    values = [mistake.value for mistake in wrongs_in(others) if not mistake.optional]
+    if np.ndim(key):
+        alike = (np.asarray(v) for v in values if np.shape(v) == np.shape(key))
+        return bool(np.isfinite(key).all()) and not any(abs(v - key).max() <= by for v in alike)
     return bool(np.isfinite(key)) and not any(is_number(v) and abs(v - key) <= by for v in values)
 
 

@@ -13,7 +13,7 @@ Field = Callable[[np.ndarray], np.ndarray]  # from an (n, 2) array of points to 
 
 # A cell's sides, clockwise from the top, each as (along a column?, row offset, column offset).
 _SIDES = ((0, 0, 0), (1, 0, 1), (0, 1, 0), (1, 0, 0))
-_PROBES = 4  # along a crossed edge, in each of two rounds: this places a border to 1/25 of a cell
+_SAMPLES = 4  # along a crossed edge, in each of two rounds: this places a border to 1/25 of a cell
 
 
 def _steps(corners: int) -> list[tuple[int, int]]:
@@ -34,12 +34,12 @@ def regions(classify: Field, nodes: int) -> dict[Any, list[list[Point]]]:
     down, i, j = np.nonzero(_crossed(labels))
     start, width = np.zeros(len(i)), 1.0
     for _ in range(2 if len(i) else 0):
-        width /= _PROBES + 1
-        t = start[:, None] + width * np.arange(1, _PROBES + 1)
-        probes = np.stack(
+        width /= _SAMPLES + 1
+        t = start[:, None] + width * np.arange(1, _SAMPLES + 1)
+        samples = np.stack(
             [j[:, None] + t * (1 - down[:, None]), i[:, None] + t * down[:, None]], -1
         )
-        same = classify(probes.reshape(-1, 2)).reshape(t.shape) == labels[i, j][:, None]
+        same = classify(samples.reshape(-1, 2)).reshape(t.shape) == labels[i, j][:, None]
         start += width * same.cumprod(axis=1).sum(axis=1)
     crossings[down, i, j] = start + width / 2
     return {

@@ -9,9 +9,10 @@ import html
 import re
 from collections.abc import Sequence
 
-from ..builds import Variant
+from ..authoring.blanks import is_plain
+from ..builds import QuizVariant
 from ..items import DECIMALS, LETTERS, Part
-from .typesetting import LMS, joined
+from .typesetting import LMS, laid_out
 
 XML_HEADER = '<?xml version="1.0" encoding="UTF-8"?>\n'
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -29,8 +30,13 @@ def leaf(tag: str, text: object, **attributes: str) -> str:
 
 
 def document(root: str) -> bytes:
-    """Return an XML file, without the control characters that would spoil all of it."""
-    return (XML_HEADER + _NOT_IN_XML.sub("", root) + "\n").encode()
+    """Return an XML file."""
+    return encoded(XML_HEADER + root + "\n")
+
+
+def encoded(xml: str) -> bytes:
+    """Return some XML for a file, without the control characters that would spoil all of it."""
+    return _NOT_IN_XML.sub("", xml).encode()
 
 
 def decimal(number: float | None, decimals: int = DECIMALS) -> str:
@@ -38,14 +44,14 @@ def decimal(number: float | None, decimals: int = DECIMALS) -> str:
     return f"{round(number or 0, decimals) + 0.0:.{decimals}f}".rstrip("0").rstrip(".")
 
 
-def opening(variant: Variant) -> str:
+def opening(variant: QuizVariant) -> str:
     """Return the variant's code, and its stem."""
     return f"<p><small>Variant {variant.code}.</small></p>\n{LMS.block(variant.item.stem)}"
 
 
 def prompt(part: Part) -> str:
     """Return what a part asks, and how to answer it."""
-    return f"{LMS.block(joined(part))}\n<p><em>{part.instruction}</em></p>"
+    return f"{laid_out(part, LMS)}\n<p><em>{part.instruction}</em></p>"
 
 
 def choices(part: Part) -> list[str]:
@@ -54,6 +60,19 @@ def choices(part: Part) -> list[str]:
         return [answer.text for answer in part.answers]
     lettered = zip(LETTERS, part.answers, strict=False)
     return [f"({letter}) {LMS.line(answer.text)}" for letter, answer in lettered]
+
+
+def options(part: Part, blank: Part) -> list[str]:
+    """Return a blank's choices as plain text, for a drop-down list. Each begins with its letter.
+
+    Where a choice is long, or holds a formula, there are only letters: the choices stand above.
+    """
+    texts = [answer.text for answer in blank.answers]
+    fit = part.kind == "gaps" or all(is_plain(text) and len(text) <= 40 for text in texts)
+    return [
+        f"({letter}) {answer.text}" if fit else f"({letter})"
+        for letter, answer in zip(LETTERS, blank.answers, strict=False)
+    ]
 
 
 def pool_name(questions: Sequence[str]) -> str:

@@ -2,18 +2,19 @@
 
 import importlib.util
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import resources
-from typing import cast
+from typing import Any, cast
 
 from ...errors import NumgradeError
 from ...gradebook.tabular import table_bytes
 from ...phrases import counted
-from ..builds import Build, Paper, Variant
-from ..items import Item, Part
-from .typesetting import joined
+from ..builds import Build, Paper, QuizVariant
+from ..items import LETTERS, Item, Part
+from ..pictures import picture_bytes
+from .typesetting import filled, joined
 from .typst_math import string
-from .typst_text import PAPER, with_plots
+from .typst_text import PAPER, plots_named
 
 SHEET_HEADER = ("id", "name", "paper")  # then `Build.columns`
 
@@ -25,7 +26,11 @@ _INSTRUCTIONS = {
     "single": "Write one letter.",
     "multiple": "Write all the letters that apply. A wrong one cancels a right one.",
     "true_false": "Write True or False.",
+    "matching": "Write a letter for each row. A letter may be used more than once, or not at all.",
+    "ordering": "Write the letters in order. Each one in its right place earns a share.",
+    "gaps": "Write a letter for each gap.",
 }
+_WIDTHS = {"text": "6cm", "array": "2cm"}  # of an answer box
 
 
 def require_extra() -> None:
@@ -45,7 +50,8 @@ def papers_pdf(build: Build, size: str) -> bytes:
         return f"#paper({string(build.title)}, [{instructions}], {labels},\n{questions})\n"
 
     batches = _batches(build.papers, max(1, _QUESTIONS_AT_ONCE // len(build.slots)))
-    return _pdf(build.title, size, ("".join(map(call, batch)) for batch in batches))
+    plots = {n: content for v in build.variants.values() for n, content in v.item.plots.items()}
+    return _pdf(build.title, size, ("".join(map(call, batch)) for batch in batches), plots)
 
 
 def key_pdf(build: Build, size: str) -> bytes:
@@ -63,7 +69,7 @@ def key_pdf(build: Build, size: str) -> bytes:
 
     batches = _batches(build.papers, _KEYS_AT_ONCE)
     calls = (f"#key({string(build.title)}, {', '.join(map(entry, batch))})" for batch in batches)
-    return _pdf(f"{build.title}: key", size, calls)
+    return _pdf(f"{build.title}: key", size, calls, {})
 
 
 def response_sheet(build: Build) -> bytes:
@@ -73,21 +79,35 @@ def response_sheet(build: Build) -> bytes:
     return table_bytes([[*SHEET_HEADER, *columns], *rows])
 
 
-def _question(variant: Variant, columns: list[str]) -> str:
+def _question(variant: QuizVariant, columns: list[str]) -> str:
     item = variant.item
     points = counted(variant.points, "point")
     parts = ", ".join(_part(*pair) for pair in zip(item.parts, columns, strict=False))
     labels = f"{variant.slot + 1}, {string(points)}, {string(variant.code)}"
     labels += f", tall: {str(_may_be_tall(item)).lower()}"
-    return with_plots(f"question({labels}, [{PAPER.block(item.stem)}], {parts})", item)
+    return f"question({labels}, [{PAPER.block(item.stem)}], {parts})"
 
 
 def _part(part: Part, column: str) -> str:
-    lettered = part.answers if part.kind in ("single", "multiple") else ()
-    choices = "".join(f"[{PAPER.line(answer.text)}]," for answer in lettered)
-    room = "0cm" if part.answers[0].value is None else "1.2cm" if lettered else "2.4cm"
+    first, prompt = part.fields[0], PAPER.block(joined(part))
+    is_lettered = first.kind in ("single", "multiple") and part.kind != "gaps"
+    choices = "".join(f"[{PAPER.line(a.text)}]," for a in first.answers) if is_lettered else ""
+    if part.kind == "matching":
+        prompt += f"#enum({''.join(f'[{PAPER.line(blank.prompt)}],' for blank in part.blanks)});"
+    if part.kind == "gaps":
+        prompt = filled(prompt, [f"({n + 1}) ______" for n in range(len(part.blanks))])
+        prompt += f"#enum({''.join(f'[#{string(_options(blank))};],' for blank in part.blanks)});"
+    room = "0cm" if first.answers[0].value is None else "1.2cm" if is_lettered else "2.4cm"
     labels = f"{string(_INSTRUCTIONS.get(part.kind, part.instruction))}, {string(column)}"
-    return f"part([{PAPER.block(joined(part))}], {labels}, {room}, ({choices}))"
+    boxes = f"boxes: {len(part.fields)}, across: {part.columns or len(part.fields)}"
+    boxes += f", width: {_WIDTHS.get(part.kind, '1.1cm' if part.blanks else '3.4cm')}"
+    return f"part([{prompt}], {labels}, {room}, ({choices}), {boxes})"
+
+
+def _options(blank: Part) -> str:
+    return "    ".join(
+        f"({letter}) {a.text}" for letter, a in zip(LETTERS, blank.answers, strict=False)
+    )
 
 
 def _within(part: Part) -> str:
@@ -96,7 +116,8 @@ def _within(part: Part) -> str:
 
 def _may_be_tall(item: Item) -> bool:
     """Return whether a question could come near a page's height, and so is worth measuring."""
-    choices = [a.text for part in item.parts if part.kind != "number" for a in part.answers]
+    fields = [field for part in item.parts for field in part.fields]
+    choices = [a.text for field in fields if field.kind != "number" for a in field.answers]
     text = "\n".join([item.asked, *choices])
     lines = sum(1 + len(line) // 70 for line in text.split("\n")) + text.count("\\\\")
     return lines + 10 * text.count("![") > 28
@@ -106,7 +127,7 @@ def _batches(papers: Sequence[Paper], count: int) -> Iterator[Sequence[Paper]]:
     return (papers[start : start + count] for start in range(0, len(papers), count))
 
 
-def _pdf(title: str, size: str, batches: Iterable[str]) -> bytes:
+def _pdf(title: str, size: str, batches: Iterable[str], plots: Mapping[str, str]) -> bytes:
     """Typeset each batch of calls, and join them so that each begins on an odd page."""
     import pypdf
     import typst
@@ -115,8 +136,10 @@ def _pdf(title: str, size: str, batches: Iterable[str]) -> bytes:
     settings = f"#set document(date: none)\n#set page({string(_SIZES[size])})\n"
     compiler, whole = typst.Compiler(), pypdf.PdfWriter()
     for calls in batches:
+        files: Any = {name: picture_bytes(name, plots[name]) for name in plots_named(calls)}
+        files["main.typ"] = (settings + layout + calls).encode()
         try:
-            piece = compiler.compile((settings + layout + calls).encode(), pdf_tags=False)
+            piece = compiler.compile(files, pdf_tags=False)
         except typst.TypstError as error:
             raise NumgradeError(f"The papers could not be typeset: {error}") from error
         if len(whole.pages) % 2:

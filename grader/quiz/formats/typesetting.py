@@ -4,27 +4,39 @@ Parsing is slow, and the variants of a text differ in their formulas, numbers an
 are lifted out, the skeleton that remains is parsed once, and they are put back for each variant.
 """
 
-import base64
 import functools
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from ...course.markup import BrokenFormula, mathml, new_parser
-from ..items import Item, Part
+from ...course.markup import PRICE, BrokenFormula, mathml, new_parser
+from ..items import BLANK, LETTERS, Item, Part
+from ..pictures import data_address
 
 # A lifted piece leaves its index between these two. The first changes if it is read as a formula.
 _TEXT, _INLINE, _DISPLAY, _END = "\ue002", "\ue003", "\ue004", "\ue005"
 _HOLE = re.compile(f"([{_TEXT}{_INLINE}{_DISPLAY}])(\\d+){_END}")
 _VARYING = re.compile(
     r"""(?=[`\\$\d−-])(?:
-        (`+)(?s:.*?)\1 | \\.
+        (`+)(?s:.*?)\1 | \\. | """
+    + PRICE
+    + r"""
       | (\$\$?)((?:[^$\\\n]|\\[^\n]|\\?\n(?![ \t]*[\n>]))+)\2
       | (?:(?<=[^\s>*+-]\ )|(?<=[^\]]\())([-−]?\d+(?:\.\d+)?))""",
     re.VERBOSE,
 )
-_PLOT = re.compile(r"plot-\d+\.svg")
+_PLOT = re.compile(r"plot-\d+\.(?:svg|png|jpg)")
 _IMAGE = re.compile(r'<img src="([^"]*)"')
+
+
+class MissingPicture(BrokenFormula):
+    """A link to a picture that cannot travel with the quiz."""
+
+    def __str__(self) -> str:
+        return (
+            f"there is no picture file {self.latex} in the course. Give its path from the "
+            "question's own folder, or use a Plot"
+        )
 
 
 class Typesetter:
@@ -38,7 +50,7 @@ class Typesetter:
     ) -> None:
         self._formula, self._escape = formula, escape
         self._pieces = functools.lru_cache(4096)(lambda *key: _HOLE.split(skeleton(*key)))
-        self._convert = functools.lru_cache(1 << 16)(self._converted)
+        self._convert = functools.lru_cache(4096)(self._converted)
 
     def block(self, text: str) -> str:
         """Convert paragraphs."""
@@ -130,11 +142,31 @@ def with_plots(markup: str, address: Callable[[str], str]) -> str:
 
 def page_block(text: str, item: Item) -> str:
     """Return some of an item's text as HTML that holds its own plots."""
+    return with_plots(PAGE.block(text), lambda name: data_address(name, item.plots[name]))
 
-    def address(name: str) -> str:
-        return "data:image/svg+xml;base64," + base64.b64encode(item.plots[name].encode()).decode()
 
-    return with_plots(PAGE.block(text), address)
+def laid_out(part: Part, typesetter: Typesetter) -> str:
+    """Return a part's prompt as HTML, with a place for each blank. `filled` fills those."""
+    prompt = typesetter.block(joined(part))
+    places = [f"⟦{number}⟧" for number in range(1, len(part.blanks) + 1)]
+    if part.kind == "array":
+        cells = [f"<td>{place}</td>" for place in places]
+        rows = ["".join(cells[i : i + part.columns]) for i in range(0, len(cells), part.columns)]
+        return f'{prompt}\n<table class="array"><tr>{"</tr><tr>".join(rows)}</tr></table>'
+    if part.kind not in ("matching", "ordering"):
+        return prompt
+    lettered = zip(LETTERS, part.blanks[0].answers, strict=False)
+    choices = "<br>".join(f"<b>({letter})</b> {typesetter.line(a.text)}" for letter, a in lettered)
+    rows = [
+        f"<li>{typesetter.line(blank.prompt)} {place}</li>"
+        for blank, place in zip(part.blanks, places, strict=True)
+    ]
+    return f'{prompt}\n<p class="options">{choices}</p>\n<ol class="blanks">{"".join(rows)}</ol>'
+
+
+def filled(markup: str, controls: Sequence[str]) -> str:
+    """Return what `laid_out` gave, with each blank's own markup in its place."""
+    return BLANK.sub(lambda place: controls[int(place[1]) - 1], markup) if controls else markup
 
 
 def plots_in(markup: str) -> list[str]:
@@ -143,15 +175,20 @@ def plots_in(markup: str) -> list[str]:
 
 
 def check_markup(item: Item, *typesetters: Typesetter) -> None:
-    """Raise `BrokenFormula` if some text of `item` cannot be shown. The work is not lost: what
-    was converted is remembered."""
-    for typesetter in typesetters:
-        for text in (item.stem, item.solution, *map(joined, item.parts)):
+    """Raise `BrokenFormula` if some text of `item` cannot be shown."""
+    for text in (item.stem, item.solution, *map(joined, item.parts)):
+        for name in plots_in(PAGE.block(text)) if "![" in text else ():
+            if name not in item.plots:
+                raise MissingPicture(name, "no such file")
+        for typesetter in typesetters:
             typesetter.block(text)
-            for name in plots_in(PAGE.block(text)) if "![" in text else ():
-                if name not in item.plots:
-                    raise BrokenFormula(name, "a picture must be a Plot, to travel with the quiz")
-        for part in item.parts:
-            for answer in part.answers:
-                typesetter.line(answer.text)
-                typesetter.line(answer.hint)
+    for part in item.parts:
+        if part.kind == "gaps" and len(BLANK.findall(PAGE.block(part.prompt))) != len(part.blanks):
+            raise BrokenFormula("gap(", "a gap cannot stand inside a formula")
+        texts = [blank.prompt for blank in part.blanks]
+        texts += [answer.hint for field in part.fields for answer in field.answers]
+        if part.kind != "text":
+            texts += [answer.text for field in part.fields for answer in field.answers]
+        for typesetter in typesetters:
+            for text in texts:
+                typesetter.line(text)

@@ -5,7 +5,6 @@ import re
 from markdown_it.tree import SyntaxTreeNode
 
 from ...course.markup import new_parser
-from ..items import Item
 from .typesetting import Typesetter, held_back
 from .typst_math import formula, string
 
@@ -29,9 +28,9 @@ _WRAPPERS = {
 _PLOT = re.compile(r'#plot\("([^"]*)"\);')
 
 
-def with_plots(markup: str, item: Item) -> str:
-    """Return Typst markup in which each plot's name is replaced by the plot."""
-    return _PLOT.sub(lambda plot: f"#plot({string(item.plots[plot[1]])});", markup)
+def plots_named(markup: str) -> set[str]:
+    """Return the pictures that some Typst markup shows. It reads each from a file of that name."""
+    return set(_PLOT.findall(markup))
 
 
 def _skeleton(text: str, inline: bool) -> str:

@@ -3,13 +3,13 @@
 from .analysis import Analysis, analyse
 from .keys import Keys, load_keys
 from .run import Marked, mark_quiz
-from .scoring import Verdict, marked_variants
+from .scoring import MarkedPart, marked_variants
 
 __all__ = [
     "Analysis",
     "Keys",
     "Marked",
-    "Verdict",
+    "MarkedPart",
     "analyse",
     "load_keys",
     "mark_quiz",

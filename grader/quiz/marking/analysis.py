@@ -3,17 +3,19 @@
 import re
 import statistics
 import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ...gradebook import Grade
 from ...phrases import some
-from ..items import Answer
+from ..items import Answer, Item, Part
+from .entries import quoted
 from .keys import Keys
-from .scoring import Verdict, marked_variants
+from .scoring import MarkedPart, marked_variants
 
 FEWEST_FOR_DISCRIMINATION = 10  # students; with fewer, a correlation is mostly noise
+_FEWEST_FOR_KEY = 5  # responses; with fewer, all may simply be wrong
 _FEWEST_FOR_VARIANT = 5  # students who had it, and who had others
 _LEAST_GAP = 0.15  # in the share with full marks; a smaller one is not worth acting on
 _FALSE_ALARMS = 0.05  # the chance that a quiz whose variants are all alike has one named
@@ -22,7 +24,7 @@ _ALIKE = ", or the like with other numbers"
 
 
 @dataclass
-class Slip:
+class CommonMistake:
     """One way to lose marks. `title` and `hint` are Markdown, from the first who took it."""
 
     title: str
@@ -37,10 +39,12 @@ class ItemTally:
     task: str
     question: str
     label: str
+    # Each variant that was answered: its item, its part, and how often each response was given.
+    answered: dict[str, tuple[Item, Part, Counter[str]]] = field(default_factory=dict)
     shares: list[float] = field(default_factory=list)
     rests: list[float] = field(default_factory=list)  # each one's share of the other questions
     blank: int = 0
-    slips: dict[str, Slip] = field(default_factory=dict)
+    mistakes: dict[str, CommonMistake] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -59,8 +63,20 @@ class ItemTally:
         return statistics.correlation(self.shares, self.rests) if varies and enough else None
 
     @property
-    def commonest(self) -> list[Slip]:
-        return sorted(self.slips.values(), key=lambda slip: -len(slip.students))
+    def is_unmatched(self) -> bool:
+        """Whether enough students answered to doubt the key, and none of them matched it."""
+        return len(self.shares) - self.blank >= _FEWEST_FOR_KEY and 1 not in self.shares
+
+    @property
+    def examples(self) -> list[tuple[str, Item, Part, list[tuple[str, int]]]]:
+        """The three variants that most students answered, each with its commonest responses."""
+        codes = sorted(self.answered, key=lambda code: -self.answered[code][2].total())[:3]
+        found = [(code, *self.answered[code]) for code in codes]
+        return [(code, item, part, given.most_common(5)) for code, item, part, given in found]
+
+    @property
+    def commonest(self) -> list[CommonMistake]:
+        return sorted(self.mistakes.values(), key=lambda mistake: -len(mistake.students))
 
 
 @dataclass(frozen=True)
@@ -114,7 +130,11 @@ class Analysis:
                 for verdict in verdicts:
                     key = task, question, verdict.part.label
                     if verdict.share is not None:
-                        _count(self._items.setdefault(key, ItemTally(*key)), verdict, id, rest)
+                        item = self._items.setdefault(key, ItemTally(*key))
+                        _count(item, verdict, id, rest)
+                        if not verdict.blank:
+                            first = variant.item, verdict.part, Counter[str]()
+                            item.answered.setdefault(variant.code, first)[2][verdict.response] += 1
                 if all(verdict.share is not None for verdict in verdicts):
                     full = all(verdict.share == 1 for verdict in verdicts)
                     name = task + verdicts[0].part.label * (len(variants) > 1)
@@ -124,6 +144,11 @@ class Analysis:
     @property
     def items(self) -> list[ItemTally]:
         return [self._items[k] for k in sorted(self._items, key=lambda k: (len(k[0]), *k))]
+
+    @property
+    def unmatched(self) -> list[ItemTally]:
+        """The items whose key nobody matched."""
+        return [item for item in self.items if item.is_unmatched]
 
     def harder(self) -> list[Harder]:
         """Return what fails Fisher's exact test, allowing for how many were tested."""
@@ -144,11 +169,17 @@ class Analysis:
             r = "-" if item.discrimination is None else f"{item.discrimination:.2f}"
             figures = f"{len(item.shares):8}  {item.difficulty:6.0%}  {r:>14}  {item.blank:5}"
             yield f"{name:{width}}  {figures}"
-        slips = [(item, slip) for item in items for slip in item.commonest[:3]]
-        yield from ["", "Commonest mistakes:"] * bool(slips)
-        for item, slip in slips:
-            title = textwrap.shorten(re.sub("[`$]", "", slip.title), 70, placeholder=" ...")
-            yield f"  {item.name}, {title}: {len(slip.students)} ({some(slip.students, 3)})"
+        mistakes = [(item, mistake) for item in items for mistake in item.commonest[:3]]
+        yield from ["", "Commonest mistakes:"] * bool(mistakes)
+        for item, mistake in mistakes:
+            title = textwrap.shorten(re.sub("[`$]", "", mistake.title), 70, placeholder=" ...")
+            yield f"  {item.name}, {title}: {len(mistake.students)} ({some(mistake.students, 3)})"
+        yield from ["", "Nobody matched the key, so check it:"] * bool(self.unmatched)
+        for item in self.unmatched:
+            code, _, part, given = item.examples[0]
+            common = ", ".join(f"{quoted(response)} ({count})" for response, count in given)
+            yield f"  {item.name} {item.question}: in {code} it is {part.key}; given: {common}"
+            yield f"    If it is wrong, mend it, and add --correct-key {item.question}"
         harder = self.harder()
         yield from ["", "Harder than chance explains:"] * bool(harder)
         yield from (f"  {found}" for found in harder)
@@ -162,29 +193,35 @@ def analyse(grades: Iterable[Grade], keys: Keys) -> Analysis:
     return analysis
 
 
-def _count(item: ItemTally, verdict: Verdict, student: str, rest: float) -> None:
+def _count(item: ItemTally, verdict: MarkedPart, student: str, rest: float) -> None:
     item.shares.append(verdict.share or 0)
     item.rests.append(rest)
     item.blank += verdict.blank
-    found = [(_title(verdict, answer), answer.hint) for answer in verdict.slips]
+    found = [
+        (_title(own, answer), answer.hint)
+        for own in verdict.blanks or [verdict]
+        for answer in own.mistakes
+    ]
     found += [(f"left out “{answer.text}”", answer.hint) for answer in verdict.omissions]
     if not verdict.blank and not verdict.matched:
-        found.append(("another number", ""))
+        found.append(("another answer" if verdict.part.kind == "text" else "another number", ""))
     # Variants state one mistake with different numbers.
     for key, (title, hint) in {_NUMBER.sub("#", t): (t, h) for t, h in found}.items():
-        slip = item.slips.setdefault(key, Slip(title, hint))
-        slip.students.append(student)
-        if not slip.title.startswith(title) and not slip.title.endswith(_ALIKE):
-            slip.title += _ALIKE
+        mistake = item.mistakes.setdefault(key, CommonMistake(title, hint))
+        mistake.students.append(student)
+        if not mistake.title.startswith(title) and not mistake.title.endswith(_ALIKE):
+            mistake.title += _ALIKE
 
 
-def _title(verdict: Verdict, answer: Answer) -> str:
+def _title(verdict: MarkedPart, answer: Answer) -> str:
     if answer.mistake:
         return f"`{answer.mistake}`"
     if answer.value is not None:
         return answer.hint or "another number"
     if verdict.part.kind == "true_false":
         return f"said {answer.text}" + f": {answer.hint}" * bool(answer.hint)
+    if verdict.part.kind == "text":
+        return f"wrote “{answer.text}”"
     return f"chose “{answer.text}”"
 
 

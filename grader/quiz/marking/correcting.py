@@ -12,15 +12,16 @@ import numpy as np
 
 from ...course import Course
 from ...errors import CourseError, NumgradeError, UsageError, unknown
-from ..authoring import answers
-from ..authoring.answers import Ask
+from ..authoring import answers, blanks
+from ..authoring.answers import Ask, exact_tolerance
+from ..authoring.blanks import choice_of, halves
 from ..authoring.chance import Chance, Rejected
 from ..authoring.showing import is_number
 from ..drafts import Draft
 from ..drawing import redraw
 from ..formats.typesetting import PAGE, check_markup
 from ..items import Answer, Item, Part
-from ..questions import Question
+from ..questions import ASKS, Question
 from .keys import Keys, key_of
 
 _LISTED = 0  # the weight, which no author can give, of a part that holds all its statements
@@ -86,10 +87,23 @@ def _corrected_part(old: Part, new: Part) -> Part:
                 replace(a, right=right, hint="" if right else claim.hint) for a, right in sides
             ]
             new = replace(new, prompt=old.prompt, answers=tuple(judged))
-    if (old.kind, old.prompt, old.instruction) != (new.kind, new.prompt, new.instruction):
+    if old.is_entry:
+        entries = map(new.entry, range(len(new.blanks)))
+        new = next((entry for entry in entries if entry.prompt == old.prompt), new)
+    if is_listed and new.kind in ("matching", "ordering") and new.kind == old.kind:
+        new = replace(new, blanks=_listed_blanks(old, new.answers))
+    is_alike = (old.kind, old.prompt, old.instruction) == (new.kind, new.prompt, new.instruction)
+    if not is_alike or len(old.blanks) != len(new.blanks):
         raise _Changed("its text or its numbers are not those that were handed out")
-    if old.kind == "number":
-        return replace(old, answers=new.answers, tolerance=new.tolerance)
+    if old.blanks:
+        return replace(old, blanks=tuple(map(_corrected_part, old.blanks, new.blanks)))
+    if old.kind in ("number", "text"):
+        # Older builds allowed a whole unit around an exact key. They keep that with their key.
+        keeps = old.answers[0].value == new.answers[0].value and (old.tolerance, new.tolerance) == (
+            10.0**-old.decimals,
+            exact_tolerance(old.decimals),
+        )
+        return replace(old, answers=new.answers, tolerance=(old if keeps else new).tolerance)
 
     now = {answer.text: answer for answer in new.answers}
     shown = {answer.text for answer in old.answers}
@@ -104,11 +118,24 @@ def _corrected_part(old: Part, new: Part) -> Part:
     return replace(old, answers=tuple(choices))
 
 
+def _listed_blanks(old: Part, listed: Sequence[Answer]) -> tuple[Part, ...]:
+    """Return the blanks of a matching or an ordering, with the keys that its list now gives."""
+    if old.kind == "ordering":
+        rows = [("", step.text, step.hint) for step in listed]
+    else:
+        pairs = {halves(pair)[0]: (*halves(pair), pair.hint) for pair in listed}
+        rows = [pairs[blank.prompt] for blank in old.blanks if blank.prompt in pairs]
+    choices = [answer.text for answer in old.blanks[0].answers]
+    if any(key not in choices for _, key, _ in rows):
+        raise _Changed("its key is not among the choices that were handed out")
+    return tuple(choice_of(prompt, key, choices, hint) for prompt, key, hint in rows)
+
+
 class _Unabridged(Question):
     """A question whose parts hold all their statements, and that no wrong answer can spoil."""
 
     def draft(self, rng: np.random.Generator, **replaced: object) -> Draft:
-        asks = {ask.__name__: _whole(ask) for ask in answers.ASKS}
+        asks = {ask.__name__: _whole(ask) for ask in ASKS}
         return super().draft(rng, **replaced, **asks)
 
 
@@ -118,17 +145,18 @@ def _whole(asking: Callable[..., Ask]) -> Callable[..., Ask]:
 
         def make(chance: Chance, listed: Sequence[Answer]) -> Part:
             if usual.listed:
-                kind: Any = asking.__name__
-                return Part(kind, "", "", tuple(listed), _LISTED)
+                return Part(usual.kind, "", "", tuple(listed), _LISTED)
             try:
                 return usual.make(chance, listed)
             except Rejected:  # a wrong answer now meets the key, but the draw was handed out
-                if asking is answers.number:
+                if asking in (answers.number, answers.short_text, blanks.array):
                     return asking(*arguments[:1], **settings).make(chance, listed)
+                if asking is blanks.gap:
+                    raise
                 key = arguments[0] if arguments else settings.pop("key")
                 other = key + 1000 if is_number(key) else ""
                 return asking(key, other, **{**settings, "show": 2}).make(chance, listed)
 
-        return Ask(usual.listed, make)
+        return replace(usual, make=make)
 
     return ask

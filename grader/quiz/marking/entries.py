@@ -3,11 +3,8 @@
 import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
 
 from ...gradebook.roster import Student
-
-Medium = Literal["pdf", "moodle", "canvas"]
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,7 @@ class Responses:
     """One file. `absent` are listed in it, with no attempt."""
 
     name: str
-    medium: Medium
+    medium: str  # "pdf", or the name of an LMS
     entries: list[Entry]
     absent: list[Entry] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)

@@ -12,9 +12,6 @@ from .entries import Entry, Responses
 from .keys import Keys
 from .scoring import answers_in, score
 
-# Not "moodle" and "canvas", whose accounts the exports take for those of an assignment.
-_SOURCES = {"pdf": "paper", "moodle": "moodle quiz", "canvas": "canvas quiz"}
-
 Entries = Mapping[str, list[Entry]]  # by student
 Stored = Mapping[str, Sequence[Attempt]]
 
@@ -23,7 +20,9 @@ def file_entries(
     book: Gradebook, work: Work, keys: Keys, responses: Responses, entries: Entries, listed: bool
 ) -> set[int]:
     """Store the attempts, and return their ids. `listed` says that a roster vouched for them."""
-    source, everything = _SOURCES[responses.medium], book.attempts(work)
+    # Not the system's bare name, whose accounts the exports take for those of an assignment.
+    source = "paper" if responses.medium == "pdf" else f"{responses.medium} quiz"
+    everything = book.attempts(work)
     stored = {
         id: [attempt for attempt in attempts if attempt.delivery.source == source]
         for id, attempts in everything.items()

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ...course import Course, stored_json, write_atomically
-from ..builds import Build, Variant, load_builds, variants_by_code
+from ..builds import Build, QuizVariant, load_builds, variants_by_code
 from ..items import Item
 
 FORMAT = 1
@@ -23,11 +23,11 @@ class Keys:
     corrections: Mapping[str, Item]
 
     @cached_property
-    def handed_out(self) -> dict[str, Variant]:
+    def handed_out(self) -> dict[str, QuizVariant]:
         return variants_by_code(self.builds)
 
     @cached_property
-    def variants(self) -> dict[str, Variant]:
+    def variants(self) -> dict[str, QuizVariant]:
         """Every variant, with its corrected key if it has one."""
         return {
             code: replace(variant, item=self.corrections.get(code, variant.item))
@@ -58,7 +58,7 @@ class Codes:
                 self._near[shortened].add(code)
 
     def suggestion(self, typed: str) -> str:
-        """Return a question that offers the code that is one slip away, if there is just one."""
+        """Return a question that offers the code one keystroke away, if there is just one."""
         near = {code for short in _shortened(typed[:20]) for code in self._near.get(short, ())}
         return f" Is it {near.pop()}?" if len(near) == 1 else ""
 
@@ -66,8 +66,9 @@ class Codes:
 def key_of(item: Item) -> list[object]:
     """Return all that decides which responses are right."""
     return [
-        (part.answers[0].value, part.tolerance) if part.kind == "number" else part.key
+        ([a.text if a.value is None else a.value for a in own.answers if a.right], own.tolerance)
         for part in item.parts
+        for own in part.fields
     ]
 
 

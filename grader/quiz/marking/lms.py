@@ -1,4 +1,4 @@
-"""What the exports of Moodle and Canvas have in common: codes, lettered choices and times."""
+"""What the LMSs' exports of responses have in common: codes, lettered choices and times."""
 
 import functools
 import re
@@ -10,9 +10,9 @@ from datetime import datetime, timezone
 
 from ...gradebook import times
 from ...gradebook.timestamps import read_timestamp
-from ..builds import Variant
+from ..builds import QuizVariant
 from ..items import Part
-from .entries import Answered, Entry, Medium, Unplaced, quoted
+from .entries import Answered, Entry, Unplaced, quoted
 from .keys import Codes, Keys
 
 CODE = re.compile(r"Variant\s+(V-\w{1,20})", re.IGNORECASE)
@@ -21,14 +21,14 @@ CODE = re.compile(r"Variant\s+(V-\w{1,20})", re.IGNORECASE)
 class Pools:
     """The variants that were built for one LMS."""
 
-    def __init__(self, keys: Keys, medium: Medium) -> None:
+    def __init__(self, keys: Keys, medium: str) -> None:
         self._keys, self._medium, self.tasks = keys, medium, keys.tasks(medium)
 
     @functools.cached_property
     def _codes(self) -> Codes:
         return Codes(self.tasks)
 
-    def variant(self, code: str) -> Variant:
+    def variant(self, code: str) -> QuizVariant:
         """Return a variant as it was handed out, or raise `Unplaced`."""
         if code not in self.tasks:
             advice = self._codes.suggestion(code) or (

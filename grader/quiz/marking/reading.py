@@ -1,26 +1,24 @@
-"""Telling the three kinds of file apart."""
+"""Telling the sheet of printed papers from each system's export of responses."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from ...errors import UsageError
 from ...gradebook.tabular import Table, read_table
-from ...integrations.canvas.quiz_responses import QUESTION_HEADER, read_canvas
-from ...integrations.moodle.quiz_responses import read_moodle
-from .entries import Medium, Responses
+from ..systems import QuizSystem
+from .entries import Responses
 from .keys import Keys
-from .lms import code_in
 from .sheet import PAPER_HEADERS, read_sheet
 
-_HEADERS = ("id", "name", "section", "submitted", "Email address", "Question 1", "Response 1")
-_READERS = {"pdf": read_sheet, "moodle": read_moodle, "canvas": read_canvas}
 
-
-def read_responses(path: Path, keys: Keys) -> Responses:
-    """Return what a typed sheet, or an export from Moodle or Canvas, holds."""
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers", ".pdf", ".zip"):
-        raise UsageError(f'{path}: responses are read from CSV. Save them as "CSV UTF-8".')
-    table = read_table(path, (*_HEADERS, *PAPER_HEADERS))
-    medium = _medium(table)
+def read_responses(path: Path, keys: Keys, systems: Iterable[QuizSystem]) -> Responses:
+    """Return what a typed sheet, or an export from one of `systems`, holds."""
+    if path.suffix.lower() in (".numbers", ".pdf", ".zip"):
+        raise UsageError(f'{path}: responses are read from a table. Save them as "CSV UTF-8".')
+    systems = list(systems)
+    headers = [header for system in systems for header in system.headers]
+    table = read_table(path, ("id", "name", *headers, *PAPER_HEADERS))
+    medium, read = _reader(table, systems)
     if not table.rows:
         raise table.error("there is nothing under the header.")
     if not any(build.medium == medium for build in keys.builds):
@@ -28,7 +26,7 @@ def read_responses(path: Path, keys: Keys) -> Responses:
             f"{keys.quiz} was never built with --format {medium} in this course, "
             "so these are not its responses."
         )
-    responses = _READERS[medium](table, keys)
+    responses = read(table, keys)
     if not responses.entries:
         raise table.error("it holds no responses yet.")
     # Another quiz's file must not replace the grades of this one.
@@ -40,16 +38,14 @@ def read_responses(path: Path, keys: Keys) -> Responses:
     return responses
 
 
-def _medium(table: Table) -> Medium:
-    if any(map(QUESTION_HEADER.match, table.header)):
-        return "canvas"
+def _reader(
+    table: Table, systems: list[QuizSystem]
+) -> tuple[str, Callable[[Table, Keys], Responses]]:
     if any(map(table.columns, PAPER_HEADERS)):
-        return "pdf"
-    has_codes = any(code_in(cell) for row in table.rows for cell in row.cells)
-    if has_codes or any(map(table.columns, ("Question 1", "Response 1"))):
-        return "moodle"
-    raise table.error(
-        "this is none of the files that can be marked: the sheet of the printed papers, with its "
-        "column headed 'paper'; Moodle's Responses report, with the question text; or the Student "
-        "Analysis of a Classic Quiz in Canvas."
-    )
+        return "pdf", read_sheet
+    for system in systems:
+        if system.recognises(table):
+            return system.name, system.read
+    files = ["the sheet of the printed papers, with its column headed 'paper'"]
+    files += [system.export for system in systems]
+    raise table.error(f"this is none of the files that can be marked: {'; or '.join(files)}.")

@@ -1,7 +1,7 @@
 """One run of `numgrade quiz grade`."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from ...judging.text import points
 from ...phrases import some
 from ..questions import NAME
 from ..quizzes import quiz_names
+from ..systems import QuizSystem
 from .correcting import Correction, correct_key
 from .entries import Responses
 from .filing import Entries, file_entries, had_roster, mark_again
@@ -42,17 +43,19 @@ class Marked:
 def mark_quiz(
     course: Course,
     name: str,
-    path: Path | None = None,
+    source: Path | Responses | None = None,
     *,
     roster: Roster | None = None,
     correct: Sequence[str] = (),
+    systems: Iterable[QuizSystem] = (),
 ) -> Marked:
-    """Mark the responses in `path` into the gradebook, and bring those in it up to date.
+    """Mark the responses in `source` into the gradebook, and bring those in it up to date.
 
+    A file is a typed sheet, or an export from one of `systems`.
     `correct` names the questions whose keys are first to be derived again from their files.
     """
     keys = _keys(course, name)
-    responses = read_responses(path, keys) if path else None
+    responses = read_responses(source, keys, systems) if isinstance(source, Path) else source
     corrections = []
     for question in dict.fromkeys(correct):
         keys, correction = correct_key(course, keys, question)
@@ -160,7 +163,7 @@ def _about_file(
             f"Of several attempts the {which} counts: {some([g.student.id for g in several])}. "
             f'For the {other}, set attempts = "{other}" under [quizzes.{keys.quiz}] in course.toml.'
         )
-        if responses.medium == "moodle" and any(
+        if not responses.entries[0].number and any(
             not attempt.delivery.submitted for grade in several for attempt in grade.attempts
         ):
             yield "Their times could not be read, so a lower row was taken for a later attempt."

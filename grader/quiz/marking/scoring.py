@@ -1,5 +1,6 @@
 """From responses to a record. The record keeps them, so that it can be marked again."""
 
+import difflib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,27 +8,30 @@ from dataclasses import dataclass
 
 from ...gradebook.adjustments import FILE_NAME
 from ...judging.records import Check, Outcome, Record, TaskResult
-from ..builds import Variant
-from ..items import Answer, Item, Mark, Part
+from ..builds import QuizVariant
+from ..items import Answer, Credit, Item, Part, plain_words
 from .entries import Answered, quoted
 from .keys import Keys
 from .typed import (
     LONGEST_RESPONSE,
     Unclear,
     is_blank,
-    other_reading,
+    read_blanks,
     read_letters,
     read_number,
     read_truth,
 )
 
 _DAY_NUMBERS = range(43_831, 54_789)  # how a spreadsheet stores the dates of 2020 to 2049
-_PERCENTAGE = re.compile(r"per ?cent|%", re.IGNORECASE)
+_LEAST_LIKENESS = 0.75  # of a word to the key, from which it may be the key misspelt
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """What a response to a part earns. `share` is None while there is a `doubt`."""
+class MarkedPart:
+    """What a response to a part earns. `share` is None while there is a `doubt`.
+
+    `matched` holds the answers that the response was taken for, in all of the part's `blanks`.
+    """
 
     part: Part
     points: float
@@ -36,9 +40,10 @@ class Verdict:
     matched: tuple[Answer, ...] = ()
     doubt: str = ""
     blank: bool = False
+    blanks: tuple["MarkedPart", ...] = ()
 
     @property
-    def slips(self) -> list[Answer]:
+    def mistakes(self) -> list[Answer]:
         """The wrong choices that were made, or the wrong number that was recognised."""
         return [answer for answer in self.matched if not answer.right]
 
@@ -49,6 +54,11 @@ class Verdict:
         return [a for a in self.part.answers if chosen and a.right and a not in chosen]
 
     @property
+    def hints(self) -> list[str]:
+        """What the question's author has to say about this response."""
+        return list(dict.fromkeys(a.hint for a in self.mistakes + self.omissions if a.hint))
+
+    @property
     def message(self) -> str:
         if self.share is None:
             return "This needs a mark by hand."
@@ -57,19 +67,28 @@ class Verdict:
         return "Right." if self.share == 1 else "Partly right." if self.share else "Not right."
 
 
-def verdicts(variant: Variant, responses: Iterable[str]) -> list[Verdict]:
+def verdicts(variant: QuizVariant, responses: Iterable[str]) -> list[MarkedPart]:
     """Mark the response to each part of a variant."""
-    item, found = variant.item, []
-    for part, points, text in zip(item.parts, item.shares(variant.points), responses, strict=True):
-        try:
-            if not any(answer.right for answer in part.answers):
-                raise Unclear("cannot be marked, as the corrected key is none of the choices")
-            blank = is_blank(text)
-            mark = Mark(0.0) if blank else _mark(item, part, text)
-            found.append(Verdict(part, points, text, mark.share, mark.matched, blank=blank))
-        except Unclear as error:
-            found.append(Verdict(part, points, text, None, doubt=str(error)))
-    return found
+    item = variant.item
+    parts = zip(item.parts, item.shares(variant.points), responses, strict=True)
+    return [mark_part(item, part, points, response) for part, points, response in parts]
+
+
+def mark_part(item: Item, part: Part, points: float, response: str) -> MarkedPart:
+    """Mark the response to one part of `item`, or to one blank of a part."""
+    try:
+        if not all(any(answer.right for answer in field.answers) for field in part.fields):
+            raise Unclear("cannot be marked, as the corrected key is none of the choices")
+        if response.startswith("?"):
+            raise Unclear("could not be read. Type what was meant, or - for no response")
+        if is_blank(response) and not (part.kind == "text" and part.mark_text(response).matched):
+            return MarkedPart(part, points, response, 0.0, blank=True)
+        if part.blanks:
+            return _mark_blanks(item, part, points, response)
+        credit = _credit(item, part, response)
+        return MarkedPart(part, points, response, credit.share, credit.matched)
+    except Unclear as error:
+        return MarkedPart(part, points, response, None, doubt=str(error))
 
 
 def score(student: str, answers: Iterable[Answered], keys: Keys, place: str) -> Record:
@@ -100,7 +119,9 @@ def answers_in(record: Record, keys: Keys) -> Iterator[Answered]:
             yield Answered(task.name, code, tuple(next(responses) for _ in parts))
 
 
-def marked_variants(record: Record, keys: Keys) -> dict[str, list[tuple[Variant, list[Verdict]]]]:
+def marked_variants(
+    record: Record, keys: Keys
+) -> dict[str, list[tuple[QuizVariant, list[MarkedPart]]]]:
     """Return, for each task in a record, the variants that were asked and their verdicts."""
     found = defaultdict(list)
     for answered in answers_in(record, keys):
@@ -109,9 +130,24 @@ def marked_variants(record: Record, keys: Keys) -> dict[str, list[tuple[Variant,
     return dict(found)
 
 
-def _mark(item: Item, part: Part, response: str) -> Mark:
+def _mark_blanks(item: Item, part: Part, points: float, response: str) -> MarkedPart:
+    entries = zip(part.blanks, read_blanks(response, part), strict=True)
+    each = points / len(part.blanks)
+    marked = tuple(mark_part(item, blank, each, entry) for blank, entry in entries)
+    for own in marked:
+        if own.doubt:
+            raise Unclear(f"holds {quoted(own.response)}, which {own.doubt}")
+    share = sum(own.share or 0 for own in marked) / len(marked)
+    matched = tuple(answer for own in marked for answer in own.matched)
+    is_empty = all(own.blank for own in marked)
+    return MarkedPart(part, points, response, share, matched, blank=is_empty, blanks=marked)
+
+
+def _credit(item: Item, part: Part, response: str) -> Credit:
     if part.kind == "number":
         return _mark_number(item, part, response)
+    if part.kind == "text":
+        return _mark_text(part, response)
     if part.kind == "true_false":
         return part.mark_choices([read_truth(response)])
     positions = read_letters(response, len(part.answers))
@@ -120,16 +156,27 @@ def _mark(item: Item, part: Part, response: str) -> Mark:
     if len(positions) > 1:
         raise Unclear("is more than one choice. Type the one that counts, or - if none does")
     chosen = part.answers[positions[0]]
-    return Mark(float(chosen.right), (chosen,))  # a corrected key may make two choices right
+    return Credit(float(chosen.right), (chosen,))  # a corrected key may make two choices right
 
 
-def _mark_number(item: Item, part: Part, response: str) -> Mark:
-    number, other = read_number(response), other_reading(response)
+def _mark_text(part: Part, response: str) -> Credit:
+    credit, typed = part.mark_text(response), plain_words(response[:LONGEST_RESPONSE])
+    for key in () if credit.matched else (a.text for a in part.answers if a.right):
+        holds_key = re.search(rf"(?<!\w){re.escape(plain_words(key))}(?!\w)", typed)
+        likeness = difflib.SequenceMatcher(None, typed, plain_words(key)).ratio()
+        if holds_key or likeness >= _LEAST_LIKENESS:
+            raise Unclear(f'is nearly "{key}". Type that if it is right, or - if it is not')
+    return credit
+
+
+def _mark_number(item: Item, part: Part, response: str) -> Credit:
+    number, *others = read_number(response, part.decimals)
     mark = part.mark_number(number)
-    if not mark.share and other is not None and part.mark_number(other).share:
-        if "%" in response and _PERCENTAGE.search(item.stem + part.prompt):
-            return part.mark_number(other)
-        raise Unclear(f"could mean {number:g} or {other:g}. Type the one that was meant")
+    for other in () if mark.share else others:
+        if part.mark_number(other).share:
+            if "%" in response and item.speaks_of_percent:
+                return part.mark_number(other)
+            raise Unclear(f"could mean {number:g} or {other:g}. Type the one that was meant")
     is_day = response.isdecimal() and int(response) in _DAY_NUMBERS
     if is_day and not mark.matched and abs(part.answers[0].value or 0) < 1000:
         raise Unclear(
@@ -142,7 +189,7 @@ def _mark_number(item: Item, part: Part, response: str) -> Mark:
 def _task(name: str, answers: list[Answered], keys: Keys, place: str) -> TaskResult:
     marked = [v for a in answers for v in verdicts(keys.variants[a.code], a.responses)]
     earned = round(sum(verdict.points * (verdict.share or 0) for verdict in marked), 6)
-    mistakes = [slip.mistake for verdict in marked for slip in verdict.slips if slip.mistake]
+    mistakes = [a.mistake for verdict in marked for a in verdict.mistakes if a.mistake]
     return TaskResult(
         name,
         None if any(verdict.doubt for verdict in marked) else earned,
@@ -152,7 +199,7 @@ def _task(name: str, answers: list[Answered], keys: Keys, place: str) -> TaskRes
     )
 
 
-def _check(task: str, verdict: Verdict, place: str) -> Check:
+def _check(task: str, verdict: MarkedPart, place: str) -> Check:
     response = verdict.response[: LONGEST_RESPONSE + 1]
     if verdict.doubt:
         detail = (
@@ -160,6 +207,6 @@ def _check(task: str, verdict: Verdict, place: str) -> Check:
             f"You can also mark {task} by hand, in {FILE_NAME}."
         )
         return Check("correctness", "error", verdict.message, detail=detail, response=response)
-    hint = " ".join(filter(None, (a.hint for a in verdict.slips + verdict.omissions)))
+    hint = " ".join(verdict.hints)
     outcome: Outcome = "passed" if verdict.share == 1 else "failed"
     return Check("correctness", outcome, verdict.message, hint, response=response)

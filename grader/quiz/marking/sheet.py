@@ -1,6 +1,7 @@
 """The sheet into which the responses on printed papers are typed."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from .keys import Codes, Keys, task_names
 from .typed import is_blank
 
 PAPER_HEADERS = ("paper", "paper code", "code")
-_BOX = re.compile(r"(?:q|question)?\W*(\d+)(?:[.,]0+|\W*([a-z]))?\W*", re.IGNORECASE)
+_BOX = re.compile(r"(?:q|question)?\W*([0-9]+)(?:[.,]0+|\W*([a-z]))?\W*", re.IGNORECASE)
 _SUMMARIES = {"total", "totals", "sum", "mean", "average"}
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
@@ -94,13 +95,13 @@ class _Sheet:
             if not is_blank(cell):
                 raise Unplaced(
                     f"paper {paper.code} has no box {box}, but that column holds {quoted(cell)}. "
-                    "Have the responses slipped along the row?"
+                    "Are the responses in the wrong columns?"
                 )
         return tuple(answers)
 
 
 def _as_box(header: str) -> str:
-    box = _BOX.fullmatch(header)
+    box = _BOX.fullmatch(unicodedata.normalize("NFKC", header))
     return "".join(box.groups("")).lower() if box else header
 
 

@@ -3,6 +3,8 @@ import pytest
 
 from grader.course.markup import Template, inline_html, to_html
 from grader.errors import CourseError
+from grader.quiz.formats.typesetting import PAGE
+from grader.quiz.formats.typst_text import PAPER
 
 
 def test_mathematics_tables_and_code_become_html():
@@ -18,11 +20,30 @@ def test_html_stays_text():
     assert "<script" not in page and "<b>" not in page and "href" not in page
 
 
-@pytest.mark.parametrize("text", [r"$\frac{1}$", r"$\nosuch$", "$x^{2$", "a $x + 1"])
+@pytest.mark.parametrize("text", [r"$\frac{1}$", r"$\nosuch$", "$x^{2$", "a $x + 1", "a $3x + 1"])
 def test_a_broken_formula_is_refused_unless_it_may_stay_text(text):
     with pytest.raises(CourseError, match="broken formula"):
         to_html(text)
     assert inline_html(text, strict=False) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "formulas"),
+    [
+        ("A pen costs $12 and a pad costs $3. What do both cost?", 0),
+        ("From $5-$10, or $1,200.50 a year", 0),
+        ("It costs $3.", 0),
+        ("It costs $3 for each of $n$ pens, and $4\nfor a pad.", 1),
+        ("It costs $3. What is $x^2$?", 1),
+        ("$3 x$ and $2$, or $4 + y $ and $2^n$", 4),
+        ("$2 xy$ or $3$ apples and $4$ pears", 3),
+    ],
+)
+def test_a_price_is_not_a_formula(text, formulas):
+    for page in (to_html(text), PAGE.block(text)):
+        assert page.count("<math") == formulas
+        assert page.count("$") == text.count("$") - 2 * formulas
+    assert PAPER.block(text).count("$") == text.count("$")
 
 
 def test_an_escaped_dollar_is_a_dollar():

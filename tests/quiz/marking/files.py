@@ -7,12 +7,13 @@ import csv
 import html
 import re
 
+from grader.integrations.quiz_formats import quiz_systems
 from grader.integrations.rosters import read_roster
-from grader.quiz.building import build_quiz
 from grader.quiz.builds import load_builds
 from grader.quiz.formats import lms
 from grader.quiz.items import LETTERS
 from grader.quiz.marking import mark_quiz
+from tests.quiz.samples import build_quiz
 
 
 def build(course, medium, readers=4, quiz="sums", **settings):
@@ -46,7 +47,10 @@ def write(path, rows, **dialect):
 
 def mark(course, rows, name="responses.csv", quiz="sums", roster=None, **settings):
     roster = roster and read_roster(roster)
-    return mark_quiz(course, quiz, write(course.root / name, rows), roster=roster, **settings)
+    systems = quiz_systems().values()
+    return mark_quiz(
+        course, quiz, write(course.root / name, rows), roster=roster, systems=systems, **settings
+    )
 
 
 def scores(marked):

@@ -54,7 +54,7 @@ def test_a_harder_variant_is_named_only_on_enough_evidence(sums):
 def test_a_page_teaches_its_student_and_tells_of_nobody_else(sums, browser):
     built = build(sums, "pdf")
     markup = "<img src=x onerror=alert(1)>"
-    rows = [sheet_row(built, 0, "erring", wrong), sheet_row(built, 1, "doubted", q1="1,234")]
+    rows = [sheet_row(built, 0, "erring", wrong), sheet_row(built, 1, "doubted", q1="1+1")]
     mark(sums, [*rows, sheet_row(built, 2, "settled", q1=markup, name=markup)])
     (sums.root / "adjustments.csv").write_text("quiz,student,task,score\nsums,settled,q1,0\n")
     with Gradebook.open(sums) as book:

@@ -44,7 +44,7 @@ def test_the_command_marks_reports_and_exports(sums, numgrade):
     assert (
         "007,Ann Sample,,,graded,8,8,1,2,1,1,3" in (sums.root / "exports/quiz-sums.csv").read_text()
     )
-    write(sums.root / "typed.csv", [rows[0] | {"1": "1,234"}])
+    write(sums.root / "typed.csv", [rows[0] | {"1": "1+1"}])
     assert (
         "row 2, q1" in numgrade("quiz", "grade", "sums", "typed.csv", cwd=sums.root, code=1).stdout
     )
@@ -55,7 +55,7 @@ def test_a_doubtful_row_has_no_score_and_names_its_fix(sums):
     built = build(sums, "pdf")
     code = built.papers[0].code
     rows = {
-        "could mean 1.234 or 1234": {"1": "1,234"},
+        "is not one number": {"1": "1+1"},
         "looks like a date": {"5a": "2-Jan"},
         "more than one choice": {"2": "AB"},
         f"Is it {code}?": {"paper": code[:-1] + "0"},

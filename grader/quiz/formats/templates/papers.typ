@@ -4,7 +4,12 @@
 #set table(stroke: .4pt + luma(110), align: center + horizon, inset: (x: 8pt, y: 5pt))
 
 #let quiet(body) = text(size: 9pt, fill: luma(70), body)
-#let plot(svg) = box(image(bytes(svg), format: "svg"))
+
+// A picture, made smaller if it would take more than a third of the page.
+#let plot(name) = box(context {
+  let size = measure(image(name))
+  image(name, width: size.width * calc.min(1, 15cm / size.width, 10cm / size.height))
+})
 
 // A displayed formula, made smaller if it would run off the page.
 #let fitted(formula) = layout(room => {
@@ -21,16 +26,19 @@
   ))
 }
 
-#let part(prompt, instruction, column, room, choices) = {
+#let part(prompt, instruction, column, room, choices, boxes: 1, across: 1, width: 3.4cm) = {
   block(width: 100%, prompt)
   if choices.len() > 0 {
     enum(numbering: n => strong(numbering("(A)", n)), body-indent: .7em, spacing: .8em, ..choices)
   }
   v(room)
   block(above: .7em, breakable: false, grid(
-    columns: (1fr, 3.4cm), rows: .9cm, column-gutter: .7em,
+    columns: (1fr, auto), column-gutter: .7em,
     grid.cell(align: right + horizon, quiet(instruction)),
-    grid.cell(stroke: .7pt, inset: 2pt, quiet(column)),
+    grid(
+      columns: (calc.min(width, 13cm / across),) * across, rows: .9cm, stroke: .7pt, inset: 2pt,
+      ..range(boxes).map(n => quiet(if boxes == 1 { column } else [#column.#(n + 1)])),
+    ),
   ))
 }
 
