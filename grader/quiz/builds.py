@@ -64,6 +64,11 @@ class Build:
     format: int = FORMAT
 
     @property
+    def name(self) -> str:
+        """What tells a stored build from the quiz's others."""
+        return self.path.stem if self.path else ""
+
+    @property
     def points(self) -> float:
         return round(sum(slot.points for slot in self.slots), 6)
 

@@ -2,11 +2,10 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 import click
 
-from ...errors import unknown
+from ...integrations.systems import offering
 from ..options import FILE, json_option, out_option, roster_option
 
 
@@ -20,9 +19,9 @@ def command() -> None:
 @click.option(
     "--format",
     "medium",
-    metavar="FORMAT",
+    type=click.Choice(["html", "pdf", *offering("quiz_format")], case_sensitive=False),
     required=True,
-    help="html for a practice page, pdf for papers, or an LMS such as moodle or canvas.",
+    help="A practice page, papers to print, or a file for an LMS.",
 )
 @click.option(
     "--variants", type=int, metavar="N", help="Papers, or draws of each question.  [default: 30]"
@@ -54,13 +53,10 @@ def build(
     from ...integrations.rosters import read_roster
     from ...quiz.building import DEFAULT_VARIANTS, build_quiz
 
-    formats: dict[str, Any] = {"html": "html", "pdf": "pdf", **quiz_systems()}
-    if medium.lower() not in formats:
-        raise click.UsageError(unknown("format", medium, formats))
     course = Course.find()
     count = DEFAULT_VARIANTS if variants is None else variants
     readers = read_roster(roster) if roster else count
-    built = build_quiz(course, quiz, formats[medium.lower()], readers, out, seed, paper)
+    built = build_quiz(course, quiz, quiz_systems().get(medium, medium), readers, out, seed, paper)
     files = [f"  {os.path.relpath(path)}" for path in built.files]
     click.echo("\n".join([built.summary, *files, *built.notes]))
 

@@ -4,14 +4,18 @@ from .analysis import Analysis, analyse
 from .keys import Keys, load_keys
 from .run import Marked, mark_quiz
 from .scoring import MarkedPart, marked_variants
+from .settling import DoubtfulResponse, doubts, settle
 
 __all__ = [
     "Analysis",
+    "DoubtfulResponse",
     "Keys",
     "Marked",
     "MarkedPart",
     "analyse",
+    "doubts",
     "load_keys",
     "mark_quiz",
     "marked_variants",
+    "settle",
 ]

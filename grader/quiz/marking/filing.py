@@ -1,16 +1,17 @@
 """Putting a file's attempts into the gradebook, and taking out what they replace."""
 
-import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timezone
 
 from ...gradebook import Attempt, Delivery, Gradebook, Work
+from ...gradebook.roster import Student
 from ...judging.records import Record
 from .entries import Entry, Responses
 from .keys import Keys
 from .scoring import answers_in, score
+from .settling import SETTLED, place_of, with_settled
 
 Entries = Mapping[str, list[Entry]]  # by student
 Stored = Mapping[str, Sequence[Attempt]]
@@ -28,22 +29,24 @@ def file_entries(
         for id, attempts in everything.items()
     }
     if responses.medium == "pdf":
-        sheet = hashlib.sha256(repr(responses.entries).encode()).hexdigest()[:16]
-        for attempt in list(_left_behind(book, stored, responses, entries)):
-            book.withdraw(attempt)
+        _drop_mended_rows(book, stored, responses, entries)
     else:
         _follow_accounts(book, work, stored, entries)
+    printed = (keys.builds_of(entry.answers) for entry in responses.entries)
+    usual = Counter(filter(None, printed)).most_common(1)
 
-    filed = set()
+    filed, settled = set(), book.facts(work, SETTLED)
     for id, own in entries.items():
         if responses.medium == "pdf":
-            delivered = [(own[0], Delivery(source, sheet, late=False))]
+            builds = keys.builds_of(own[0].answers) or (usual[0][0] if usual else ())
+            delivered = [(own[0], _paper(book, work, keys, builds, stored.get(id, [])))]
         else:
             delivered = _deliveries(book, source, own, stored.get(id, []))
         for entry, delivery in delivered:
             basis = {"file": responses.name, "row": str(entry.row), "typed": entry.digest}
             basis |= {"roster": "given"} if listed else {}
-            record = _record(entry, keys, _place(basis), work.max_score)
+            entry = replace(entry, answers=with_settled(id, entry.answers, settled))
+            record = _record(entry, keys, place_of(basis), work.max_score)
             filed.add(book.enter(work, entry.student, record, delivery, basis).id)
     return filed
 
@@ -56,17 +59,13 @@ def mark_again(book: Gradebook, work: Work, keys: Keys, done: set[int]) -> None:
                 old = book.record(attempt.result)
                 answers = list(answers_in(old, keys))
                 if answers and {answered.task for answered in answers} == old.variant.keys():
-                    record = score(id, answers, keys, _place(attempt.basis))
+                    record = score(id, answers, keys, place_of(attempt.basis))
                     book.store(attempt, record, attempt.basis)
 
 
 def had_roster(stored: Stored) -> bool:
     """Was this quiz ever marked with a roster?"""
     return any("roster" in attempt.basis for attempts in stored.values() for attempt in attempts)
-
-
-def _place(basis: Mapping[str, str]) -> str:
-    return f"{basis['file']}, row {basis['row']}"
 
 
 def _record(entry: Entry, keys: Keys, place: str, max_score: float) -> Record:
@@ -85,31 +84,36 @@ def _codes(book: Gradebook, attempt: Attempt) -> frozenset[str]:
     return frozenset(" ".join(variant.values()).split())
 
 
-def _left_behind(
-    book: Gradebook, stored: Stored, responses: Responses, entries: Entries
-) -> Iterator[Attempt]:
-    """Yield the papers that a corrected sheet no longer gives to their student.
+def _paper(
+    book: Gradebook, work: Work, keys: Keys, builds: Sequence[str], stored: Sequence[Attempt]
+) -> Delivery:
+    """Return how to file one student's paper, which was printed by `builds`.
 
-    A sheet for another section, or one with just a few mended rows, takes nothing away.
+    It replaces their paper from the same build. One from another build is a further attempt.
     """
-    sheets: dict[str, dict[str, Attempt]] = defaultdict(dict)
+    new = Delivery("paper", builds[0] if builds else "", late=False)
+    for attempt in stored:
+        record = book.record(attempt.result) if attempt.result else None
+        earlier = keys.builds_of(answers_in(record, keys)) if record else ()
+        if not earlier and attempt.delivery.account in {build.name for build in keys.builds}:
+            earlier = (attempt.delivery.account,)  # its row could not be marked
+        if not record or not earlier or not set(earlier).isdisjoint(builds):
+            return replace(new, sequence=attempt.delivery.sequence or 1)
+        if attempt.delivery.sequence is None:  # only a numbered attempt can have one after it
+            first = replace(attempt.delivery, sequence=1)
+            book.enter(work, Student(attempt.owner), record, first, attempt.basis)
+    return replace(new, sequence=1 + max((a.delivery.sequence or 1 for a in stored), default=0))
+
+
+def _drop_mended_rows(
+    book: Gradebook, stored: Stored, responses: Responses, entries: Entries
+) -> None:
+    """Withdraw each row that could not be marked, and that this sheet now gives to another id."""
+    rows = {entry.digest for entry in responses.entries if entry.typed}
     for id, attempts in stored.items():
-        for attempt in attempts:
-            sheets[attempt.delivery.account][id] = attempt
-    rows = Counter(entry.digest for entry in responses.entries)
-    emptied = {entry.student.id for entry in responses.absent}
-    for sheet in sheets.values():
-        is_mostly_here = 2 * sum(id in entries for id in sheet) >= len(sheet)
-        has_same_rows = Counter(attempt.basis.get("typed") for attempt in sheet.values()) == rows
-        for id, attempt in sheet.items():
-            same_name = attempt.basis.get("file") == responses.name
-            moved = attempt.basis.get("typed") in rows
-            if id not in entries and (
-                (is_mostly_here and (same_name or moved or id in emptied))
-                or (has_same_rows and same_name)
-                or (moved and not _codes(book, attempt))
-            ):
-                yield attempt
+        for attempt in () if id in entries else attempts:
+            if attempt.basis.get("typed") in rows and not _codes(book, attempt):
+                book.withdraw(attempt)
 
 
 def _follow_accounts(

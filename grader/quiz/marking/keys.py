@@ -10,6 +10,7 @@ from pathlib import Path
 from ...course import Course, stored_json, write_atomically
 from ..builds import Build, QuizVariant, load_builds, variants_by_code
 from ..items import Item
+from .entries import Answered
 
 FORMAT = 1
 
@@ -33,6 +34,18 @@ class Keys:
             code: replace(variant, item=self.corrections.get(code, variant.item))
             for code, variant in self.handed_out.items()
         }
+
+    @cached_property
+    def _printed_by(self) -> dict[tuple[str, ...], tuple[str, ...]]:
+        names: dict[tuple[str, ...], tuple[str, ...]] = defaultdict(tuple)
+        for build in self.builds:
+            for variants in {paper.variants for paper in build.papers}:
+                names[variants] += (build.name,)
+        return dict(names)
+
+    def builds_of(self, answers: Iterable[Answered]) -> tuple[str, ...]:
+        """Return the names of the builds that printed a paper. A reprint may hold it too."""
+        return self._printed_by.get(tuple(answered.code for answered in answers), ())
 
     def is_corrected(self, code: str) -> bool:
         """Does this variant now take other responses for right than it did at first?"""

@@ -61,7 +61,7 @@ def mark_quiz(
         keys, correction = correct_key(course, keys, question)
         corrections.append(correction)
 
-    summary = f"quiz grade {name} {path.name if path else ''}".strip()
+    summary = f"quiz grade {name} {responses.name if responses else ''}".strip()
     with Gradebook.open(course) as book, book.entry(summary), book.transaction():
         work = _begin(book, keys, responses) if responses else _marked(book, name)
         before, notices, filed = book.attempts(work), [], set()
@@ -145,9 +145,36 @@ def _identified(
 def _about_file(
     responses: Responses, entries: Entries, grades: list[Grade], keys: Keys, decisions: Decisions
 ) -> Iterator[str]:
+    own = [grade for grade in grades if grade.student.id in entries]
+    if several := [grade.student.id for grade in own if len(grade.attempts) > 1]:
+        which, other = ("best", "latest") if decisions.policy.best else ("latest", "best")
+        yield (
+            f"Of several attempts the {which} counts: {some(several)}. "
+            f'For the {other}, set attempts = "{other}" under [quizzes.{keys.quiz}] in course.toml.'
+        )
     if responses.medium == "pdf":
-        return
-    lms, own = responses.medium.capitalize(), [g for g in grades if g.student.id in entries]
+        yield from _about_repeats(entries, grades)
+    else:
+        yield from _about_export(responses, entries, own, keys)
+
+
+def _about_repeats(entries: Entries, grades: list[Grade]) -> Iterator[str]:
+    """Name each row that an earlier run filed under another id, as when an id was mistyped."""
+    rows = {own[0].digest: id for id, own in entries.items() if own[0].typed}
+    for grade in grades:
+        for attempt in () if grade.student.id in entries else grade.attempts:
+            if id := rows.get(attempt.basis.get("typed", "")):
+                yield (
+                    f"{grade.student.id} has the same paper and responses as {id}, from an earlier "
+                    "run. If that id was mistyped, take both runs back with `numgrade undo`, and "
+                    "mark this sheet again."
+                )
+
+
+def _about_export(
+    responses: Responses, entries: Entries, own: list[Grade], keys: Keys
+) -> Iterator[str]:
+    lms = responses.medium.capitalize()
     totals = {build.points for build in keys.builds if build.medium == responses.medium}
     if odd := {grade.max_score for grade in own if grade.record.tasks} - totals:
         yield (
@@ -157,16 +184,9 @@ def _about_file(
     unfinished = [g for g in own if not all(entry.finished for entry in entries[g.student.id])]
     if passed_over := [g.student.id for g in unfinished if g.record.tasks]:
         yield f"Unfinished attempts were passed over for finished ones: {some(passed_over)}."
-    if several := [grade for grade in own if len(grade.attempts) > 1]:
-        which, other = ("best", "latest") if decisions.policy.best else ("latest", "best")
-        yield (
-            f"Of several attempts the {which} counts: {some([g.student.id for g in several])}. "
-            f'For the {other}, set attempts = "{other}" under [quizzes.{keys.quiz}] in course.toml.'
-        )
-        if not responses.entries[0].number and any(
-            not attempt.delivery.submitted for grade in several for attempt in grade.attempts
-        ):
-            yield "Their times could not be read, so a lower row was taken for a later attempt."
+    attempts = (attempt for grade in own if grade.attempts[1:] for attempt in grade.attempts)
+    if not responses.entries[0].number and not all(a.delivery.submitted for a in attempts):
+        yield "The times could not be read, so a lower row was taken for a later attempt."
     if differing := [g.student.id for g in own if _differs(g, entries)]:
         yield (
             f"{lms}'s own marks differ for {some(differing)}. It may have read a number another "

@@ -6,7 +6,9 @@ import sqlite3
 import pytest
 
 from grader.errors import NumgradeError
+from grader.gradebook import Gradebook, undo
 from grader.gradebook.roster import Roster, Student
+from grader.quiz.marking import doubts, settle
 from tests.quiz.marking.files import blank, build, mark, reasons, scores, sheet_row, write, wrong
 
 CLASS = Roster((Student("007", "Ann Sample"), Student("b", "Bo Sample"), Student("c", "Cy Sample")))
@@ -98,8 +100,62 @@ def test_a_corrected_sheet_replaces_even_where_the_best_attempt_counts(sums):
     mark(sums, [sheet_row(built, i, id) for i, id in enumerate(["a", "b", "typo"])])
     rows = [sheet_row(built, 0, "a", q2="-"), sheet_row(built, 1, "b"), sheet_row(built, 2, "c")]
     marked = mark(sums, rows, "mended.csv")
-    assert scores(marked) == {"a": 6, "b": 8, "c": 8}
-    assert marked.notices[1:] == ["  a: 8 -> 6 (q2 2 -> 0)", "  typo: 8 -> removed"]
+    assert scores(marked) == {"a": 6, "b": 8, "c": 8, "typo": 8}
+    assert "typo has the same paper and responses as c" in marked.notices[0]
+    assert marked.notices[2:] == ["  a: 8 -> 6 (q2 2 -> 0)"]
+    with Gradebook.open(sums) as book:
+        for entry in reversed(book.log()):
+            undo(book, entry.id)
+    assert scores(mark(sums, rows)) == {"a": 6, "b": 8, "c": 8}
+
+
+@pytest.mark.parametrize(("counts", "expected"), [("latest", 0), ("best", 8)])
+def test_a_resit_is_a_further_attempt_for_its_own_students_only(sums, counts, expected):
+    with (sums.root / "course.toml").open("a") as file:
+        file.write(f'\n[quizzes.sums]\nattempts = "{counts}"\n')
+    sums = type(sums)(sums.root)
+    first, resit = build(sums, "pdf", CLASS), build(sums, "pdf", CLASS, seed="resit")
+    rows = [sheet_row(first, 0, "007", wrong), sheet_row(first, 1, "b"), sheet_row(first, 2, "c")]
+    mark(sums, rows)
+    again = [sheet_row(resit, 0, "007"), sheet_row(resit, 1, "b", wrong)]
+    unmarkable = [again[0] | {"paper": "P-22222222"}, again[1]]
+    assert scores(mark(sums, unmarkable))["007"] == "needs_attention"
+    after = {"007": 8, "b": expected, "c": 8}
+    assert scores(mark(sums, [*again, sheet_row(resit, 2, "c", blank)])) == after
+    marked = mark(sums, rows)  # the first sheet, marked again, is still the earlier attempt
+    assert scores(marked) == after
+    assert [len(grade.attempts) for grade in marked.grades] == [2, 2, 1]
+
+
+def test_a_doubt_is_settled_for_good_and_can_be_undone(sums):
+    built = build(sums, "pdf")
+    key = sheet_row(built, 0, "a")["2"]
+    rows = [sheet_row(built, 0, "a", q2="AB"), sheet_row(built, 1, "b")]
+    mark(sums, rows)
+
+    def listed():
+        with Gradebook.open(sums) as book:
+            return doubts(book, book.work("sums", quiz=True))
+
+    (doubt,) = listed()
+    assert (doubt.student, doubt.task, doubt.response) == ("a", "q2", "AB")
+    assert (doubt.choices, doubt.place) == ([*"ABCD-"], "responses.csv, row 2")
+    with pytest.raises(NumgradeError, match="is not a choice"):
+        settle(sums, "sums", "a", "q2", "", "Z")
+    with pytest.raises(NumgradeError, match="not in doubt"):
+        settle(sums, "sums", "b", "q2", "", "A")
+    settle(sums, "sums", "a", "q2", "", key)
+    assert listed() == []
+    assert scores(mark(sums, rows)) == {"a": 8, "b": 8}
+    with Gradebook.open(sums) as book:
+        undo(book)
+    assert listed() == [doubt]
+
+
+def test_a_header_in_full_width_digits_is_read(sums):
+    row = sheet_row(build(sums, "pdf"), 0, "a")
+    header = ["id", "name", "paper", "１", "２", "Ｑ３", "4", "５ａ", "5b"]
+    assert scores(mark(sums, [header, list(row.values())])) == {"a": 8}
 
 
 def test_another_section_or_a_few_rows_take_nothing_away(sums):
