@@ -18,7 +18,7 @@ import numpy as np
 with atheris.instrument_imports(include=["grader"]):
     from grader.errors import NumgradeError
     from grader.gradebook.roster import file_name
-    from grader.integrations.downloads import gather
+    from grader.integrations.downloads import Expected, gather
     from grader.integrations.rosters import read_roster
     from grader.judging import codec
     from grader.judging.diagnosis import fingerprint
@@ -60,7 +60,7 @@ def file_names(data: bytes) -> None:
         for name in sorted(names):
             download.writestr(name, "x = 1")
     with suppress(NumgradeError):
-        for attempt in gather([path], None, "hw").attempts:
+        for attempt in gather([path], Expected(assignment="hw")).arrivals:
             files = attempt.load().files
             assert not any(name.startswith("/") or ".." in name.split("/") for name in files)
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from ..course import Course
 from ..course.creation import create_course
 from ..gradebook import Gradebook
-from ..gradebook.grading import Run, grade_assignment
+from ..gradebook.grading import Run
+from ..integrations.downloads.grading import grade_paths
 from ..reports import Reports, write_reports
 from ..sandbox.client import CannotConfine, check_platform
 from .terminal import progress
@@ -33,9 +34,9 @@ def run_demo(folder: Path | None) -> Demo:
     samples = min(course.root.glob("assignments/*/samples"))
     name, confined = samples.parent.name, True
     try:
-        run = grade_assignment(course, name, [samples], progress=progress)
+        run = grade_paths(course, name, [samples], progress=progress)
     except CannotConfine:  # the samples are our own code, so they need no sandbox
         confined = False
-        run = grade_assignment(course, name, [samples], progress=progress, unconfined=True)
+        run = grade_paths(course, name, [samples], progress=progress, unconfined=True)
     with Gradebook.open(course) as book:
         return Demo(course, name, samples, run, write_reports(book, book.work(name)), confined)

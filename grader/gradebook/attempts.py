@@ -1,9 +1,10 @@
 """A student's attempts, and the rule for which of them is the latest."""
 
+import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timezone
 from typing import Any
 
 from ..judging.records import Record
@@ -21,6 +22,25 @@ class Delivery:
     submitted: datetime | None = None  # without a zone, it is in the course's
     late: bool | None = None  # the LMS's own verdict
     doubt: str = ""  # why it may not be final work, until a time is given for it by hand
+    late_by: int | None = None  # seconds, by the LMS's own deadline; it vouches for `submitted`
+    changed: int | None = None  # when the newest file was uploaded, in `seconds`
+    downloaded: float | None = None  # a timestamp
+    version: str = ""  # what `pull` fetched, so that it is not fetched again
+
+    @classmethod
+    def timed(cls, source: str, account: str, submitted: datetime | None) -> "Delivery":
+        """Return the delivery of an LMS that orders attempts by nothing but their times."""
+        return cls(source, account, seconds(submitted) if submitted else None, submitted)
+
+
+def seconds(time: datetime) -> int:
+    """Return a time as a number to compare. One without a zone is read as if it were in UTC."""
+    return int(time.replace(tzinfo=time.tzinfo or timezone.utc).timestamp())
+
+
+def digests(files: Mapping[str, bytes]) -> dict[str, str]:
+    """Return files as an `Attempt` lists them."""
+    return {path: hashlib.sha256(content).hexdigest() for path, content in files.items()}
 
 
 @dataclass(frozen=True)
@@ -38,6 +58,7 @@ class Attempt:
     result: int | None = None
     basis: dict[str, str] = field(default_factory=dict)  # all else that the result depends on
     faulty: bool = False  # the result is our fault or the course's, and so is always retried
+    variant: str = ""  # which of the variants that it may follow was chosen by hand
     outline: Record | None = field(default=None, compare=False)  # the result, without its checks
     owner: str = field(default="", compare=False)  # the student or group under whom it is stored
     position: float = field(default=0, compare=False)  # greater for a later attempt of the owner
@@ -70,6 +91,8 @@ def joined(attempts: Sequence[Attempt], new: Attempt) -> tuple[list[Attempt], in
 
     old, before, after = attempts[place], attempts[:place], attempts[place + 1 :]
     told = {name: fact for name, fact in vars(new.delivery).items() if fact not in (None, "")}
+    if new.delivery.source:
+        told["doubt"] = new.delivery.doubt
     if old.delivery.sequence not in (None, new.delivery.sequence):
         told = {}
     same = replace(old, problem=new.problem, delivery=replace(old.delivery, **told))
@@ -81,19 +104,18 @@ def joined(attempts: Sequence[Attempt], new: Attempt) -> tuple[list[Attempt], in
 def _already_there(attempts: Sequence[Attempt], new: Attempt) -> int | None:
     """Return the place of the attempt of which `new` is only another copy."""
     ours = new.delivery
-    known = {None, *(old.delivery.sequence for old in attempts)}
     alike = [
         (place, old.delivery)
         for place, old in reversed(list(enumerate(attempts)))
         if old.files == new.files and (new.files or ours.sequence or old.problem == new.problem)
     ]
     for place, theirs in sorted(alike, key=lambda pair: pair[1].sequence != ours.sequence):
+        is_latest = place == len(attempts) - 1
         if theirs.source != ours.source:
             # The latest work, now taken out of its download or found in one.
-            if place == len(attempts) - 1 and not (theirs.source and ours.source):
+            if is_latest and not (theirs.source and ours.source):
                 return place
-        # Moodle's times come from the worksheet, which may be newer than the files beside it.
-        elif ours.sequence in known or theirs.sequence is None:
+        elif ours.sequence in (None, theirs.sequence) or (theirs.sequence is None and is_latest):
             return place
     return None
 

@@ -49,7 +49,7 @@ class Gradebook:
     def __init__(self, course: Course, journal: Journal, scratch: bool = False) -> None:
         self.course = course
         self.journal = journal
-        self._scratch = scratch
+        self.is_scratch = scratch
         self._database = journal.database
 
     @classmethod
@@ -213,7 +213,7 @@ class Gradebook:
             query = "SELECT id FROM works WHERE kind = ? AND name = ?"
             (id,) = self._database.execute(query, (kind, name)).fetchone()
             work = Work(id, kind, name, title, dict(points))
-            if not self._scratch:
+            if not self.is_scratch:
                 read_before_new_work(self, work)
             description = {"title": title, "points": work.points}
             self.journal.write(id, "work", "", "", description, repeat=True)
@@ -236,12 +236,16 @@ class Gradebook:
             again = Counter(classes[id] for id in listed.keys() & classes.keys())
             for id, own in classes.items():
                 if id not in listed and 2 * again[own] > sizes[own] - 1:
-                    self.journal.write(work.id, "enrolled", id, "", None)
-                    self.journal.write(work.id, "group", id, "", None)
+                    self.strike_off(work, id)
             name = short_digest(sorted(listed))
             for student in listed.values():
                 self.describe(work, student)
                 self.journal.write(work.id, "enrolled", student.id, "", name, repeat=True)
+
+    def strike_off(self, work: Work, student: str) -> None:
+        """Take an id off the roster, and out of its group."""
+        self.journal.write(work.id, "enrolled", student, "", None)
+        self.journal.write(work.id, "group", student, "", None)
 
     def set_groups(self, work: Work, groups: Mapping[str, str]) -> None:
         """Put each of these students into the group of that name, or with "" into none."""

@@ -1,24 +1,45 @@
-"""One run of `numgrade grade`."""
+"""Grading all of an assignment that is new or out of date, after any new work has come in."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from ..course import Course
-from ..errors import UsageError
-from ..integrations.downloads import Gathered, gather
-from ..integrations.rosters import read_roster
 from ..loading.submissions import Submission
 from ..phrases import some
-from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of, turn
+from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
+from .groups import Groups, group_name
 from .moves import Move, move
-from .receiving import Received, receive
 from .staleness import Bases
 
-Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
+Progress = Callable[[int, str], AbstractContextManager[Callable[[], None]]]
+
+
+def no_progress(total: int, label: str) -> AbstractContextManager[Callable[[], None]]:
+    return nullcontext(lambda: None)
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """How to run the engine. `progress` is like `terminal.progress`."""
+
+    jobs: int | None = None
+    unconfined: bool = False
+    scheduler: str | None = None
+    progress: Progress | None = None
+    hidden: Sequence[Path] = ()  # students' files, which their code must not read
+
+
+@dataclass(frozen=True)
+class Received:
+    """What came into the gradebook at the start of a run."""
+
+    attempts: dict[str, int] = field(default_factory=dict)  # each student's last one
+    renamed: dict[str, str] = field(default_factory=dict)  # earlier ids, and whose they were
+    listed: Collection[str] = ()  # the ids on this run's roster
+    notices: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -46,75 +67,58 @@ class Run:
 
 
 def grade_assignment(
-    course: Course,
+    book: Gradebook,
     name: str,
-    paths: Sequence[Path] = (),
-    *,
-    roster: Path | None = None,
-    record: bool = True,
-    jobs: int | None = None,
-    unconfined: bool = False,
-    scheduler: str | None = None,
-    progress: Progress | None = None,
+    bases: Bases,
+    receive: Callable[[Work], Received],
+    options: RunOptions,
+    everyone: bool = False,
 ) -> Run:
-    """Add the work in `paths` to the gradebook, and grade all in it that is new or out of date.
+    """Call `receive` to store new work, and grade all that is due. The caller holds the `turn`.
 
-    Without `paths`, the run's students are all in the gradebook. Without `record`, neither the
-    gradebook nor the instructor's decisions are touched. `progress` is like `terminal.progress`.
+    The run's students are those whose work was received or is missing; or else `everyone`.
     """
-    course.folder(name)
-    if not paths and not record:
-        raise UsageError("A dry run needs a PATH to grade.")
-    listed = read_roster(roster) if roster else None
-    gathered = gather(paths, listed, name) if paths else Gathered(())
-    if paths and not gathered.attempts and listed is None:
-        raise UsageError(f"There are no submissions in {', '.join(map(str, paths))}.")
+    assignment = bases.assignment
+    work = book.begin("assignment", name, assignment.title, assignment.points_by_name)
+    before = book.attempts(work)
+    received = receive(work)
+    if book.is_scratch:
+        decisions = Decisions(groups=Groups(book.groups(work)))
+    else:
+        decisions = Decisions.read(book, work)
+    due = _due(book, work, bases)
+    if due:
+        _grade(book, name, bases, due, options)
 
-    summary = " ".join(["grade", name, some([path.name for path in paths], 3)]).strip()
-    with (
-        turn(course) if record else nullcontext(),
-        Gradebook.open(course, scratch=not record) as book,
-        book.entry(summary),
-    ):
-        if not paths:
-            book.work(name)  # refuses an assignment with nothing to regrade
-        bases = Bases(course, name)
-        assignment = bases.assignment
-        work = book.begin("assignment", name, assignment.title, assignment.points_by_name)
-        before = book.attempts(work)
-        if listed is not None:
-            book.enrol(work, listed)
-        received = receive(book, work, gathered.attempts, listed)
-        decisions = Decisions.read(book, work) if record else Decisions()
+    grades: list[Grade] = []
+    moves: list[Move] = []
+    for grade in final_grades(book, work, decisions):
+        id = grade.student.id
+        earlier = [attempt for attempt in decisions.groups.attempts(id, before) if attempt.result]
+        if earlier and earlier != grade.attempts:
+            old = grade_of(book, work, grade.student, earlier, decisions)
+            moves += filter(None, [move(old, grade)])
+        if everyone or id in received.attempts or (id in received.listed and not grade.attempts):
+            grades.append(grade)
+    regraded = sum(attempt.result is not None for _, attempt in due)
+    return Run(grades, len(due), regraded, moves, list(_notices(received, grades)))
 
-        due = _due(book, work, bases)
-        with progress(len(due)) if due and progress else nullcontext(lambda: None) as advance:
-            for batch in _batches(due):
-                from ..engine.batch import grade_all
 
-                submissions = (Submission(id, book.files(a), a.problem) for id, a in batch.items())
-                records = grade_all(course, name, submissions, jobs, unconfined, scheduler, paths)
-                with closing(records):  # type: ignore[type-var]
-                    for result in records:
-                        attempt = batch[result.student]
-                        book.store(attempt, result, bases.of(result.student, attempt))
-                        advance()
+def _grade(
+    book: Gradebook, name: str, bases: Bases, due: list[tuple[str, Attempt]], options: RunOptions
+) -> None:
+    from ..engine.batch import grade_all
 
-        absent = {student.id for student in gathered.missing}
-        grades: list[Grade] = []
-        moves: list[Move] = []
-        for grade in final_grades(book, work, decisions):
-            id = grade.student.id
-            earlier = [
-                attempt for attempt in decisions.groups.attempts(id, before) if attempt.result
-            ]
-            if earlier and earlier != grade.attempts:
-                old = grade_of(book, work, grade.student, earlier, decisions)
-                moves += filter(None, [move(old, grade)])
-            if not paths or id in received.attempts or (id in absent and not grade.attempts):
-                grades.append(grade)
-        regraded = sum(attempt.result is not None for _, attempt in due)
-        return Run(grades, len(due), regraded, moves, list(_notices(gathered, received, grades)))
+    settings = (options.jobs, options.unconfined, options.scheduler, options.hidden)
+    with (options.progress or no_progress)(len(due), "Grading") as advance:
+        for batch in _batches(due):
+            submissions = (Submission(id, book.files(a), a.problem) for id, a in batch.items())
+            records = grade_all(book.course, name, submissions, *settings)
+            with closing(records):  # type: ignore[type-var]
+                for result in records:
+                    attempt = batch[result.student]
+                    book.store(attempt, result, bases.of(result.student, attempt))
+                    advance()
 
 
 def _due(book: Gradebook, work: Work, bases: Bases) -> list[tuple[str, Attempt]]:
@@ -136,11 +140,10 @@ def _batches(due: list[tuple[str, Attempt]]) -> list[dict[str, Attempt]]:
     return list(batches.values())
 
 
-def _notices(gathered: Gathered, received: Received, grades: list[Grade]) -> Iterator[str]:
-    if skipped := gathered.skipped:
-        yield f"Left out, as nobody's work: {some(skipped, 5)}."
+def _notices(received: Received, grades: list[Grade]) -> Iterator[str]:
+    yield from received.notices
     if renamed := received.renamed:
-        pairs = [f"{old} is {new}" for old, new in sorted(renamed.items())]
+        pairs = [f"{old} is {group_name(new) or new}" for old, new in sorted(renamed.items())]
         yield f"By the roster, {some(pairs, 5)}. Their earlier work was moved."
     for grade in grades:
         given = received.attempts.get(grade.student.id)

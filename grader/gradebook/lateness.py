@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 
-from .attempts import Attempt
+from .attempts import Attempt, Delivery
 from .policy import Policy
 
+WIDEST_ZONE_GAP = timedelta(hours=23)  # between the clocks of two people
 _MINUTE = timedelta(minutes=1)
+_TWO_CLOCKS = (
+    "The worksheet's time contradicts its status, so it may be in another zone. You can also set "
+    "this deadline and the course's time zone in the LMS, and download the worksheet again."
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,7 @@ class Lateness:
     late: bool | None = False
     by: timedelta | None = None
     percent: float | None = 0  # of the score that is lost
+    cause: str = ""  # why a time that the LMS gave was not used
 
     def __str__(self) -> str:
         if not self.late:
@@ -51,8 +57,35 @@ def lateness(
             found.append(Lateness(None, submitted))
         else:
             followed_in_time = bool(found) and found[-1].late is False
-            found.append(_of(attempt, submitted, followed_in_time, policy, extension))
+            late = _of(attempt, submitted, followed_in_time, policy, extension)
+            found.append(late if time else _held_against_status(late, attempt.delivery, policy))
     return found[::-1]
+
+
+def _held_against_status(late: Lateness, delivery: Delivery, policy: Policy) -> Lateness:
+    """A time without a zone may be on another clock. Where that would matter, it is not used."""
+    time, due = late.submitted, late.due
+    is_exact = bool(delivery.submitted and delivery.submitted.tzinfo)
+    if delivery.late_by is None or is_exact or not (time and due and policy.due):
+        return late
+    unknown = Lateness(due, None, delivery.late or None, None, None, _TWO_CLOCKS)
+    if not delivery.late:
+        is_near = (late.by or timedelta()) <= WIDEST_ZONE_GAP
+        if late.by and is_near and delivery.late is False:
+            return Lateness(due)
+        return unknown if late.percent and (is_near or delivery.late is False) else late
+
+    by = timedelta(seconds=delivery.late_by)
+    stated = policy.due.astimezone(timezone.utc) + by
+    rounding = timedelta(hours=1) if by.days else _MINUTE
+    is_shifted = rounding + _MINUTE < abs(time - stated) < WIDEST_ZONE_GAP
+    if not is_shifted:
+        return late
+    percents = {policy.late.percent_lost(_past(due, t)) for t in (stated, stated + rounding)}
+    if percents != {late.percent}:
+        return unknown
+    by = _past(due, stated)
+    return Lateness(due, stated.astimezone(time.tzinfo), bool(by), by or None, late.percent)
 
 
 def _of(

@@ -253,7 +253,7 @@ def _unknown_time(
             " The time that was given belongs to an earlier attempt. If it holds for this one too, "
             f"run `numgrade confirm {work.argument} {_quoted(student)}`."
         )
-    return Doubt("time", message)
+    return Doubt("time", f"{message} {late.cause}".rstrip())
 
 
 def _confirmation(work: Work, student: str, found: Marking, decisions: Decisions) -> Doubt:

@@ -66,7 +66,7 @@ def python(code, cwd):
 def test_a_download_in_too_many_folders_is_a_plain_folder(tmp_path):
     def students(depth):
         files = {"in/" * depth + name: text for name, text in downloads.canvas([ANN]).items()}
-        attempts = gather([downloads.write_zip(tmp_path / "download.zip", files)]).attempts
+        attempts = gather([downloads.write_zip(tmp_path / "download.zip", files)]).arrivals
         return [attempt.load().student for attempt in attempts]
 
     assert students(layouts._WRAPPERS - 1) == ["11"]

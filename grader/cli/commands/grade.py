@@ -48,7 +48,7 @@ def command(
     import json
 
     from ...course import Course
-    from ...gradebook.grading import grade_assignment
+    from ...integrations.downloads.grading import grade_paths
     from ...judging.text import printable
 
     progress = None
@@ -56,7 +56,7 @@ def command(
         from .. import terminal
 
         progress = terminal.progress
-    run = grade_assignment(
+    run = grade_paths(
         Course.find(),
         assignment,
         paths,

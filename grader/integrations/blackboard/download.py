@@ -1,28 +1,40 @@
-"""Blackboard's download: `<assignment>_<username>_attempt_<time>_<file>`, with receipts."""
+"""Blackboard's download: `<assignment>_<username>_attempt_<time>_<file>`, with receipts.
+
+The word `attempt` is in the site's language, where it may be two words.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 from ...errors import Unreadable
+from ...gradebook import Delivery
 from ...gradebook.roster import Roster, Student
 from ...limits import MB
-from ..downloads.attempts import Attempt
-from ..downloads.entries import Entry, shared_start
+from ..downloads import plain
+from ..downloads.arrivals import Arrival, Expected, Listing
+from ..downloads.entries import ListedFile, shared_start
 
 NAME = re.compile(
-    r"(?P<owner>[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:\.txt|_(?P<file>.+))", re.DOTALL
+    r"(?P<owner>[^/]+?_[^/]+?)_[^\W\d_](?:[^\W\d_]| ){0,30}_(?P<time>\d{4}(?:-\d\d){5})"
+    r"(?:\.txt|_(?P<file>.+))",
+    re.DOTALL,
 )
 _RECEIPT_OWNER = re.compile(r"[^:：\n]{1,40}[:：] ?(.{0,300}) \((.{1,100})\)\s*$", re.MULTILINE)
 _RECEIPT_FILE = re.compile(r"^\tOriginal filename: ([^/\\\r\n]+)\r?\n\tFilename: ([^\r\n]+)", re.M)
 
 
-def attempts(entries: list[Entry], roster: Roster | None) -> Iterator[Attempt]:
-    """Yield the attempts in entries that all match `NAME`."""
-    uploads = defaultdict(list)
-    for entry in entries:
+def own_files(listing: Listing, expected: Expected) -> list[ListedFile]:
+    return [entry for entry in listing.entries if NAME.fullmatch(entry.path)]
+
+
+def arrivals(listing: Listing, expected: Expected) -> Iterator[Arrival]:
+    """Yield one for each attempt. A group's has its name in the place of the username."""
+    roster, uploads = expected.roster, defaultdict(list)
+    for entry in listing.entries:
         if match := NAME.fullmatch(entry.path):
             uploads[match["owner"], match["time"]].append((match["file"], entry))
     title_length = len(shared_start([owner for owner, _ in uploads], "_"))
@@ -39,11 +51,14 @@ def attempts(entries: list[Entry], roster: Roster | None) -> Iterator[Attempt]:
         submitted = None
         with suppress(ValueError):
             submitted = datetime(*map(int, time.split("-")))  # type: ignore[arg-type]
-        where = f"{owner}_attempt_{time}"
-        yield Attempt(student, "blackboard", where, tuple(work), submitted=submitted)
+        found = plain.arrival(student.id, work, roster)
+        delivery = Delivery.timed("blackboard", student.id, submitted)
+        yield replace(found, claim=student, delivery=delivery)
 
 
-def _receipt(files: list[tuple[str | None, Entry]]) -> tuple[re.Match[str] | None, dict[str, str]]:
+def _receipt(
+    files: list[tuple[str | None, ListedFile]],
+) -> tuple[re.Match[str] | None, dict[str, str]]:
     """Return the receipt's first line, `Name: Ann Lee (alee)`, and the files' original names."""
     text = ""
     for name, entry in files:
@@ -54,9 +69,9 @@ def _receipt(files: list[tuple[str | None, Entry]]) -> tuple[re.Match[str] | Non
     return _RECEIPT_OWNER.match(text), originals
 
 
-def _from_file_name(owner: str, title_length: int, roster: Roster | None) -> Student:
+def _from_file_name(owner: str, title_length: int, roster: Roster) -> Student:
     """Both the title and the username may hold underscores. The title is what all files share."""
     starts = [match.end() for match in re.finditer("_", owner[:title_length])]
-    known = (owner[start:] for start in starts if roster and roster.find(owner[start:]))
+    known = (owner[start:] for start in starts if plain.is_known(owner[start:], roster))
     username = next(known, owner[title_length:])
     return Student(username, username=username)

@@ -1,6 +1,6 @@
-"""Finding each student's work in files, folders and the downloads of LMSs."""
+"""Finding each student's work in files, folders and the downloads of LMSs, and taking it in."""
 
-from .attempts import Attempt, Gathered, Source
+from .arrivals import Arrival, Expected, Gathered
 from .gathering import gather
 
-__all__ = ["Attempt", "Gathered", "Source", "gather"]
+__all__ = ["Arrival", "Expected", "Gathered", "gather"]

@@ -29,16 +29,17 @@ _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, Ru
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListedFile:
     """A file by its relative path. An empty folder's path ends in a slash."""
 
     path: str
     size: int = 0
     open: Callable[[], IO[bytes]] = io.BytesIO
     refusal: str | None = None  # why it will not be read, as the end of a sentence
+    dated: tuple[int, ...] = ()  # in a zip: the year, month, day, hour, minute and second
 
-    def at(self, path: str) -> "Entry":
-        return Entry(path, self.size, self.open, self.refusal)
+    def at(self, path: str) -> "ListedFile":
+        return ListedFile(path, self.size, self.open, self.refusal, self.dated)
 
     def read(self, most: int) -> bytes:
         """Return the contents, unless there are more than `most` bytes."""
@@ -61,23 +62,23 @@ def clean_name(name: str) -> str:
     return unicodedata.normalize("NFC", name.encode(errors="replace").decode())
 
 
-def file_entry(location: str, path: str, within: str | None = None) -> Entry:
+def file_entry(location: str, path: str, within: str | None = None) -> ListedFile:
     """Return the entry for a file on disk. A link is followed only to a file inside `within`."""
     try:
         status = os.lstat(location)
         if stat.S_ISLNK(status.st_mode):
             location = os.path.realpath(location)
             if not (within and Path(location).is_relative_to(within) and os.path.isfile(location)):
-                return Entry(path, refusal="is a link, which is not followed")
+                return ListedFile(path, refusal="is a link, which is not followed")
             status = os.stat(location)
     except OSError as error:
-        return Entry(path, refusal=f"cannot be read: {error.strerror}")
+        return ListedFile(path, refusal=f"cannot be read: {error.strerror}")
     if not stat.S_ISREG(status.st_mode):
-        return Entry(path, refusal="is not an ordinary file")
-    return Entry(path, status.st_size, lambda: open(location, "rb"))
+        return ListedFile(path, refusal="is not an ordinary file")
+    return ListedFile(path, status.st_size, lambda: open(location, "rb"))
 
 
-def list_folder(root: Path) -> list[Entry]:
+def list_folder(root: Path) -> list[ListedFile]:
     """Return the files under `root`, without clutter and virtual environments."""
     entries, pending = [], [(os.path.realpath(root), "")]
     while pending:
@@ -88,12 +89,12 @@ def list_folder(root: Path) -> list[Entry]:
         except OSError as error:
             if not prefix:
                 raise
-            entries.append(Entry(prefix, refusal=f"cannot be read: {error.strerror}"))
+            entries.append(ListedFile(prefix, refusal=f"cannot be read: {error.strerror}"))
             continue
         if prefix and _is_environment([child.name for child in children]):
             continue
         if prefix and not children:
-            entries.append(Entry(prefix))
+            entries.append(ListedFile(prefix))
         for child in children:
             path = prefix + clean_name(child.name)
             if child.is_dir(follow_symlinks=False):
@@ -139,7 +140,7 @@ class ZipSource:
             raise Unreadable(f"{self.name} holds more than {self._most_files:,} files.")
         return data
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[ListedFile]:
         """Return the files, without clutter and virtual environments."""
         try:
             archive = zipfile.ZipFile(self)
@@ -154,7 +155,9 @@ class ZipSource:
                 raise Unreadable(f"{self.name} holds a path that leads out of it: {path[:100]}")
             if path and not _CLUTTER.search(path):
                 opener = partial(archive.open, info)
-                entries.append(Entry(path, info.file_size, opener, _refusal(info)))
+                entries.append(
+                    ListedFile(path, info.file_size, opener, _refusal(info), info.date_time)
+                )
         return _without_environments(sorted(entries, key=lambda entry: entry.path))
 
 
@@ -179,7 +182,7 @@ def _refusal(info: zipfile.ZipInfo) -> str | None:
     return None
 
 
-def _without_environments(entries: list[Entry]) -> list[Entry]:
+def _without_environments(entries: list[ListedFile]) -> list[ListedFile]:
     """Return sorted entries without virtual environments, and without folders that hold files."""
     marked = set()
     for entry in entries:
@@ -189,7 +192,7 @@ def _without_environments(entries: list[Entry]) -> list[Entry]:
                 marked.add(folder + "/")
     marked -= {entry.path.rpartition("/")[0] + "/" for entry in entries if is_code(entry.path)}
 
-    kept: list[Entry] = []
+    kept: list[ListedFile] = []
     environments = sorted(marked, reverse=True)
     for entry in entries:
         while environments and entry.path[: len(environments[-1])] > environments[-1]:
@@ -208,7 +211,7 @@ def shared_start(names: list[str], separator: str) -> str:
     return shared[: shared.rfind(separator) + 1]
 
 
-def unwrap(entries: list[Entry]) -> tuple[str, list[Entry]] | None:
+def unwrap(entries: list[ListedFile]) -> tuple[str, list[ListedFile]] | None:
     """If one folder holds all the entries, return its name and the entries as seen from inside."""
     folder, slash, _ = entries[0].path.partition("/") if entries else ("", "", "")
     if not slash or not all(entry.path.startswith(folder + "/") for entry in entries):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ...errors import Unreadable
 from ...limits import MB, SUBMISSION_BYTES, SUBMISSION_FILES
-from .entries import Entry, ZipSource, is_code, is_zip, shared_start
+from .entries import ListedFile, ZipSource, is_code, is_zip, shared_start
 
 ZIP_DEPTH = 3  # a student's zips, one inside another
 ZIP_FILES = 50_000  # in all of a student's zips, before a virtual environment is left out
@@ -25,7 +25,7 @@ class _Allowance:
     zip_files: int = ZIP_FILES
     zip_size: int = SUBMISSION_BYTES
 
-    def spend(self, entries: list[Entry]) -> None:
+    def spend(self, entries: list[ListedFile]) -> None:
         self.files -= len(entries)
         self.size -= sum(entry.size for entry in entries if not is_zip(entry.path))
         self.zip_size -= sum(entry.size for entry in entries if is_zip(entry.path))
@@ -35,7 +35,7 @@ class _Allowance:
             raise Unreadable(f"The submission is larger than {SUBMISSION_BYTES // MB} MB.")
 
 
-def unpack(entries: Iterable[Entry]) -> dict[str, bytes]:
+def unpack(entries: Iterable[ListedFile]) -> dict[str, bytes]:
     """Return the student's own files by path, or raise `Unreadable`."""
     entries = list(entries)
     files = _read(entries, _Allowance(), depth=0)
@@ -48,7 +48,7 @@ def unpack(entries: Iterable[Entry]) -> dict[str, bytes]:
     return _from_common_folder(own if any(map(is_code, own)) else files)
 
 
-def _read(entries: list[Entry], allowance: _Allowance, depth: int) -> dict[str, bytes]:
+def _read(entries: list[ListedFile], allowance: _Allowance, depth: int) -> dict[str, bytes]:
     wanted = [entry for entry in entries if entry.refusal or _is_wanted(entry.path)]
     allowance.spend(wanted)
     files: dict[str, bytes] = {}

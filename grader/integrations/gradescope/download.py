@@ -3,14 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ...errors import Unreadable
+from ...gradebook import Delivery
 from ...gradebook.roster import Student
 from ...gradebook.timestamps import read_timestamp
 from ...limits import MB
-from ..downloads.attempts import Attempt
-from ..downloads.entries import Entry
+from ..downloads.arrivals import Arrival, Expected, Listing
+from ..downloads.entries import ListedFile
 
 METADATA = "submission_metadata.yml"
 METADATA_BYTES = 128 * MB
@@ -18,26 +20,40 @@ METADATA_DEPTH = 100
 NAME = re.compile(r"(?P<folder>submission_(?P<serial>\d{1,20}))/(?P<file>.*)", re.DOTALL)
 
 
-def attempts(entries: list[Entry], metadata: Entry) -> Iterator[Attempt]:
-    """Yield the attempts in entries that all match `NAME`: one for each member of a group."""
+def own_files(listing: Listing, expected: Expected) -> list[ListedFile]:
+    own = [entry for entry in listing.entries if entry.path == METADATA or NAME.match(entry.path)]
+    return own if any(entry.path == METADATA for entry in own) else []
+
+
+def arrivals(listing: Listing, expected: Expected) -> Iterator[Arrival]:
+    """Yield one for each submission. Those who submitted it together are a group."""
     folders = defaultdict(list)
-    for entry in entries:
+    for entry in listing.entries:
         if match := NAME.fullmatch(entry.path):
             folders[match["folder"]].append(entry.at(match["file"]))
-    times, submitters = _read_metadata(metadata)
+    times, submitters = _read_metadata(next(e for e in listing.entries if e.path == METADATA))
     for folder in dict.fromkeys([*folders, *filter(lambda f: NAME.match(f + "/"), submitters)]):
-        files, serial = tuple(folders[folder]), int(folder.partition("_")[2])
-        submitted = read_timestamp(times.get(folder, ""))
-        for person in submitters[folder].values() or [{}]:
-            name, number, email = (person.get(key, "") for key in ("name", "sid", "email"))
-            student = Student(number or email or name or folder, name, email, number=number)
-            problem = None if person else f"{METADATA} does not say whose work {folder} is."
-            yield Attempt(
-                student, "gradescope", folder, files, submitted, serial=serial, problem=problem
-            )
+        files, submitted = tuple(folders[folder]), read_timestamp(times.get(folder, ""))
+        delivery = Delivery("gradescope", "", int(folder.partition("_")[2]), submitted)
+        people = sorted(map(_person, submitters[folder].values()), key=lambda person: person.id)
+        if not people:
+            problem = f"{METADATA} does not say whose work {folder} is."
+            yield Arrival(Student(folder), files, replace(delivery, account=folder), problem)
+        elif len(people) == 1:
+            yield Arrival(people[0], files, replace(delivery, account=people[0].id), is_alone=True)
+        else:
+            group = " + ".join(person.id for person in people)
+            yield Arrival(Student(group), files, delivery, group=group, members=tuple(people))
 
 
-def _read_metadata(entry: Entry) -> tuple[dict[str, str], dict[str, dict[int, dict[str, str]]]]:
+def _person(fields: dict[str, str]) -> Student:
+    name, number, email = (fields.get(key, "") for key in ("name", "sid", "email"))
+    return Student(number or email or name or "unnamed", name, email, number=number)
+
+
+def _read_metadata(
+    entry: ListedFile,
+) -> tuple[dict[str, str], dict[str, dict[int, dict[str, str]]]]:
     """Return each folder's time, and its submitters by position."""
     text = entry.read(METADATA_BYTES).decode("utf-8-sig", "replace")
     # Gradescope joins documents end to end, and leaves in the marks that YAML forbids there.

@@ -32,7 +32,6 @@ class SheetRow:
 
     modified: datetime | None = None
     is_draft: bool = False
-    is_absent: bool = False
     is_overdue: bool = False
     late_by: timedelta | None = None  # Moodle gives its two largest units, rounded down
     extension: datetime | None = None
@@ -95,7 +94,6 @@ def _row(row: Row, status_column: int | None, modified_column: int | None) -> Sh
     return SheetRow(
         _time(row[modified_column]),
         is_draft=any(map(_DRAFT.match, row.cells if status_column is None else [status])),
-        is_absent=status.casefold().startswith("no submission"),
         is_overdue="overdue" in status,
         late_by=_span(late[1]) if late else None,
         extension=_time(extension[1]) if extension else None,

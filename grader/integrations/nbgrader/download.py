@@ -5,16 +5,24 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from ...errors import Unreadable, unknown
+from ...gradebook import Delivery
 from ...gradebook.roster import Student
 from ...gradebook.timestamps import read_timestamp
-from ..downloads.attempts import Attempt
-from ..downloads.entries import Entry
+from ..downloads.arrivals import Arrival, Expected, Listing
+from ..downloads.entries import ListedFile
 
 _TIMESTAMP = "timestamp.txt"
 OWN_FILES = (_TIMESTAMP, "submission_secret.txt")
 
 
-def recognises(folder: str, entries: list[Entry], assignment: str | None) -> bool:
+def own_files(listing: Listing, expected: Expected) -> list[ListedFile]:
+    """Return all that is in the students' folders, if this is nbgrader's `submitted`."""
+    if not _is_submitted(listing.folder, listing.entries, expected.assignment):
+        return []
+    return [entry for entry in listing.entries if "/" in entry.path]
+
+
+def _is_submitted(folder: str, entries: list[ListedFile], assignment: str | None) -> bool:
     """Do most students have a timestamp or, in a folder called `submitted`, this assignment?"""
     paths = [entry.path.split("/", 2) for entry in entries]
     students = {parts[0] for parts in paths if len(parts) > 1}
@@ -25,10 +33,11 @@ def recognises(folder: str, entries: list[Entry], assignment: str | None) -> boo
     return 2 * len(stamped) > len(students)
 
 
-def attempts(entries: list[Entry], assignment: str | None) -> Iterator[Attempt]:
+def arrivals(listing: Listing, expected: Expected) -> Iterator[Arrival]:
     """Yield each student's attempt at one assignment, and leave their other assignments alone."""
-    folders: dict[str, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
-    for entry in entries:
+    folders: dict[str, dict[str, list[ListedFile]]] = defaultdict(lambda: defaultdict(list))
+    assignment = expected.assignment
+    for entry in listing.entries:
         if entry.path.count("/") >= 2 or (entry.refusal and "/" in entry.path):
             student, name, file = [*entry.path.split("/", 2), entry.path][:3]
             folders[name][student].append(entry.at(file))
@@ -42,4 +51,4 @@ def attempts(entries: list[Entry], assignment: str | None) -> Iterator[Attempt]:
                 with suppress(Unreadable):  # the time is then unknown, and is asked for if needed
                     submitted = read_timestamp(entry.read(1000).decode("utf-8-sig", "replace"))
         work = tuple(entry for entry in files if entry.path not in OWN_FILES)
-        yield Attempt(Student(student), "nbgrader", f"{student}/{name}", work, submitted)
+        yield Arrival(Student(student), work, Delivery.timed("nbgrader", student, submitted))

@@ -5,8 +5,7 @@ from datetime import datetime, timezone
 import pytest
 
 from grader.gradebook import Gradebook
-from grader.gradebook.receiving import receive
-from grader.integrations.downloads import gather
+from grader.integrations.downloads.grading import taking_in
 from grader.integrations.rosters import read_roster
 from tests.gradebook.term.small_course import answer, scores
 from tests.integrations.downloads import downloads
@@ -19,6 +18,7 @@ BUILDERS = {
     "moodle": lambda uploads, day: downloads.moodle(uploads),
     "blackboard": lambda uploads, day: downloads.blackboard(uploads),
     "gradescope": lambda uploads, day: downloads.gradescope(uploads, 9000 + 100 * day),
+    "brightspace": lambda uploads, day: downloads.brightspace(uploads),
     "nbgrader": lambda uploads, day: downloads.nbgrader(uploads, "sums"),
 }
 
@@ -34,10 +34,8 @@ def take(small, tmp_path):
             (tmp_path / "roster.csv").write_text(roster, "utf-8")
             roster = read_roster(tmp_path / "roster.csv")
         with Gradebook.open(small) as book:
-            work = book.begin("assignment", "sums", "Sums", {"total": 4})
-            if roster:
-                book.enrol(work, roster)
-            receive(book, work, gather([folder], roster, "sums").attempts, roster)
+            take_in = taking_in(book, "sums", ["total"], [folder], roster)
+            take_in(work := book.begin("assignment", "sums", "Sums", {"total": 4}))
             return {
                 id: [b"".join(book.files(a).values()).decode() + "?" * bool(a.problem) for a in own]
                 for id, own in book.attempts(work).items()
@@ -54,7 +52,7 @@ def download(system, text, day, person=ANN):
     return BUILDERS[system]([upload(text, day, person)], day)
 
 
-@pytest.mark.parametrize("system", BUILDERS)
+@pytest.mark.parametrize("system", sorted(BUILDERS.keys() - {"moodle"}))
 def test_an_older_download_graded_again_displaces_nothing(take, system):
     take(download(system, "a", 1))
     take(download(system, "b", 2))

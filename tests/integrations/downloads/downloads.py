@@ -61,10 +61,10 @@ def moodle(uploads, separator="/"):
     }
 
 
-def blackboard(uploads, title="Homework_1", receipts=True):
+def blackboard(uploads, title="Homework_1", receipts=True, word="attempt"):
     download = {}
     for upload in uploads:
-        prefix = f"{title}_{upload.person.username}_attempt_{upload.time:%Y-%m-%d-%H-%M-%S}"
+        prefix = f"{title}_{upload.person.username}_{word}_{upload.time:%Y-%m-%d-%H-%M-%S}"
         receipt = (
             f"Name: {upload.person.name} ({upload.person.username})\nAssignment: {title}\n"
             f"Date Submitted: {upload.time:%A, %B %d, %Y %I:%M:%S %p %Z}\n\nFiles:\n"
@@ -74,6 +74,16 @@ def blackboard(uploads, title="Homework_1", receipts=True):
             receipt += f"\tOriginal filename: {name}\n\tFilename: {prefix}_{name}\n\n"
         if receipts:
             download[f"{prefix}.txt"] = receipt
+    return download
+
+
+def brightspace(uploads, separator="/"):
+    """`separator` is " - " in a download without folders."""
+    download = {"index.html": "<html></html>"}
+    for u in uploads:
+        time = f"{u.time:%b} {u.time.day}, {u.time.year} {int(f'{u.time:%I%M}')} {u.time:%p}"
+        for name, content in u.files.items():
+            download[f"{u.person.lms_id}-500 - {u.person.name} - {time}{separator}{name}"] = content
     return download
 
 
@@ -110,15 +120,21 @@ def canvas_gradebook(people, assignment="Homework 1 (501)", points=20):
     return as_csv([header, possible, *rows, test_student])
 
 
-def moodle_worksheet(people, uploads=(), points=20):
-    header = ["Identifier", "Full name", "Email address", "Status", "Grade", "Maximum Grade"]
-    header += ["Grade can be changed", "Last modified (submission)", "Last modified (grade)"]
-    times = {u.person: f"{u.time:%A}, {u.time.day} {u.time:%B %Y, %I:%M %p}" for u in uploads}
-    rows = [[*header, "Feedback comments"]]
+def moodle_time(time):
+    return f"{time:%A}, {time.day} {time:%B %Y, %I:%M %p}"
+
+
+def moodle_worksheet(people, uploads=(), points=20, statuses=None, groups=None):
+    """`statuses` and `groups` are by person. Without `groups` it is no team assignment."""
+    header = ["Identifier", "Full name", "Email address", "Status", *["Group"] * bool(groups)]
+    header += ["Grade", "Maximum Grade", "Grade can be changed", "Last modified (submission)"]
+    times = {upload.person: moodle_time(upload.time) for upload in uploads}
+    rows = [[*header, "Last modified (grade)", "Feedback comments"]]
     for p in people:
         status = "Submitted for grading" if p in times else "No submission"
-        identity = [f"Participant {p.lms_id}", p.name, p.email]
-        rows.append([*identity, status, "", f"{points:.2f}", "Yes", times.get(p, "-"), "-", ""])
+        row = [f"Participant {p.lms_id}", p.name, p.email, (statuses or {}).get(p, status)]
+        row += [groups.get(p, "Default group")] if groups else []
+        rows.append([*row, "", f"{points:.2f}", "Yes", times.get(p, "-"), "-", ""])
     return "\ufeff" + as_csv(rows)
 
 
@@ -140,16 +156,18 @@ def as_csv(rows, delimiter=","):
     return text.getvalue()
 
 
-def zipped(files):
+def zipped(files, dates=None):
+    """`dates` gives some files a date other than now."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
-            archive.writestr(name, content)
+            date = (dates or {}).get(name)
+            archive.writestr(zipfile.ZipInfo(name, date.timetuple()[:6]) if date else name, content)
     return buffer.getvalue()
 
 
-def write_zip(path, files):
-    path.write_bytes(zipped(files))
+def write_zip(path, files, dates=None):
+    path.write_bytes(zipped(files, dates))
     return path
 
 

@@ -7,10 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.errors import Unreadable
-from grader.integrations.downloads import gather
+from grader.integrations.downloads import Expected, gather
 from grader.integrations.rosters import read_roster
 from tests.integrations.downloads import downloads as lms
 from tests.integrations.downloads.downloads import Person, Upload, write_folder, write_zip
+from tests.integrations.downloads.reading import submissions
 
 ANN = Person("Ann", "Lee", "007", "ann_lee", 41)
 OTHER_ANN = Person("Ann", "Lee", "008", "alee2", 42)
@@ -27,6 +28,12 @@ SYSTEMS = {
     "old moodle": (lambda u: lms.moodle(u, "_/"), lms.moodle_worksheet, "email", "lms_id"),
     "flat moodle": (lambda u: lms.moodle(u, "_"), lms.moodle_worksheet, "email", "lms_id"),
     "blackboard": (lms.blackboard, lms.blackboard_gradebook, "username", "username"),
+    "dutch blackboard": (
+        lambda u: lms.blackboard(u, word="poging"),
+        lms.blackboard_gradebook,
+        "username",
+        "username",
+    ),
     "gradescope": (lms.gradescope, lms.gradescope_roster, "number", "number"),
     "nbgrader": (lambda u: lms.nbgrader(u, "hw"), lms.blackboard_gradebook, "username", "username"),
 }
@@ -43,7 +50,12 @@ def roster_of(tmp_path, text):
 
 def found(tmp_path, download, roster=None):
     roster = roster and roster_of(tmp_path, roster)
-    return gather([write_zip(tmp_path / "download.zip", download)], roster, "hw").attempts
+    return submissions([write_zip(tmp_path / "download.zip", download)], roster)
+
+
+def arrivals(tmp_path, download, roster=None):
+    expected = Expected(roster_of(tmp_path, roster), "hw") if roster else Expected(assignment="hw")
+    return gather([write_zip(tmp_path / "download.zip", download)], expected).arrivals
 
 
 @pytest.mark.parametrize("with_roster", [True, False])
@@ -55,15 +67,13 @@ def test_each_student_gets_their_own_files(tmp_path, system, write, with_roster)
     download |= {"__MACOSX/._x.py": b"\0", ".DS_Store": b"\0"}
     roster = roster_of(tmp_path, export(CLASS)) if with_roster else None
 
-    gathered = gather([write(tmp_path / "download.zip", download)], roster, "hw")
+    path = write(tmp_path / "download.zip", download)
 
     called = known_as if with_roster else otherwise
-    submissions = [attempt.load() for attempt in gathered.attempts]
-    assert {s.student: (s.files, s.problem) for s in submissions} == {
+    assert {s.student: (s.files, s.problem) for s in submissions([path], roster)} == {
         str(getattr(person, called)): (files_of(person), None) for person in CLASS[:-1]
     }
-    assert [s.id for s in gathered.missing] == [getattr(ABSENT, known_as)] * with_roster
-    assert not gathered.skipped
+    assert not gather([path], Expected(assignment="hw")).skipped
 
 
 words = st.text("abZé李_-. 019'", min_size=1, max_size=8).filter(lambda w: w[0].isalpha())
@@ -86,7 +96,7 @@ def test_no_name_moves_work_to_another_student(tmp_path_factory, system, names):
         for i, (name, file) in enumerate([*names, ("Ordinary", "hw.py")])
     ]
     attempts = found(tmp_path_factory.mktemp("names"), build(uploads))
-    assert {a.student.id: a.load().files for a in attempts} == {
+    assert {a.student: a.files for a in attempts} == {
         str(getattr(upload.person, called)): upload.files for upload in uploads
     }
 
@@ -96,8 +106,8 @@ def test_times_and_lateness_are_the_lms_s_own(tmp_path):
     naive = NOON.replace(tzinfo=None)
 
     def stated(download, roster=None):
-        (attempt,) = found(tmp_path, download, roster)
-        return attempt.submitted, attempt.late
+        (arrival,) = arrivals(tmp_path, download, roster)
+        return arrival.delivery.submitted, arrival.delivery.late
 
     assert stated(lms.canvas(uploads)) == (None, True)
     assert stated(lms.canvas([Upload(ANN, files_of(ANN))])) == (None, False)
@@ -112,7 +122,7 @@ def test_canvas_renumbering_is_undone_so_that_imports_work(tmp_path):
     files = {"hw-2.py": "a", "helpers-1.py": "b", "data-1.csv": "c", "q-1.py": "d", "q-2.py": "e"}
     (attempt,) = found(tmp_path, lms.canvas([Upload(ANN, files)]))
     names = {"hw.py", "helpers.py", "data.csv", "data-1.csv", "q-1.py", "q-2.py"}
-    assert set(attempt.load().files) == names
+    assert set(attempt.files) == names
 
 
 def test_a_canvas_resubmission_is_a_later_attempt_in_whatever_order_downloads_come(tmp_path):
@@ -120,24 +130,25 @@ def test_a_canvas_resubmission_is_a_later_attempt_in_whatever_order_downloads_co
     second = lms.canvas([Upload(ANN, {"hw-1.py": "new"}, late=True)], 1002)
     apart = [write_zip(tmp_path / "b.zip", second), write_zip(tmp_path / "a.zip", first)]
     for paths in (apart, [write_folder(tmp_path / "together", first | second)]):
-        assert [(a.order, a.late, a.load().files) for a in gather(paths).attempts] == [
-            (0, False, {"hw.py": b"old"}),
-            (1, True, {"hw.py": b"new"}),
-        ]
+        each = gather(paths).arrivals
+        assert {a.delivery.sequence: (a.delivery.late, a.load().files) for a in each} == {
+            998: (False, {"hw.py": b"old"}),
+            1002: (True, {"hw.py": b"new"}),
+        }
 
 
 def test_a_canvas_text_entry_is_a_problem_and_not_an_absence(tmp_path):
     (attempt,) = found(tmp_path, {"leeann_41_text.html": "<p>see email</p>"})
-    assert attempt.student.id == "41"
-    assert "only text.html" in attempt.load().problem
+    assert attempt.student == "41"
+    assert "only text.html" in attempt.problem
 
 
 def test_work_put_beside_a_download_is_found_too(tmp_path):
     download = lms.canvas([Upload(ANN, files_of(ANN))]) | {"009.py": "x", "README.md": "notes"}
     roster = roster_of(tmp_path, lms.canvas_gradebook(CLASS))
-    gathered = gather([write_folder(tmp_path / "in", download)], roster)
-    assert [a.student.id for a in gathered.attempts] == ["007", "009"]
-    assert gathered.skipped == ("README.md",)
+    folder = write_folder(tmp_path / "in", download)
+    assert [submission.student for submission in submissions([folder], roster)] == ["007", "009"]
+    assert gather([folder]).skipped == ["README.md"]
 
 
 @pytest.mark.parametrize("receipts", [True, False])
@@ -147,11 +158,9 @@ def test_blackboard_attempts_come_in_order_of_time(tmp_path, receipts):
         Upload(ANN, {"a.py": "old"}, NOON),
     ]
     download = lms.blackboard(uploads, "Week_1_2", receipts)
-    attempts = found(tmp_path, download, lms.blackboard_gradebook(CLASS))
-    assert [(a.student.id, a.order, list(a.load().files)) for a in attempts] == [
-        ("ann_lee", 0, ["a.py"]),
-        ("ann_lee", 1, ["b.py"]),
-    ]
+    old, new = arrivals(tmp_path, download, lms.blackboard_gradebook(CLASS))
+    assert old.claim.id == new.claim.id == "ann_lee" and list(new.load().files) == ["b.py"]
+    assert old.delivery.sequence < new.delivery.sequence
 
 
 def test_a_gradescope_group_shares_its_work_and_history_is_passed_over(tmp_path):
@@ -163,10 +172,9 @@ def test_a_gradescope_group_shares_its_work_and_history_is_passed_over(tmp_path)
         "submission_2:\n  :submitters: []\n"
     )
     files = {"submission_1/a.py": "a", "submission_2/b.py": "b"}
-    ann, ben, nobody = found(tmp_path, files | {"submission_metadata.yml": metadata})
-    assert (ann.student.id, ben.student.id) == ("007", "ben@example.edu")
-    assert ann.submitted == NOON
-    assert ann.load().files == ben.load().files == {"a.py": b"a"}
+    group, nobody = arrivals(tmp_path, files | {"submission_metadata.yml": metadata})
+    assert [member.id for member in group.members] == ["007", "ben@example.edu"]
+    assert (group.delivery.submitted, group.load().files) == (NOON, {"a.py": b"a"})
     assert "does not say whose" in nobody.problem
 
 
@@ -180,37 +188,66 @@ def test_nbgrader_s_other_assignments_are_left_alone(tmp_path):
     download = lms.nbgrader([Upload(ANN, {"a.py": "a"})], "hw")
     download |= lms.nbgrader([Upload(ANN, {"b.py": "b"}), Upload(LEI, {"b.py": "b"})], "hw2")
     submitted = write_folder(tmp_path, download) / "submitted"
-    assert [a.load().files for a in gather([submitted], None, "hw").attempts] == [{"a.py": b"a"}]
+    assert [submission.files for submission in submissions([submitted])] == [{"a.py": b"a"}]
     with pytest.raises(Unreadable, match="Known: hw, hw2"):
-        gather([submitted], None, "trees")
+        submissions([submitted], assignment="trees")
 
 
 @pytest.mark.parametrize("build", [lms.canvas, lms.moodle])
 def test_a_plain_roster_matches_by_name_but_never_chooses_between_namesakes(tmp_path, build):
     roster = lms.as_csv([["id", "name"], *([p.number, p.name] for p in CLASS)])
     attempts = found(tmp_path, build([Upload(p, files_of(p)) for p in (ANN, JOSE, LEI)]), roster)
-    assert [(a.student.id, a.known) for a in attempts] == [("009", 1), ("010", 1), ("41", 0)]
-    assert "007 or 008" in attempts[-1].load().problem
+    problems = {attempt.student: attempt.problem for attempt in attempts}
+    assert "007 or 008" in problems.pop("41") and problems == {"009": None, "010": None}
 
 
 def test_a_namesake_who_is_not_on_the_roster_does_not_replace_the_one_who_is(tmp_path):
     uploads = [Upload(p, files_of(p)) for p in (ANN, OTHER_ANN)]
-    assert not any(a.known for a in found(tmp_path, lms.moodle(uploads), "id,name\n1,Ann Lee"))
+    assert all(a.problem for a in found(tmp_path, lms.moodle(uploads), "id,name\n1,Ann Lee"))
     for build, export in [(lms.moodle, lms.moodle_worksheet), (lms.canvas, lms.canvas_gradebook)]:
         attempts = found(tmp_path, build(uploads), export([ANN]))
-        assert [a.load().files for a in attempts if a.known] == [files_of(ANN)]
+        assert [a.files for a in attempts if not a.problem] == [files_of(ANN)]
 
 
 def test_an_lms_number_that_is_somebody_else_s_id_is_not_taken_for_it(tmp_path):
     roster, uploads = "id,name\n41,Ben Away\n7,Ann Lee", [Upload(ANN, files_of(ANN))]
-    assert [a.student.id for a in found(tmp_path, lms.moodle(uploads), roster)] == ["7"]
+    assert [a.student for a in found(tmp_path, lms.moodle(uploads), roster)] == ["7"]
     (doubtful,) = found(tmp_path, lms.canvas(uploads), roster)
-    assert (doubtful.student.id, doubtful.known) == ("canvas-41", False)
+    assert "is that of Ben Away" in doubtful.problem
 
 
 def test_last_week_s_moodle_worksheet_serves_as_a_roster_but_gives_no_time(tmp_path):
     last_week = lms.moodle_worksheet([JOSE], [Upload(JOSE)])
     renumbered = Person(JOSE.first, JOSE.last, JOSE.number, JOSE.username, 543)
-    (attempt,) = found(tmp_path, lms.moodle([Upload(renumbered, files_of(JOSE))]), last_week)
-    assert (attempt.student.id, attempt.student.moodle_id) == (JOSE.email, "543")
-    assert attempt.submitted is None
+    download = lms.moodle([Upload(renumbered, files_of(JOSE))])
+    assert found(tmp_path, download, last_week)[0].student == JOSE.email
+    assert arrivals(tmp_path, download, last_week)[0].delivery.submitted is None
+
+
+@pytest.mark.parametrize("separator", ["/", " - "])
+def test_brightspace_keeps_every_upload_and_gives_only_names(tmp_path, separator):
+    evening = NOON + timedelta(hours=9, minutes=5)
+    uploads = [Upload(JOSE, {"a - b.py": "old"}, NOON), Upload(JOSE, {"a.py": "new"}, evening)]
+    uploads += [Upload(JOSE, {"x.csv": "1"}, evening + timedelta(days=30))]
+    download = lms.brightspace(uploads, separator)
+    each = arrivals(tmp_path, download)
+    assert [a.delivery.submitted for a in each] == [u.time.replace(tzinfo=None) for u in uploads]
+    assert [list(a.load().files) for a in each] == [["a - b.py"], ["a.py"], ["a.py", "x.csv"]]
+    roster = "id,name\n8,Ann Lee\n9,José O'Núñez"
+    assert {submission.student for submission in found(tmp_path, download, roster)} == {"9"}
+
+
+def test_brightspace_uploads_whose_order_cannot_be_read_need_attention(tmp_path):
+    days = {"1": ["3 mrt 2026 1200"], "2": ["3 mrt 2026 1200", "12 mei 2026 900"]}
+    download = {f"{id}-7 - A {id} - {day}/a.py": day for id in days for day in days[id]}
+    once, twice = found(tmp_path, download)
+    assert once.problem is None and "which is the latest cannot be read" in twice.problem
+
+
+def test_a_canvas_group_s_number_is_not_taken_for_its_user(tmp_path):
+    download = {"team1_71_901_hw.py": "", "team_2_73_903_hw.py": "", "lee_9_905_2026_hw.py": ""}
+    assert {s.student: list(s.files) for s in found(tmp_path, download)} == {
+        "71": ["hw.py"],
+        "73": ["hw.py"],
+        "9": ["2026_hw.py"],
+    }

@@ -9,13 +9,14 @@ from grader.errors import UsageError
 from grader.gradebook.roster import Roster, Student
 from grader.integrations.downloads import gather
 from tests.integrations.downloads.downloads import write_folder, write_zip, zipped
+from tests.integrations.downloads.reading import submissions
 
 ROSTER = Roster((Student("ann", "Ann Lee", "a@example.edu"), Student("bob"), Student("cy")))
 
 
 def names(*paths, roster=None):
     """Return the names of each student's files, or their problem."""
-    loaded = (attempt.load() for attempt in gather(paths, roster, "hw").attempts)
+    loaded = submissions(paths, roster, tasks=["ridge"])
     return {s.student: s.problem or list(s.files) for s in loaded}
 
 
@@ -35,7 +36,7 @@ def test_each_file_or_subfolder_is_one_student(tmp_path, write):
         "cy": ["b.py"],
         "dee": ["dee.pdf"],
     }
-    assert gather([path]).skipped == ("README.md", "roster.csv")
+    assert gather([path]).skipped == ["README.md", "roster.csv"]
 
 
 @pytest.mark.parametrize("as_zip", [True, False])
@@ -55,7 +56,7 @@ def test_clutter_environments_and_our_own_files_are_left_out(tmp_path, as_zip):
 def test_a_student_s_zip_never_replaces_the_files_beside_it(tmp_path):
     files = {"ann/hw.py": "new", "ann/old.zip": zipped({"hw.py": "old"})}
     files["ann/data.zip"] = zipped({"data/x.csv": "1"})
-    (attempt,) = gather([write_folder(tmp_path, files)]).attempts
+    (attempt,) = gather([write_folder(tmp_path, files)]).arrivals
     assert attempt.load().files == {"hw.py": b"new", "old_zip/hw.py": b"old", "data/x.csv": b"1"}
 
 
@@ -105,18 +106,40 @@ def test_a_name_that_only_looks_like_canvas_s_is_a_stem(tmp_path):
     assert set(names(tmp_path)) == {"ann", "bob", "cy_2026_03_final"}
 
 
-def test_the_roster_says_who_is_unknown_and_who_is_missing(tmp_path):
+def test_any_identifier_names_a_file(tmp_path):
     write_folder(tmp_path, {"A@example.edu.py": "", "BOB.py": "", "zed.py": "z"})
-    gathered = gather([tmp_path], ROSTER)
-    assert [(a.student.id, a.known) for a in gathered.attempts] == [
-        ("ann", True),
-        ("bob", True),
-        ("zed", False),
-    ]
-    stranger = gathered.attempts[-1].load()
-    assert "zed is not on the roster" in stranger.problem
-    assert stranger.files == {"zed.py": b"z"}
-    assert gathered.missing == (Student("cy"),)
+    expected = {"ann": ["A@example.edu.py"], "bob": ["BOB.py"], "zed": "zed is not on the roster."}
+    assert names(tmp_path, roster=ROSTER) == expected
+
+
+@pytest.mark.parametrize("start", ["lab_3", "fitting_12"])
+def test_names_that_share_a_number_are_not_one_canvas_user(tmp_path, start):
+    ids = ["1001", "1002", "1003"]
+    write_folder(tmp_path, {f"{start}_{id}_hw.py": "" for id in ids})
+    assert set(names(tmp_path)) == {f"{start}_{id}_hw" for id in ids}
+    assert set(names(tmp_path, roster=Roster(tuple(map(Student, [*ids, "3"]))))) == set(ids)
+
+
+def test_one_such_file_by_itself_is_not_canvas_s_either(tmp_path):
+    write_folder(tmp_path, {"lab_3_1001_hw.py": ""})
+    assert set(names(tmp_path / "lab_3_1001_hw.py")) == {"lab_3_1001_hw"}
+
+
+@pytest.mark.parametrize("name", ["hw.py", "HW (1).ipynb", "solution.py"])
+def test_a_file_that_is_named_for_the_work_is_its_folder_s(tmp_path, name):
+    write_folder(tmp_path, {f"ann/{name}": "", f"bob/{name}": "", "ann/cy.py": "", "bob/cy.py": ""})
+    assert names(tmp_path / "ann" / name) == {"ann": [name]}
+    assert names(tmp_path / "bob" / "cy.py") == {"cy": ["cy.py"]}
+
+
+def test_a_script_beside_a_file_that_holds_the_answers_may_be_a_classmate_s(tmp_path):
+    answer = "def ridge(X): ..."
+    files = {"ann.py": "from bob import *", "bob.py": answer, "helpers.py": answer}
+    write_folder(tmp_path, files | {"cy.py": "from helpers import *", "hw.py": "import bob"})
+    (ann,) = submissions([tmp_path / "ann.py"], tasks=["ridge"])
+    assert list(ann.files) == ["ann.py"] and "may be a classmate's" in ann.problem
+    assert names(tmp_path / "cy.py") == {"cy": ["cy.py", "helpers.py"]}
+    assert names(tmp_path / "hw.py") == {tmp_path.name: ["bob.py", "hw.py"]}
 
 
 def test_an_empty_folder_is_a_problem_and_not_an_absence(tmp_path):
@@ -126,8 +149,8 @@ def test_an_empty_folder_is_a_problem_and_not_an_absence(tmp_path):
 
 def test_file_dates_say_nothing(tmp_path):
     os.utime(write_folder(tmp_path, {"ann.py": ""}) / "ann.py", (0, 0))
-    (attempt,) = gather([tmp_path]).attempts
-    assert (attempt.submitted, attempt.late) == (None, None)
+    (attempt,) = gather([tmp_path]).arrivals
+    assert (attempt.delivery.submitted, attempt.delivery.late) == (None, None)
 
 
 def test_a_path_that_does_not_exist_is_a_wrong_call(tmp_path):

@@ -68,7 +68,7 @@ def test_a_bad_zip_is_its_student_s_problem(tmp_path, why):
     files = {"ann_1_7_hw.zip": BAD_ZIPS[why](), "bob_2_8_hw.zip": nested(unpacking.ZIP_DEPTH)}
     download = write_zip(tmp_path / "download.zip", files)
     tracemalloc.start()
-    ann, bob = (attempt.load() for attempt in gather([download]).attempts)
+    ann, bob = (attempt.load() for attempt in gather([download]).arrivals)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert why in ann.problem
@@ -82,7 +82,7 @@ def test_a_zip_damaged_anywhere_gives_its_contents_or_a_problem(changes):
     archive = bytearray(zipped({"hw.py": "x = 1\n" * 9}))
     for place, byte in changes:
         archive[place % len(archive)] = byte
-    entry = entries.Entry("hw.zip", len(archive), lambda: io.BytesIO(archive))
+    entry = entries.ListedFile("hw.zip", len(archive), lambda: io.BytesIO(archive))
     try:
         assert list(unpacking.unpack([entry]).values()) == [b"x = 1\n" * 9]
     except Unreadable as error:
@@ -114,7 +114,7 @@ def test_a_bad_download_is_refused_whole(tmp_path, why):
 
 def test_a_bad_zip_among_named_files_does_not_end_the_batch(tmp_path):
     write_folder(tmp_path, {"ann.zip": "not a zip", "bob.py": ""})
-    ann, bob = (attempt.load() for attempt in gather(tmp_path.iterdir()).attempts)
+    ann, bob = (attempt.load() for attempt in gather(tmp_path.iterdir()).arrivals)
     assert "not a zip" in ann.problem
     assert bob.problem is None
 
@@ -130,14 +130,14 @@ def test_no_link_leads_out_of_a_submission(tmp_path):
     (folder / "dee.py").symlink_to(tmp_path / "solution.py")
     os.mkfifo(folder / "fay/hw.py")
 
-    found = {a.student.id: a.load() for a in gather([folder]).attempts}
+    found = {a.claim.id: a.load() for a in gather([folder]).arrivals}
 
     assert found["ann"].files == {"hw.py": b"own", "lib/real.py": b"own"}
     for submission in (found["bob"], found["cy"], found["dee"]):
         assert "is a link" in submission.problem
         assert not submission.files
     assert "not an ordinary file" in found["fay"].problem
-    assert "is a link" in gather([folder / "dee.py"]).attempts[0].load().problem
+    assert "is a link" in gather([folder / "dee.py"]).arrivals[0].load().problem
 
 
 def test_a_50_mb_notebook_is_ordinary_and_is_read_only_on_demand(tmp_path):
@@ -145,7 +145,7 @@ def test_a_50_mb_notebook_is_ordinary_and_is_read_only_on_demand(tmp_path):
         with (tmp_path / name).open("wb") as file:
             file.truncate(size)
     tracemalloc.start()
-    ann, bob = gather([tmp_path]).attempts
+    ann, bob = gather([tmp_path]).arrivals
     assert "larger than 128 MB" in bob.load().problem
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

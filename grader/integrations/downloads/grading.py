@@ -1,0 +1,87 @@
+"""One run of `numgrade grade`."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from ...course import Course
+from ...errors import UsageError
+from ...gradebook import Gradebook, Work, turn
+from ...gradebook.grading import Progress, Received, Run, RunOptions, grade_assignment
+from ...gradebook.owners import Owners
+from ...gradebook.policy import read_policy
+from ...gradebook.roster import Roster
+from ...gradebook.staleness import Bases
+from ...phrases import some
+from ..rosters import read_roster
+from .arrivals import Expected
+from .gathering import gather
+from .other_assignment import refuse_other_assignment
+from .receiving import receive
+
+
+def grade_paths(
+    course: Course,
+    name: str,
+    paths: Sequence[Path] = (),
+    *,
+    roster: Path | None = None,
+    record: bool = True,
+    jobs: int | None = None,
+    unconfined: bool = False,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    author: str | None = None,
+) -> Run:
+    """Add the work in `paths` to the gradebook, and grade all in it that is new or out of date.
+
+    Without `paths`, the run's students are all in the gradebook. Without `record`, neither the
+    gradebook nor the instructor's decisions are touched.
+    """
+    course.folder(name)
+    if not paths and not record:
+        raise UsageError("A dry run needs a PATH to grade.")
+    listed = read_roster(roster) if roster else None
+    summary = " ".join(["grade", name, some([path.name for path in paths], 3)]).strip()
+    with (
+        turn(course) if record else nullcontext(),
+        Gradebook.open(course, scratch=not record, author=author) as book,
+        book.entry(summary),
+    ):
+        if not paths:
+            book.work(name)  # refuses an assignment with nothing to regrade
+        bases = Bases(course, name)
+        take_in = taking_in(book, name, [t.name for t in bases.assignment.tasks], paths, listed)
+        options = RunOptions(jobs, unconfined, scheduler, progress, paths)
+        return grade_assignment(book, name, bases, take_in, options, everyone=not paths)
+
+
+def taking_in(
+    book: Gradebook, name: str, tasks: list[str], paths: Sequence[Path], roster: Roster | None
+) -> Callable[[Work], Received]:
+    """Look through the paths, and return the function that stores what they hold."""
+    stored = (work for work in book.works() if (work.kind, work.name) == ("assignment", name))
+    work = next(stored, Work(-1, "assignment", name, name, {}))  # nothing is stored under -1
+    owners = Owners(book, work, roster)
+    expected = Expected(
+        roster or owners.roster,
+        name,
+        tasks,
+        None if book.is_scratch else read_policy(book, work).zone,
+        lambda arrival: owners.earlier(arrival.claim, arrival.delivery, arrival.group),
+    )
+    gathered = gather(paths, expected)
+    if paths and not gathered.arrivals and roster is None:
+        raise UsageError(f"There are no submissions in {', '.join(map(str, paths))}.")
+    if not book.is_scratch:
+        refuse_other_assignment(book, gathered.arrivals, expected, owners)
+
+    def take_in(work: Work) -> Received:
+        received = receive(book, work, gathered.arrivals, roster)
+        if not gathered.skipped:
+            return received
+        left_out = f"Left out, as nobody's work: {some(gathered.skipped, 5)}."
+        return replace(received, notices=[left_out, *received.notices])
+
+    return take_in
