@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pytest
 
 from grader.engine import Engine
-from grader.gradebook.grading import grade_assignment
+from grader.integrations.downloads.grading import grade_paths
 from grader.judging.faults import Interruption
 from grader.timers import interrupt_after
 from tests.engine.answers import script, write_assignment
@@ -62,14 +62,14 @@ def test_two_threads_take_turns_at_grading(course, tmp_path):
     inside, overlaps = threading.Lock(), []
 
     @contextmanager
-    def progress(total):
+    def progress(total, label):
         overlaps.append(inside.locked())
         with inside:
             yield lambda: None
 
     def grade(student):
         (path := tmp_path / f"{student}.py").write_text(DOUBLES)
-        return grade_assignment(course, "scaling", [path], progress=progress).graded
+        return grade_paths(course, "scaling", [path], progress=progress).graded
 
     with ThreadPoolExecutor(2) as threads:
         assert list(threads.map(grade, "ab")) == [1, 1]

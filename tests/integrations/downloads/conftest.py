@@ -9,7 +9,6 @@ from grader.judging.records import Record
 from tests.gradebook.term.conftest import grade, small
 from tests.integrations.downloads.downloads import write_zip
 
-
 __all__ = ["grade", "small"]
 
 
