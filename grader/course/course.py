@@ -24,6 +24,11 @@ else:
     import tomli as tomllib
 
 FORMAT = 1
+_IN_USE = ".numgrade-in-use"
+_IN_USE_TEXT = b"""\
+This course has handed out or graded work, and the records of that are in .numgrade/, which is not
+in git. Commit this file: with it, a copy that lacks those records says so, and does not start anew.
+"""
 _PACKAGES = ("reference", "assignments")
 _importing = threading.RLock()
 _stamps: dict[Path, tuple[int, int] | None] = {}  # of the files behind the imported modules
@@ -87,7 +92,23 @@ class Course:
         """Make the private folder and the secret, as must be done before anything is stored."""
         _ = self.secret
 
+    def note_in_use(self) -> None:
+        """Leave a sign outside the private folder that it holds what cannot be made again."""
+        self.ensure_secret()
+        if not (self.root / _IN_USE).exists():
+            write_atomically(self.root / _IN_USE, _IN_USE_TEXT)
+
     def _make_secret(self) -> None:
+        # A course from before that sign existed is known by its handouts.
+        handouts = ("handouts/*/check.pyz", "handouts/*/everyone/check.pyz")
+        if any(any(self.root.glob(pattern)) for pattern in (_IN_USE, *handouts)):
+            raise CourseError(
+                f"{self.secret_file} is missing, although this course has been used. Its folder "
+                "holds the gradebook, the secret behind the hidden cases, and who was given which "
+                "variant or quiz. Restore your backup of it, or copy it from the computer that has "
+                f"it. To start afresh without them, as for a new term, remove {_IN_USE} and "
+                "handouts/."
+            )
         self.private.mkdir(mode=0o700, exist_ok=True)
         stored = [path.name for path in self.private.iterdir() if not path.name.startswith(".")]
         if stored and "secret" not in stored:

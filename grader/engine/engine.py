@@ -73,7 +73,7 @@ class Engine:
             sources = read_sources(submission.files)
             if variant is None:
                 texts = (cell.text for cell in sources.cells)
-                resolution = self._release.resolve(submission.student, texts)
+                resolution = self._release.resolve(submission.student, texts, submission.variant)
                 candidates, problem = resolution.candidates, resolution.problem
             else:
                 candidates, problem = {"given": {**self.assignment.plain, **variant}}, None

@@ -13,7 +13,8 @@ from .tabular import Row, Table, header_key, read_table
 from .times import extended, read_extension, read_time
 from .work import Work
 
-COLUMNS = ("assignment", "student", "task", "score", "extension", "submitted", "comment", "quiz")
+USUAL_COLUMNS = ("assignment", "student", "task", "score", "extension", "submitted", "comment")
+COLUMNS = (*USUAL_COLUMNS, "quiz", "variant")
 EVERY_WORK = "*"
 _STEM, _ENDINGS = "adjustments", ("", ".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 _NUMBER = r"(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?"  # no sign: "+2" may be meant as a bonus
@@ -25,7 +26,7 @@ class StudentRows:
     def __init__(self) -> None:
         self.scores: dict[str, Any] = {}  # by task; "" is the whole, and may be "excused"
         self.comments: dict[str, list[str]] = defaultdict(list)
-        self.decisions: dict[str, str] = {}  # "extension", "standing" and "submitted"
+        self.decisions: dict[str, str] = {}  # by column; "standing" is an extension of all work
         self._first: dict[tuple[str, str], tuple[Any, int]] = {}
 
     def add(self, row: Row, cells: dict[str, str], work: Work, policy: Policy) -> None:
@@ -41,11 +42,15 @@ class StudentRows:
             time = read_time(cells["submitted"], policy.zone)
             self._agree("submitted", "", time, row)
             self.decisions["submitted"] = time.isoformat()
+        if cells["variant"]:
+            self.decisions["variant"] = cells["variant"].casefold()
+            self._agree("variant", "", self.decisions["variant"], row)
         if cells["comment"] and cells["comment"] not in self.comments[task]:
             self.comments[task].append(cells["comment"])
 
     def add_standing(self, row: Row, cells: dict[str, str]) -> None:
-        if not cells["extension"] or any(cells[name] for name in ("task", "score", "submitted")):
+        others = ("task", "score", "submitted", "variant")
+        if not cells["extension"] or any(cells[name] for name in others):
             raise ValueError(f"a row for all work, {EVERY_WORK}, can give only an extension.")
         self.decisions["standing"] = read_extension(cells["extension"], None, None, standing=True)
         self._agree("extension", EVERY_WORK, self.decisions["standing"], row)

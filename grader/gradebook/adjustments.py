@@ -13,11 +13,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..errors import unknown
+from ..errors import NumgradeError, unknown
 from ..phrases import some
 from .adjustment_rows import StudentRows, adjustments_path, read_rows
 from .book import Gradebook
-from .decisions import ADJUSTMENTS, Decisions, time_field, write_decision
+from .decisions import (
+    ADJUSTMENTS,
+    Decisions,
+    choose_variant,
+    time_field,
+    variant_is_open,
+    write_decision,
+)
 from .groups import Groups, group_id
 from .marking import erase_mark, write_mark
 from .marks import Mark, tied_to, versions_of_answer
@@ -41,7 +48,7 @@ def read_adjustments(book: Gradebook, work: Work, policy: Policy) -> None:
     last_read = book.journal.value(work.id, "adjustments read")
     if not content and not last_read:
         return
-    circumstances = book.journal.last_change(work.id, ("student", "attempt", "group"))
+    circumstances = book.journal.last_change(work.id, ("student", "attempt", "result", "group"))
     state = short_digest([hashlib.sha256(content).hexdigest(), repr((work, policy)), circumstances])
     if state == last_read:
         return
@@ -153,6 +160,9 @@ def _apply(
             topic, student, name = key
             if topic == _MARKS:
                 editor.change_mark(student, name, known.get(key), wanted.get(key))
+            elif name == "variant":
+                if not editor.change_variant(student, wanted.get(key)):
+                    continue
             elif name != "submitted":
                 write_decision(book, work, student, name, wanted.get(key), "file")
             elif not editor.change_time(student, wanted.get(key), before_new_work):
@@ -191,6 +201,17 @@ class _Editor:
             if other.version in replaced or not task or score is None or other.alone != alone:
                 erase_mark(book, work, other)
         write_mark(book, work, mark)
+
+    def change_variant(self, student: str, label: str | None) -> bool:
+        """Choose a variant, or return False if none is in doubt yet."""
+        attempts = self._decisions.groups.attempts(student, self._stored)
+        if label and not any(map(variant_is_open, attempts)):
+            return False
+        try:
+            choose_variant(self._book, attempts, label)
+        except ValueError as error:
+            raise NumgradeError(f"{FILE_NAME}, in the row for {student}: {error}") from error
+        return True
 
     def change_time(self, student: str, time: str | None, only_if_untimed: bool) -> bool:
         """Give a time to the latest attempt that came without one, or else to the latest.

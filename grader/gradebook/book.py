@@ -63,6 +63,8 @@ class Gradebook:
         """
         course.ensure_secret()
         with connect(None if scratch else course.private / FILE_NAME) as database:
+            if not scratch:
+                course.note_in_use()
             yield cls(course, Journal(database, author or _login_name()), scratch)
 
     def transaction(self) -> AbstractContextManager[None]:
@@ -145,8 +147,9 @@ class Gradebook:
         attempts, values = current(work.id, "attempt", only)
         rows = self._database.execute(_ATTEMPTS.format(columns=columns, attempts=attempts), values)
         found = defaultdict(list)
+        chosen = {f.key: _parsed(f.text) for f in self.journal.read(work.id, "variant", only)}
         for row in rows:
-            found[row[0]].append(_attempt(*row))
+            found[row[0]].append(_attempt(chosen.get(row[1], ""), *row))
         for own in found.values():
             own.sort(key=lambda attempt: (attempt.position, attempt.id))
         return dict(sorted(found.items()))
@@ -162,6 +165,10 @@ class Gradebook:
     def files(self, attempt: Attempt) -> dict[str, bytes]:
         """Return what was submitted."""
         return {path: self.file(digest) for path, digest in attempt.files.items()}
+
+    def submission(self, attempt: Attempt) -> Submission:
+        """Return an attempt as the engine takes it."""
+        return Submission(attempt.owner, self.files(attempt), attempt.problem, attempt.variant)
 
     def file(self, digest: str) -> bytes:
         """Return a stored file."""
@@ -313,6 +320,10 @@ class Gradebook:
             if attempt.owner != student.id and not self.attempts(work, [attempt.owner]):
                 self._carry_over(work, attempt.owner, student.id)
 
+    def choose_variant(self, attempt: Attempt, label: str | None) -> None:
+        """Say under which of its record's `scores_by_variant` an attempt is to be graded."""
+        self._write(attempt, "variant", label)
+
     def prefer(self, attempt: Attempt) -> None:
         """Make a member's latest attempt count as later than those of the rest of the group."""
         with self.transaction():
@@ -372,18 +383,24 @@ def _position(attempts: Sequence[Attempt], place: int) -> float:
 
 
 def _attempt(
-    owner: str, id: str, details: str, result: int | None, basis: str, faulty: int, outline: str
+    variant: str,
+    owner: str,
+    id: str,
+    details: str,
+    result: int | None,
+    basis: str | None,
+    faulty: int | None,
+    outline: str | None,
 ) -> Attempt:
-    if result is None:
-        return Attempt.from_details(details, id=int(id), owner=owner)
     return Attempt.from_details(
         details,
         id=int(id),
         owner=owner,
+        variant=variant,
         result=result,
-        basis=_parsed(basis),
+        basis=_parsed(basis or "{}"),
         faulty=bool(faulty),
-        outline=read_outline(outline),
+        outline=read_outline(outline) if outline else None,
     )
 
 

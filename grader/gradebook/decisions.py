@@ -2,11 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+from ..errors import unknown
 from .attempts import Attempt
 from .book import Gradebook
 from .groups import Groups
@@ -146,9 +147,33 @@ def decide(
     what = f"{student} excused" if value is True else what
     summary = f"{work.label if work else 'all work'}: {what}" + (f" ({reason})" if reason else "")
     with book.entry(summary), book.transaction():
+        if name == "variant" and work:
+            attempts = Groups(book.groups(work)).attempts(student, book.attempts(work))
+            choose_variant(book, attempts, value)
+            return
         write_decision(book, work, student, name, value, origin, reason)
         if origin == "serve":
             write_decision(book, work, student, name, None, "file")
+
+
+def variant_is_open(attempt: Attempt) -> bool:
+    """Is this attempt's variant in doubt, or was it until one was chosen?"""
+    return bool(attempt.variant or (attempt.outline and attempt.outline.scores_by_variant))
+
+
+def choose_variant(book: Gradebook, attempts: Sequence[Attempt], label: str | None) -> None:
+    """Choose the variant of the last of a student's attempts for which that is in doubt."""
+    if label is None:
+        for attempt in attempts:
+            book.choose_variant(attempt, None)
+        return
+    doubted = list(filter(variant_is_open, attempts))
+    if not doubted:
+        raise ValueError("The variant of this work is not in doubt, so none can be chosen.")
+    labels = doubted[-1].outline.scores_by_variant if doubted[-1].outline else {}
+    if labels and label not in labels:
+        raise ValueError(unknown("variant", label, labels))
+    book.choose_variant(doubted[-1], label)
 
 
 def give_time(

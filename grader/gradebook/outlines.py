@@ -50,4 +50,8 @@ def _task(name: str, score: float | None, most: float, error: bool, answer: str)
 def _answer(task: TaskResult, record: Record) -> str | None:
     if responses := [check.response for check in task.checks if check.response is not None]:
         return short_digest([record.variant.get(task.name), responses])
-    return None if task.answer is None else short_digest(task.answer)
+    if task.answer is None:
+        return None
+    # A cell that is marked by hand may draw or print something else, although its text is the same.
+    shown = [[cell.output, cell.pictures] for cell in task.cells if cell.output or cell.pictures]
+    return short_digest([task.answer, shown] if shown else task.answer)

@@ -14,6 +14,16 @@ from .work import Work
 
 _SECTIONS = {"assignment": "assignments", "quiz": "quizzes"}
 _SHARED = ("attempts", "late")  # set for the course, and again for any one assignment or quiz
+_ABBREVIATED = {
+    "EST": "America/New_York",
+    "CST": "America/Chicago",
+    "MST": "America/Denver",
+    "PST": "America/Los_Angeles",
+    "BST": "Europe/London",
+    "CEST": "Europe/Berlin",
+    "IST": "Asia/Kolkata",
+    "AEST": "Australia/Sydney",
+}
 _PERIODS = {"day": timedelta(days=1), "hour": timedelta(hours=1), "once": timedelta.max}
 
 
@@ -77,7 +87,8 @@ def read_policy(book: Gradebook, work: Work) -> Policy:
         raise _error(f"{where}due", str(error)) from error
     if due is None and (pulled := book.get(work, "lms", "due")):
         due = datetime.fromisoformat(pulled)
-        due = due.astimezone(zone or due.tzinfo)
+    if due and zone:
+        due = due.astimezone(zone)  # so that an extension of days follows the course's clocks
     return Policy(zone or (due.tzinfo if due else None), due, _late(late), attempts == "best")
 
 
@@ -122,10 +133,17 @@ def _zone(name: Any) -> tzinfo | None:
         return None
     import zoneinfo
 
+    if example := _ABBREVIATED.get(str(name).upper().replace("DT", "ST")):
+        # A few of these are zones to the system, but ones whose clocks never change.
+        advice = f'Name a city that keeps your time, as in "{example}".'
+        raise _error("timezone", f"{name!r} does not say when the clocks change. {advice}")
     try:
         return zoneinfo.ZoneInfo(str(name))
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError) as error:
-        near = difflib.get_close_matches(str(name), zoneinfo.available_timezones(), n=1)
+        cities = [zone for zone in zoneinfo.available_timezones() if "/" in zone]
+        city = "/" + str(name).rpartition("/")[2].replace(" ", "_").casefold()
+        near = sorted(zone for zone in cities if zone.casefold().endswith(city))
+        near = near or difflib.get_close_matches(str(name), cities, n=1, cutoff=0.8)
         example = near[0] if near else "America/Chicago"
         raise _error("timezone", f'{name!r} is unknown. Try one like "{example}".') from error
 

@@ -151,6 +151,11 @@ def _score(
         doubts.append(Doubt("ungraded", f"{cause} was graded. Run `numgrade grade {work.name}`."))
         return
 
+    if attempt.variant != attempt.basis.get("chosen", ""):
+        message = f"The choice of variant has changed. Run `numgrade grade {work.name}`."
+        doubts.append(Doubt("ungraded", message))
+        return
+
     outline = candidate.outline = attempt.outline
     subtotal, undecided, awaiting = 0.0, 0.0, []
     for task in outline.tasks:
@@ -174,6 +179,10 @@ def _score(
     if outline.status != "graded" and not _faults_are_marked(outline, candidate):
         kind = _kind_of_failure(work, attempt, outline)
         doubts[:] = [Doubt(kind, note) for note in outline.notes or ["This could not be graded."]]
+        if kind == "variant":
+            labels = " or ".join(f'"{label}"' for label in outline.scores_by_variant)
+            advice = f"Choose {labels} in `numgrade serve`, or under `variant` in {ADJUSTMENTS}."
+            doubts.append(Doubt(kind, advice))
         # Work that could not be read is settled by handing it in again. Our own faults are not.
         if attempt is not attempts[-1] and not attempt.faulty:
             candidate.ceiling = -1

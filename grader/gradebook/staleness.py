@@ -31,6 +31,7 @@ _CHANGES = {
     "reference": "the reference changed",
     "secret": "the course's secret changed",
     "variant": "their variant changed",
+    "chosen": "the choice of variant changed",
     "engine": "numgrade changed",
     "libraries": "Python or a library changed",
 }
@@ -59,10 +60,12 @@ class Bases:
             "libraries": _libraries(self.assignment.libraries),
         }
         self._release = Release.load(course, name)
+        self._release.refuse_renamed_tasks()
 
     def of(self, student: str, attempt: Attempt) -> dict[str, str]:
         problem = {"problem": attempt.problem} if attempt.problem else {}
-        return self._shared | problem | {"variant": self._release.key(student)}
+        chosen = {"chosen": attempt.variant} if attempt.variant else {}
+        return self._shared | problem | chosen | {"variant": self._release.key(student)}
 
 
 def overtaken(course: Course, name: str, grades: Iterable[Grade]) -> list[str]:

@@ -44,14 +44,14 @@ class Ledger:
 
     def write(self, handouts: Iterable[tuple[Path, Files]]) -> None:
         """Write each handout into its folder."""
-        try:
-            for folder, files in handouts:
-                for name, content in files.items():
-                    self._digests.add(_digest(content))
-                    _replace(folder / name, content)
-        finally:
-            stored = {"format": FORMAT, "digests": sorted(self._digests)}
-            write_atomically(self._path, json.dumps(stored).encode())
+        for folder, files in handouts:
+            # The digests come first, so that a run which is killed leaves no file that is unknown.
+            if new := {_digest(content) for content in files.values()} - self._digests:
+                self._digests |= new
+                stored = {"format": FORMAT, "digests": sorted(self._digests)}
+                write_atomically(self._path, json.dumps(stored).encode())
+            for name, content in files.items():
+                _replace(folder / name, content)
 
     def _blocker(self, out: Path, path: Path, content: bytes) -> Path | None:
         """Return what stands where `path` must go, unless it can be replaced with no loss."""

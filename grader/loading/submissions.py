@@ -9,8 +9,10 @@ class Submission:
     """One student's files, by relative path with forward slashes.
 
     `problem` says why the files could not be gathered; such a submission needs attention.
+    `variant` settles a doubt: it is the one of `Record.scores_by_variant` that was chosen.
     """
 
     student: str
     files: Mapping[str, bytes]
     problem: str | None = None
+    variant: str = ""

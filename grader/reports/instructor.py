@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..course import Course
 from ..errors import CourseError, UsageError
 from ..gradebook import Work
-from ..gradebook.adjustment_rows import COLUMNS, adjustments_path
+from ..gradebook.adjustment_rows import COLUMNS, USUAL_COLUMNS, adjustments_path
 from ..gradebook.tabular import Dialect, header_key, read_table, table_bytes
 from ..quiz.marking import Analysis
 from .pages import render
@@ -63,7 +63,7 @@ def answers_page(course: Course, work: Work, summary: Summary) -> bytes:
 
 def _blank_rows(course: Course, work: Work, question: str, answers: list[Answer]) -> str:
     """Return a row for each answer, in the columns of the instructor's own file if they serve."""
-    path, header, delimiter = adjustments_path(course.root), list(COLUMNS), ","
+    path, header, delimiter = adjustments_path(course.root), list(USUAL_COLUMNS), ","
     if path and path.stat().st_size:
         table = read_table(path, COLUMNS)
         if all(table.columns(name) for name in (work.kind, "task", "score")):

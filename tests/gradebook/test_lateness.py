@@ -107,6 +107,9 @@ def test_the_latest_attempt_counts_unless_the_course_chooses_the_best(
     [
         (DUE, "has no time zone"),
         (DAILY.replace("Chicago", "Chicgo"), 'like "America/Chicago"'),
+        (DAILY.replace("America/Chicago", "PST"), "America/Los_Angeles"),
+        (DAILY.replace("America/Chicago", "EST"), "America/New_York"),
+        (DAILY.replace("America/Chicago", "berlin"), "Europe/Berlin"),
         (DAILY.replace("timezone", "time_zone"), "Did you mean 'timezone'"),
         (DAILY.replace("assignments.", "assignment."), "Did you mean 'assignments'"),
         (DAILY.replace(".sums", ".sum"), "Did you mean 'sums'"),
@@ -124,3 +127,18 @@ def test_a_rule_that_is_unclear_is_refused(small, settings, message):
     add(small, "al", 8)
     with pytest.raises(CourseError, match=f"course.toml.*{message}"):
         grades(small, settings)
+
+
+@pytest.mark.parametrize("offset", ["", "-06:00"])
+@pytest.mark.parametrize(
+    ("extension", "deadline"),
+    [("48 hours", "2026-03-09 00:59"), ("2 days", "2026-03-08 23:59")],
+)
+def test_across_a_clock_change_hours_are_real_and_days_keep_the_time(
+    small, offset, extension, deadline
+):
+    add(small, "al", 8, submitted=at("2026-03-09 00:30"))
+    settings = DAILY.replace("23:59:00", "23:59:00" + offset)
+    grade = grades(small, settings, f"{HEADER}sums,al,{extension},")["al"]
+    assert f"{grade.lateness.due:%Y-%m-%d %H:%M}" == deadline
+    assert grade.score == (10 if "hours" in extension else 9)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +15,7 @@ from .stamps import Stamp, folded
 
 FORMAT = 1
 MOST_STAMPS = 8  # different stamps, and different typed ids, that are read in one submission
+_DEFINITION = re.compile(r"^(?:def +|class +)?(\w+) *[(:=]", re.MULTILINE)
 _STORED = ("plain", "pool", "tasks", "students", "emails")
 
 
@@ -35,6 +37,7 @@ class Release:
     `plain` is the variant of the latest plain handout. `pool` is frozen by the first release with
     a roster, and `students` holds what each folded id drew from it. `tasks` names the tasks that
     each option concerned. `emails` gives the id for each address, which is all that Gradescope has.
+    `asked` names the tasks of the latest handout, and `formerly` those of earlier ones only.
     """
 
     name: str
@@ -45,6 +48,8 @@ class Release:
     tasks: dict[str, list[str]] = field(default_factory=dict)
     students: dict[str, dict[str, str]] = field(default_factory=dict)
     emails: dict[str, str] = field(default_factory=dict)
+    asked: list[str] = field(default_factory=list)
+    formerly: list[str] = field(default_factory=list)
 
     @classmethod
     def load(cls, course: Course, name: str) -> "Release":
@@ -56,12 +61,32 @@ class Release:
         with stored_json(empty.path, FORMAT, advice) as stored:
             plain, pool, tasks, students, emails = (dict(stored[part]) for part in _STORED)
             students = {student: dict(variant) for student, variant in students.items()}
-        return replace(empty, plain=plain, pool=pool, tasks=tasks, students=students, emails=emails)
+            # The first release of numgrade recorded only the tasks that have options.
+            asked = list(stored.get("asked", sorted(set().union(*tasks.values()))))
+            formerly = list(stored.get("formerly", ()))
+        known = (plain, pool, tasks, students, emails, asked, formerly)
+        return cls(name, empty.assignment, empty.path, *known)
 
     def save(self, course: Course) -> None:
-        course.ensure_secret()
+        """Store the record, as that of a handout with today's tasks."""
+        course.note_in_use()
         stored = {"format": FORMAT, **{part: getattr(self, part) for part in _STORED}}
+        asked = [task.name for task in self.assignment.tasks]
+        stored |= {"asked": asked, "formerly": sorted({*self.asked, *self.formerly} - {*asked})}
         write_atomically(self.path, json.dumps(stored, indent=1).encode() + b"\n")
+
+    def refuse_renamed_tasks(self) -> None:
+        """Stop if the tasks seem to have other names than in the handout, which would score 0."""
+        names = [task.name for task in self.assignment.tasks]
+        gone = [name for name in self.asked if name not in names]
+        if gone and (new := [name for name in names if name not in self.asked]):
+            raise CourseError(
+                f"The handout of {self.name} asks for {', '.join(gone)}, but "
+                f"assignments/{self.name}/tasks.py now has {', '.join(new)} instead, for which "
+                "everybody would score 0. Give the task its old name again, with "
+                f'`Task(..., name="{gone[0]}")`. If students have not had the handout yet, run '
+                f"`numgrade release {self.name}` again. Nothing was graded."
+            )
 
     def with_plain(self) -> "Release":
         """Return the record after a plain handout is released. No student's variant changes."""
@@ -97,10 +122,15 @@ class Release:
         recorded = self.students.get(folded(student))
         return None if recorded is None else self._fit(recorded)[0]
 
-    def resolve(self, student: str, texts: Iterable[str]) -> Resolution:
-        """Return the variant of a submission by `student`, whose cells hold the code `texts`."""
+    def resolve(self, student: str, texts: Iterable[str], chosen: str = "") -> Resolution:
+        """Return the variant of a submission by `student`, whose cells hold the code `texts`.
+
+        `chosen` is the label of a candidate that the instructor has accepted in spite of any doubt.
+        """
+        texts = list(texts)
         recorded = self.students.get(folded(student))
-        stamped, problems = self._stamped(list(texts), on_record=recorded is not None)
+        stamped, problems = self._stamped(texts, on_record=recorded is not None)
+        problems += self._outdated(texts)
         sources = [("record", recorded)] * (recorded is not None)
         sources += [(f"stamp {i}" if i > 1 else "stamp", v) for i, v in enumerate(stamped, 1)]
         if not sources:
@@ -116,6 +146,8 @@ class Release:
             problems += [problem] if problem else []
             if variant not in candidates.values():
                 candidates[label] = variant
+        if chosen in candidates:
+            return Resolution({chosen: candidates[chosen]})
         if len(candidates) > 1:
             problems.append(_disagreement(candidates))
         return Resolution(candidates, " ".join(dict.fromkeys(problems)) or None)
@@ -137,6 +169,20 @@ class Release:
     def _personal(self) -> bool:
         """Whether students were given differing values of an option that still exists."""
         return any(len(self.pool.get(name, ())) > 1 for name in self.assignment.options)
+
+    def _outdated(self, texts: list[str]) -> list[str]:
+        """Return the problem, if `texts` answer a task only under the name that it once had."""
+        if not self.formerly:
+            return []
+        defined = set(_DEFINITION.findall("\n".join(texts)))
+        old = [name for name in self.formerly if name in defined]
+        new = [task.name for task in self.assignment.tasks if task.name not in defined]
+        if not (old and new):
+            return []
+        return [
+            f"This follows an earlier handout: it has {', '.join(old)}, and not {', '.join(new)}. "
+            "Rename the answer in a copy of their file, and grade that."
+        ]
 
     def _stamped(self, texts: list[str], on_record: bool) -> tuple[list[dict[str, str]], list[str]]:
         """Return the variants that the stamps in `texts` give, and what is wrong with them."""
