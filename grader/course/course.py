@@ -30,6 +30,7 @@ This course has handed out or graded work, and the records of that are in .numgr
 in git. Commit this file: with it, a copy that lacks those records says so, and does not start anew.
 """
 _PACKAGES = ("reference", "assignments")
+_imported_by: dict[tuple[Path, str], list[Path]] = {}  # by course and assignment
 _importing = threading.RLock()
 _stamps: dict[Path, tuple[int, int] | None] = {}  # of the files behind the imported modules
 
@@ -182,6 +183,16 @@ class Course:
         paths = {Path(file) for module in modules if (file := getattr(module, "__file__", None))}
         return sorted(path for path in paths if path.is_relative_to(self.root))
 
+    def imported_by(self, name: str) -> list[Path]:
+        """Return what `loaded_files` would in a process that had loaded only this assignment."""
+        with _importing:
+            self._activate()
+            if (self.root, name) not in _imported_by:
+                _forget_modules()
+                self.assignment(name)
+                _imported_by[self.root, name] = self.loaded_files()
+            return _imported_by[self.root, name]
+
     def _stamp_loaded_files(self) -> None:
         """Note the state of the imported files, and of what lies beside each `tasks.py`."""
         for file in set(self.loaded_files()) - _stamps.keys():
@@ -191,10 +202,8 @@ class Course:
     def _activate(self) -> None:
         """Make `reference` and `assignments` mean this course's as it is now, and no other's."""
         if any(_stamp(path) != stamp for path, stamp in _stamps.items()):
-            files = set(map(str, _stamps))
-            for loaded, module in list(sys.modules.items()):
-                if loaded.partition(".")[0] in _PACKAGES or _file_of(module) in files:
-                    del sys.modules[loaded]
+            _forget_modules()
+            _imported_by.clear()
             _stamps.clear()
             importlib.invalidate_caches()
         for name in _PACKAGES:
@@ -203,9 +212,18 @@ class Course:
                 for loaded in [m for m in list(sys.modules) if m.partition(".")[0] in _PACKAGES]:
                     del sys.modules[loaded]
                 _stamps.clear()
+                _imported_by.clear()
         if sys.path[:1] != [str(self.root)]:
             sys.path.insert(0, str(self.root))
             importlib.invalidate_caches()
+
+
+def _forget_modules() -> None:
+    """Have the course's modules run afresh when they are next imported."""
+    files = set(map(str, _stamps))
+    for loaded, module in list(sys.modules.items()):
+        if loaded.partition(".")[0] in _PACKAGES or _file_of(module) in files:
+            del sys.modules[loaded]
 
 
 def _file_of(module: object) -> str | None:

@@ -26,8 +26,7 @@ from .decisions import (
     write_decision,
 )
 from .groups import Groups, group_id
-from .marking import erase_mark, write_mark
-from .marks import Mark, tied_to, versions_of_answer
+from .marks import Mark, erase_mark, tied_to, versions_of_answer, write_mark
 from .outlines import short_digest
 from .policy import Policy, known_names, read_policy
 from .roster import Roster, Student

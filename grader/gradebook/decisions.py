@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
@@ -13,6 +13,7 @@ from .book import Gradebook
 from .groups import Groups
 from .marks import Mark, RubricItem
 from .policy import Policy, read_policy
+from .slip_days import SlipDays
 from .times import read_extension
 from .work import Work
 
@@ -33,6 +34,7 @@ class Doubt:
     - "ungraded": `numgrade grade` must be run.
     - "delivery": it may not be final work, as with a draft. Giving its time accepts it.
     - "time": the time of the attempt must be given.
+    - "slip days": the lateness of earlier work must be settled first.
     - "unmarked": `task` awaits a mark by hand.
     - "confirm": the mark of `task` must be confirmed or changed. The task "" is the override.
     - "group": members handed in different work (see `Gradebook.prefer`), or there are none.
@@ -65,6 +67,7 @@ class Decisions:
     marks: dict[str, list[Mark]] = field(default_factory=dict)
     holds: dict[str, list[Doubt]] = field(default_factory=dict)
     rubric: dict[int, RubricItem] = field(default_factory=dict)
+    slip_days_left: Callable[[str], SlipDays] | None = None  # before this work, for a student's id
 
     @classmethod
     def read(cls, book: Gradebook, work: Work, student: str | None = None) -> "Decisions":
@@ -72,11 +75,9 @@ class Decisions:
 
         Any changes to `adjustments.csv` are first taken into the gradebook.
         """
-        from .adjustments import read_adjustments  # which reads grades, and so needs us
+        from .grades import GradeReader  # which needs this class
 
-        policy = read_policy(book, work)
-        read_adjustments(book, work, policy)
-        return cls.stored(book, work, policy, student)
+        return GradeReader(book, student).decisions(work)
 
     @classmethod
     def stored(

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from ..judging.records import Record, Status
 from ..judging.text import points
+from ..phrases import counted
 from .attempts import Attempt
 from .decisions import Decided, Doubt
 from .lateness import Lateness
@@ -90,7 +91,9 @@ class Grade:
             said = ["Set by hand."]
         elif self.lateness.late:
             lost = f": {points(self.penalty)} off {points(self.subtotal)}" if self.penalty else ""
-            said = [f"{str(self.lateness).capitalize()}{lost}."]
+            days = self.lateness.slip_days
+            spent = f", with {counted(days, 'slip day')} spent" if days else ""
+            said = [f"{str(self.lateness).capitalize()}{spent}{lost}."]
         if self.standing == "awaiting_marks":
             record = replace(record, status="graded", score=self.subtotal)
         return replace(record, notes=(*said, *record.notes))
@@ -108,6 +111,7 @@ class Grade:
             "awaiting_marks": list(self.awaiting),
             "submitted": submitted and submitted.isoformat(),
             "late": self.lateness.late,
+            "slip_days": self.lateness.slip_days,
             "penalty": self.penalty,
             "override": self.adjustment.override,
             "excused": self.adjustment.excused,

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property, partial
 
 from ..errors import UsageError, unknown
+from .adjustments import read_adjustments
 from .attempts import Attempt
 from .book import Gradebook
 from .decisions import Decisions
 from .grade import Grade
 from .groups import Groups
+from .policy import Policy, known_names, read_policy, slip_day_budget
 from .roster import Student
 from .scoring import grade_of
+from .slip_days import SlipDays, days_left
 from .work import Work
 
 
@@ -23,20 +27,7 @@ def final_grades(
     """
     if decisions:
         decisions = replace(decisions, groups=Groups(book.groups(work)))
-    decisions = decisions or Decisions.read(book, work)
-    with book.snapshot():
-        attempts, students = book.attempts(work), book.students(work)
-    if absent := decisions.settled() - students.keys():
-        students |= book.everyone(absent)
-    everything = (attempt for own in attempts.values() for attempt in own)
-    newest = max(everything, key=lambda attempt: attempt.result or 0, default=Attempt({})).basis
-    groups = decisions.groups
-    return (
-        grade_of(
-            book, work, students[id], groups.attempts(id, attempts), decisions, newest, records
-        )
-        for id in sorted(students.keys() - groups.members.keys())
-    )
+    return _grades(book, work, decisions or Decisions.read(book, work), None, records)
 
 
 def final_grade(
@@ -47,14 +38,106 @@ def final_grade(
     A student who is known only from other work is missing.
     """
     decisions = decisions or Decisions.read(book, work, student)
+    for grade in _grades(book, work, decisions, student, records=True):
+        return grade
+    if known := book.everyone([student]):
+        return grade_of(book, work, known[student], (), decisions)
+    raise UsageError(unknown("student", student, book.everyone()).partition(" Known:")[0])
+
+
+class GradeReader:
+    """Reads the grades of several works once each, for everybody or for one student.
+
+    Through slip days, a grade depends on those of the works that were due before it.
+    """
+
+    def __init__(self, book: Gradebook, student: str | None = None) -> None:
+        self._book, self._student = book, student
+        self._decisions: dict[int, Decisions] = {}
+        self._outlines: dict[int, dict[str, Grade]] = {}
+        self._policies: dict[int, Policy] = {}
+        self._names = known_names(book)
+        self.slip_days = slip_day_budget(book.course.settings)
+
+    @cached_property
+    def works(self) -> list[Work]:
+        """All the work, in order of deadline. That without one comes last, as it was graded."""
+
+        def deadline(work: Work) -> float:
+            due = self._policy(work).due
+            return due.timestamp() if due else float("inf")
+
+        return sorted(self._book.works(), key=deadline)
+
+    def decisions(self, work: Work) -> Decisions:
+        """Return the decisions, once any changes to `adjustments.csv` are in the gradebook."""
+        if work.id not in self._decisions:
+            policy = self._policy(work)
+            read_adjustments(self._book, work, policy)
+            decisions = Decisions.stored(self._book, work, policy, self._student)
+            if policy.takes_slip_days:
+                decisions = replace(decisions, slip_days_left=partial(self._left_before, work))
+            self._decisions[work.id] = decisions
+        return self._decisions[work.id]
+
+    def outlines(self, work: Work) -> dict[str, Grade]:
+        """Return the grades by id, with only the outlines of their records."""
+        if work.id not in self._outlines:
+            grades = _grades(self._book, work, self.decisions(work), self._student, records=False)
+            self._outlines[work.id] = {grade.student.id: grade for grade in grades}
+        return self._outlines[work.id]
+
+    def of_absent(self, work: Work, student: Student) -> Grade:
+        """Return the grade of a student of whom the work knows nothing."""
+        return grade_of(self._book, work, student, (), self.decisions(work))
+
+    def _policy(self, work: Work) -> Policy:
+        if work.id not in self._policies:
+            self._policies[work.id] = read_policy(self._book, work, self._names)
+        return self._policies[work.id]
+
+    def _left_before(self, work: Work, student: str) -> SlipDays:
+        spent = []
+        for earlier in self.works:
+            if earlier.id == work.id:
+                break
+            policy = self._policy(earlier)
+            if policy.takes_slip_days and (grade := self.outlines(earlier).get(student)):
+                spent.append((earlier.label, _slip_days_spent(grade, policy)))
+        return days_left(self.slip_days, spent)
+
+
+def _slip_days_spent(grade: Grade, policy: Policy) -> int | None:
+    """Return the days that a grade has spent, or None if settling its doubts may change that."""
+    if grade.is_settled_by_hand:
+        return 0
+    may_be_another = policy.best and len(grade.attempts) > 1 and grade.is_open
+    is_draft = any(doubt.kind in ("delivery", "group") for doubt in grade.doubts)
+    if grade.lateness.percent is None or may_be_another or is_draft:
+        return None
+    return grade.lateness.slip_days
+
+
+def _grades(
+    book: Gradebook, work: Work, decisions: Decisions, student: str | None, records: bool
+) -> Iterator[Grade]:
+    """Yield the grades of everybody who is known to the work; or only that of `student`."""
     groups = decisions.groups
     with book.snapshot():
-        attempts = groups.attempts(student, book.attempts(work, groups.owners(student)))
-        newest = book.newest_basis(work)
-    return grade_of(book, work, _known(book, work, student), attempts, decisions, newest)
-
-
-def _known(book: Gradebook, work: Work, id: str) -> Student:
-    if found := book.students(work, [id]) or book.everyone([id]):
-        return found[id]
-    raise UsageError(unknown("student", id, book.everyone()).partition(" Known:")[0])
+        if student is None:
+            attempts, students = book.attempts(work), book.students(work)
+            everything = (attempt for own in attempts.values() for attempt in own)
+            newest = max(everything, key=lambda a: a.result or 0, default=Attempt({})).basis
+            listed = (students.keys() | decisions.settled()) - groups.members.keys()
+        else:
+            attempts = book.attempts(work, groups.owners(student))
+            students, newest = book.students(work, [student]), book.newest_basis(work)
+            listed = (students.keys() | decisions.settled()) & {student}
+        if absent := listed - students.keys():
+            students |= book.everyone(absent)
+    return (
+        grade_of(
+            book, work, students[id], groups.attempts(id, attempts), decisions, newest, records
+        )
+        for id in sorted(listed & students.keys())
+    )

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from ..loading.submissions import Submission
 from ..phrases import some
 from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
 from .groups import Groups, group_name
@@ -112,7 +111,7 @@ def _grade(
     settings = (options.jobs, options.unconfined, options.scheduler, options.hidden)
     with (options.progress or no_progress)(len(due), "Grading") as advance:
         for batch in _batches(due):
-            submissions = (Submission(id, book.files(a), a.problem) for id, a in batch.items())
+            submissions = map(book.submission, batch.values())
             records = grade_all(book.course, name, submissions, *settings)
             with closing(records):  # type: ignore[type-var]
                 for result in records:

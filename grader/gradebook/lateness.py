@@ -25,6 +25,8 @@ class Lateness:
     by: timedelta | None = None
     percent: float | None = 0  # of the score that is lost
     cause: str = ""  # why a time that the LMS gave was not used
+    slip_days: int = 0  # that were spent to bring it down to `percent`
+    depends_on: str = ""  # earlier work, if the slip days that it leaves are not known
 
     def __str__(self) -> str:
         if not self.late:

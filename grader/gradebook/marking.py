@@ -11,8 +11,7 @@ from .book import Gradebook
 from .decisions import Decisions, give_time, rubric_items
 from .grade import Grade
 from .grades import final_grade
-from .journal import now
-from .marks import Mark, RubricItem, tied_to, versions_of_answer
+from .marks import Mark, RubricItem, erase_mark, tied_to, versions_of_answer, write_mark
 from .work import Work
 
 ANY = -1  # for `seen`, to replace whatever mark there is
@@ -43,7 +42,8 @@ def give_mark(book: Gradebook, work: Work, grade: Grade, mark: Mark, seen: int =
     decisions = Decisions.read(book, work, student)
     summary = f"{work.label}: {f'mark for {task}' if task else 'score or comment'} of {student}"
     with book.entry(summary), book.transaction():
-        decisions = Decisions.stored(book, work, decisions.policy, student)
+        stored = Decisions.stored(book, work, decisions.policy, student)
+        decisions = replace(stored, slip_days_left=decisions.slip_days_left)
         if seen != ANY:
             fresh = final_grade(book, work, student, decisions)
             if mark_id(fresh, task) not in (0, seen):
@@ -58,8 +58,8 @@ def give_mark(book: Gradebook, work: Work, grade: Grade, mark: Mark, seen: int =
                 erase_mark(book, work, old)
         mark = tied_to(replace(mark, alone=alone, holder=holder), attempt)
         write_mark(book, work, mark)
-        stored = book.journal.read(work.id, "mark", [holder])
-        return next(Mark.from_fact(fact) for fact in stored if fact.key == mark.key)
+        facts = book.journal.read(work.id, "mark", [holder])
+        return next(Mark.from_fact(fact) for fact in facts if fact.key == mark.key)
 
 
 def confirm_marks(
@@ -89,16 +89,6 @@ def confirm_marks(
             give_time(book, work, grade.attempt, times[-1])
             confirmed.append(f"the time {times[-1]:%Y-%m-%d %H:%M}")
     return confirmed
-
-
-def write_mark(book: Gradebook, work: Work, mark: Mark) -> None:
-    """Store a mark whose holder and version are set."""
-    signed = replace(mark, author=book.journal.author, time=now())
-    book.journal.write(work.id, "mark", mark.holder, mark.key, signed.to_json())
-
-
-def erase_mark(book: Gradebook, work: Work, mark: Mark) -> None:
-    book.journal.write(work.id, "mark", mark.holder, mark.key, None)
 
 
 def rubric(book: Gradebook, work: Work) -> dict[str, list[RubricItem]]:

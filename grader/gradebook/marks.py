@@ -12,8 +12,9 @@ from ..judging.text import points
 from ..loading.cells import read_sources
 from .attempts import Attempt
 from .book import Gradebook
-from .journal import Fact
+from .journal import Fact, now
 from .outlines import short_digest
+from .work import Work
 
 
 @dataclass(frozen=True)
@@ -234,3 +235,13 @@ def _answer(book: Gradebook, attempt: Attempt, task: str) -> str | None:
         return None
     data = [digest for path, digest in attempt.files.items() if not path.endswith(".ipynb")]
     return short_digest([code, sorted(data)])
+
+
+def write_mark(book: Gradebook, work: Work, mark: Mark) -> None:
+    """Store a mark whose holder and version are set."""
+    signed = replace(mark, author=book.journal.author, time=now())
+    book.journal.write(work.id, "mark", mark.holder, mark.key, signed.to_json())
+
+
+def erase_mark(book: Gradebook, work: Work, mark: Mark) -> None:
+    book.journal.write(work.id, "mark", mark.holder, mark.key, None)

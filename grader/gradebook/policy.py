@@ -13,6 +13,7 @@ from .times import in_zone, read_time
 from .work import Work
 
 _SECTIONS = {"assignment": "assignments", "quiz": "quizzes"}
+_TERM = ("categories", "extra_credit", "letters", "slip_days")
 _SHARED = ("attempts", "late")  # set for the course, and again for any one assignment or quiz
 _ABBREVIATED = {
     "EST": "America/New_York",
@@ -53,6 +54,7 @@ class Policy:
     due: datetime | None = None
     late: LatePolicy = LatePolicy()
     best: bool = False  # the best attempt counts, and not the latest
+    takes_slip_days: bool = False
 
 
 def known_names(book: Gradebook) -> dict[str, set[str]]:
@@ -66,53 +68,83 @@ def known_names(book: Gradebook) -> dict[str, set[str]]:
     return names
 
 
-def read_policy(book: Gradebook, work: Work) -> Policy:
-    """Return the rules for `work`."""
-    settings, section = book.course.settings, _SECTIONS[work.kind]
-    names = known_names(book)[work.kind] | {work.name}
+def read_policy(book: Gradebook, work: Work, known: dict[str, set[str]] | None = None) -> Policy:
+    """Return the rules for `work`. `known` saves asking for `known_names` again."""
+    settings, heading = book.course.settings, _SECTIONS[work.kind]
+    names = (known or known_names(book))[work.kind] | {work.name}
     _refuse_misspelt(settings, names)
-    everyone = _table(settings, section, names, work.kind)
-    own = _table(everyone, work.name, ("due", *_SHARED), "setting", f"{section}.")
-    where = f"{section}.{work.name}."
+    everyone = section(settings, heading, names, work.kind)
+    own = section(everyone, work.name, ("due", "slip_days", *_SHARED), "setting", f"{heading}.")
+    where = f"{heading}.{work.name}."
 
     attempts = own.get("attempts", settings.get("attempts", "latest"))
     if attempts not in ("latest", "best"):
-        raise _error("attempts", f'it must be "latest" or "best", not {attempts!r}.')
+        raise setting_error("attempts", f'it must be "latest" or "best", not {attempts!r}.')
     keys = [field.name for field in fields(LatePolicy)]
-    late = _table(settings, "late", keys, "setting") | _table(own, "late", keys, "setting", where)
+    late = section(settings, "late", keys, "setting") | section(own, "late", keys, "setting", where)
     zone = _zone(settings.get("timezone"))
     try:
         due = _deadline(own["due"], zone) if "due" in own else None
     except ValueError as error:
-        raise _error(f"{where}due", str(error)) from error
+        raise setting_error(f"{where}due", str(error)) from error
     if due is None and (pulled := book.get(work, "lms", "due")):
         due = datetime.fromisoformat(pulled)
     if due and zone:
         due = due.astimezone(zone)  # so that an extension of days follows the course's clocks
-    return Policy(zone or (due.tzinfo if due else None), due, _late(late), attempts == "best")
+    allowed = own.get("slip_days", work.kind == "assignment")
+    if not isinstance(allowed, bool):
+        raise setting_error(f"{where}slip_days", "here it is true or false. [term] has the number.")
+    takes_slip_days = bool(allowed and slip_day_budget(settings))
+    zone = zone or (due.tzinfo if due else None)
+    return Policy(zone, due, _late(late), attempts == "best", takes_slip_days)
+
+
+def term_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Return the section `[term]`."""
+    if isinstance(settings.get("term"), str):  # a note such as "Spring 2027" sets no rule
+        return {}
+    return section(settings, "term", _TERM, "setting")
+
+
+def slip_day_budget(settings: dict[str, Any]) -> int:
+    """Return how many slip days each student has for the term."""
+    return whole_number(term_settings(settings).get("slip_days", 0), "term.slip_days")
+
+
+def whole_number(value: Any, key: str) -> int:
+    if type(value) is not int or value < 0:
+        raise setting_error(key, f"it must be a whole number of 0 or more, not {value!r}.")
+    return value
 
 
 def _refuse_misspelt(settings: dict[str, Any], names: Collection[str]) -> None:
     """Refuse what was surely meant as a rule, since ignoring it would change grades."""
-    ours = ["timezone", *_SHARED, *_SECTIONS.values()]
+    ours = ["timezone", "term", *_SHARED, *_SECTIONS.values()]
     for key in settings.keys() - ours:
+        if key in _TERM:
+            raise setting_error(key, "this belongs under [term].")
         if key in ("due", "deadline", "deadlines", *names):
-            raise _error(key, "set a deadline as `due = ...` under [assignments.NAME].")
+            raise setting_error(key, "set a deadline as `due = ...` under [assignments.NAME].")
         if key == "quiz" or difflib.get_close_matches(key.lower(), ours, cutoff=0.7):
-            raise _error(key, unknown("setting", key, ours))
+            raise setting_error(key, unknown("setting", key, ours))
 
 
-def _table(
-    parent: dict[str, Any], key: str, known: Collection[str], kind: str, where: str = ""
+def section(
+    parent: dict[str, Any], key: str, known: Collection[str] | None, kind: str, where: str = ""
 ) -> dict[str, Any]:
+    """Return a section of the settings, whose keys must be among `known` unless that is None."""
     table = parent.get(key, {})
     if not isinstance(table, dict):
-        raise _error(where + key, f"it must be a section, headed [{where}{key}].")
+        raise setting_error(where + key, f"it must be a section, headed [{where}{key}].")
+    if known is None:
+        return table
     for name in table:
         if name in ("timezone", "attempts") and name not in known:
-            raise _error(f"{where}{key}.{name}", "move this line up, above the first [section].")
+            raise setting_error(
+                f"{where}{key}.{name}", "move this line up, above the first [section]."
+            )
         if name not in known:
-            raise _error(f"[{where}{key}]", unknown(kind, name, known))
+            raise setting_error(f"[{where}{key}]", unknown(kind, name, known))
     return table
 
 
@@ -120,11 +152,13 @@ def _late(settings: dict[str, Any]) -> LatePolicy:
     for name, value in settings.items():
         if name == "per":
             if value not in list(_PERIODS):
-                raise _error("late.per", f'it must be "day", "hour" or "once", not {value!r}.')
+                raise setting_error(
+                    "late.per", f'it must be "day", "hour" or "once", not {value!r}.'
+                )
         elif type(value) not in (int, float) or not value >= 0:
-            raise _error(f"late.{name}", f"it must be a number of 0 or more, not {value!r}.")
+            raise setting_error(f"late.{name}", f"it must be a number of 0 or more, not {value!r}.")
         elif name.endswith("percent") and value > 100:
-            raise _error(f"late.{name}", f"it must be at most 100, not {value!r}.")
+            raise setting_error(f"late.{name}", f"it must be at most 100, not {value!r}.")
     return LatePolicy(**settings)
 
 
@@ -136,7 +170,7 @@ def _zone(name: Any) -> tzinfo | None:
     if example := _ABBREVIATED.get(str(name).upper().replace("DT", "ST")):
         # A few of these are zones to the system, but ones whose clocks never change.
         advice = f'Name a city that keeps your time, as in "{example}".'
-        raise _error("timezone", f"{name!r} does not say when the clocks change. {advice}")
+        raise setting_error("timezone", f"{name!r} does not say when the clocks change. {advice}")
     try:
         return zoneinfo.ZoneInfo(str(name))
     except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError) as error:
@@ -145,7 +179,9 @@ def _zone(name: Any) -> tzinfo | None:
         near = sorted(zone for zone in cities if zone.casefold().endswith(city))
         near = near or difflib.get_close_matches(str(name), cities, n=1, cutoff=0.8)
         example = near[0] if near else "America/Chicago"
-        raise _error("timezone", f'{name!r} is unknown. Try one like "{example}".') from error
+        raise setting_error(
+            "timezone", f'{name!r} is unknown. Try one like "{example}".'
+        ) from error
 
 
 def _deadline(value: Any, zone: tzinfo | None) -> datetime:
@@ -156,5 +192,5 @@ def _deadline(value: Any, zone: tzinfo | None) -> datetime:
     return read_time(str(value), zone)
 
 
-def _error(key: str, message: str) -> CourseError:
+def setting_error(key: str, message: str) -> CourseError:
     return CourseError(f"course.toml, {key}: {message}")

@@ -16,6 +16,7 @@ from .lateness import Lateness, lateness
 from .marks import Mark, Marking, marking, versions_of_answer
 from .outlines import has_error
 from .roster import Student
+from .slip_days import with_slip_days
 from .times import UNLIMITED, extended
 from .work import Work
 
@@ -55,13 +56,17 @@ def grade_of(
     id, policy = student.id, decisions.policy
     marks = decisions.marks_of(id) if decisions.marks else {}
     extension, never_late = own_deadline(id, decisions)
+    due = None if never_late else extension or policy.due
     given = [decisions.time_of(attempt) for attempt in attempts]
     late = lateness(attempts, given, policy, extension, never_late)
+    if decisions.slip_days_left and any(each.percent != 0 for each in late):
+        left = decisions.slip_days_left(id)
+        late = [t if t.percent == 0 else with_slip_days(t, policy.late, left) for t in late]
     timed = list(zip(attempts, late, strict=True))
     candidates = [_Candidate(*pair) for pair in (timed if policy.best else timed[-1:])]
     for candidate in candidates:
         _score(candidate, book, work, id, attempts, marks, decisions, newest)
-    chosen = _best(candidates) if candidates else _Candidate(None, Lateness())
+    chosen = _best(candidates) if candidates else _Candidate(None, Lateness(due))
     doubts = [*_about_all_attempts(work, id, attempts, decisions), *chosen.doubts]
 
     markings = chosen.markings
@@ -252,6 +257,12 @@ def _about_all_attempts(
 def _unknown_time(
     work: Work, student: str, late: Lateness, attempts: Sequence[Attempt], decisions: Decisions
 ) -> Doubt:
+    if late.depends_on:
+        message = (
+            f"The penalty depends on how many slip days are left after {late.depends_on}. "
+            "Settle that first."
+        )
+        return Doubt("slip days", message)
     known = "The LMS marks this as late, but the" if late.late else "The"
     message = (
         f"{known} penalty depends on when it was submitted, which is not known. "

@@ -13,11 +13,13 @@ from ..errors import CourseError, UsageError
 from ..package import contents, digest, modules
 from . import Attempt, Grade
 from .scoring import COURSE_PARTS
+from .term import Term
 
 # Whatever is not listed here counts as the engine, so a new part can never be overlooked.
 _NOT_THE_ENGINE = {
     "audit",
     "cli",
+    "copies",
     "gradebook",
     "handouts",
     "integrations",
@@ -45,10 +47,11 @@ class Bases:
         folder, reference = course.folder(name), course.root / "reference"
         own = digest(contents(_sources(folder), course.root).items())
         self._shared = {"reference": digest(contents(_sources(reference), course.root).items())}
+        imported = course.imported_by(name)
         self.assignment = course.assignment(name)
         elsewhere = (  # such as another assignment's cases
             path
-            for path in course.loaded_files()
+            for path in imported
             if not path.is_relative_to(folder) and not path.is_relative_to(reference)
         )
         borrowed = contents(elsewhere, course.root)
@@ -80,6 +83,16 @@ def overtaken(course: Course, name: str, grades: Iterable[Grade]) -> list[str]:
         if grade.attempt and grade.score is not None and grade.adjustment.override is None
         for now in [bases.of(grade.attempt.owner, grade.attempt)]
         if any(grade.attempt.basis.get(part) != now[part] for part in (*COURSE_PARTS, "variant"))
+    ]
+
+
+def overtaken_in_term(course: Course, term: Term) -> list[str]:
+    """Return the assignments that have been edited since they were graded."""
+    return [
+        work.name
+        for work in term.works
+        if work.kind == "assignment"
+        and overtaken(course, work.name, (row.grades[work.label] for row in term.rows))
     ]
 
 

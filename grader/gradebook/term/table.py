@@ -1,0 +1,51 @@
+"""The term as a table, with a row for each student."""
+
+from collections.abc import Iterator
+
+from ..grade import Grade
+from ..tabular import table_bytes
+from .totals import Term, TermGrade
+
+
+def term_table(term: Term) -> bytes:
+    """Return a CSV file with a column for each piece of work, and the total."""
+    return table_bytes(_rows(term))
+
+
+def _rows(term: Term) -> Iterator[list[str]]:
+    rules, labels = term.rules, [work.label for work in term.works]
+    before = ["student", "name", "email", "section"]
+    after = [f"{category.name} %" for category in rules.categories] + ["total", "out_of", "percent"]
+    after += ["letter"] if rules.letters else []
+    after += ["slip_days_used", "notes"] if term.slip_days else ["notes"]
+    ours = {*before, *after}
+    yield [*before, *(f"{label} (score)" if label in ours else label for label in labels), *after]
+    for row in term.rows:
+        student = row.student
+        percents = (s.percent and round(s.percent, 2) for s in row.categories)
+        yield [
+            *(student.id, student.name, student.email, student.section),
+            *map(_cell, row.grades.values()),
+            *map(_number, (*percents, row.total, row.out_of, row.percent)),
+            *([row.letter] if rules.letters else []),
+            *([str(row.slip_days)] if term.slip_days else []),
+            " ".join(_notes(row)),
+        ]
+
+
+def _cell(grade: Grade) -> str:
+    return "excused" if grade.standing == "excused" else _number(grade.score)
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
+
+
+def _notes(row: TermGrade) -> Iterator[str]:
+    lists = {
+        "No total until this is settled": row.open,
+        "Missing, and counted as 0": row.zeros,
+        "Not due yet, and not counted": row.not_due,
+        "Dropped": row.dropped,
+    }
+    return (f"{words}: {', '.join(labels)}." for words, labels in lists.items() if labels)

@@ -1,0 +1,225 @@
+"""From each student's final grades to their total for the term."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
+
+from ...errors import UsageError
+from ..book import Gradebook
+from ..decisions import Doubt
+from ..grade import Grade
+from ..grades import GradeReader
+from ..journal import now
+from ..owners import whole_class
+from ..roster import Student
+from ..work import Work
+from .rules import Category, TermRules, read_term_rules
+
+
+@dataclass(frozen=True)
+class CategoryScore:
+    """What a student has in one category. `percent` is None while it is open, or empty."""
+
+    category: Category
+    percent: float | None
+    dropped: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class TermGrade:
+    """One student's term. Work is named by its label.
+
+    Without categories, `total` and `out_of` are points. With them, the total is out of 100. It is
+    None while any work is `open`, or if nothing counts yet.
+    """
+
+    student: Student
+    grades: dict[str, Grade]  # for every work, with only the outline of its record
+    total: float | None
+    out_of: float
+    percent: float | None
+    letter: str
+    open: tuple[str, ...]  # needs attention, or awaits marks by hand
+    zeros: tuple[str, ...]  # is missing, and counts as 0
+    not_due: tuple[str, ...]  # is missing, but may still come in time, and so does not count
+    categories: tuple[CategoryScore, ...]
+
+    @property
+    def dropped(self) -> tuple[str, ...]:
+        return tuple(label for score in self.categories for label in score.dropped)
+
+    @property
+    def slip_days(self) -> int:
+        """How many the student has spent."""
+        return sum(grade.lateness.slip_days for grade in self.grades.values())
+
+
+@dataclass(frozen=True)
+class Term:
+    """All the work, in order of deadline, and a row for each student, in order of id."""
+
+    works: list[Work]
+    rows: list[TermGrade]
+    rules: TermRules
+    slip_days: int  # each student's budget
+
+    @property
+    def label(self) -> str:
+        """A name for the term's files that no work has."""
+        return "whole-term" if any(work.label == "term" for work in self.works) else "term"
+
+    def refuse_if_empty(self) -> None:
+        if not self.works:
+            raise UsageError("Nothing is graded yet. Run `numgrade grade ASSIGNMENT PATH`.")
+
+
+class _Score(NamedTuple):
+    label: str
+    earned: float
+    out_of: float  # 0 for extra credit
+
+
+def term_grades(book: Gradebook, student: str | None = None) -> Term:
+    """Return the term for everybody, or for the student with this id."""
+    rules, people, moment = read_term_rules(book), book.everyone(), now()
+    enrolled = set().union(*map(book.enrolled, book.works()))
+    listed_as = _listed_as(book, {id: s for id, s in people.items() if id not in enrolled})
+    has_other_ids = student in {*listed_as, *listed_as.values()}
+    reader = GradeReader(book, None if has_other_ids else student)
+    found: dict[str, dict[str, Grade]] = defaultdict(dict)
+    for work in reader.works:
+        for id, grade in reader.outlines(work).items():
+            own = found[listed_as.get(id, id)]
+            own[work.label] = _one_of(work, own[work.label], grade) if work.label in own else grade
+    rows = []
+    for id in sorted(
+        found if student is None else found.keys() & {listed_as.get(student, student)}
+    ):
+        own = found[id]
+        # An excusal is also how a file that is nobody's is disposed of.
+        if id in enrolled or any(grade.standing != "excused" for grade in own.values()):
+            grades = {
+                w.label: own.get(w.label) or reader.of_absent(w, people[id]) for w in reader.works
+            }
+            if sum(grade.lateness.slip_days for grade in grades.values()) > reader.slip_days:
+                grades = {w.label: _under_one_id(w, id, grades[w.label]) for w in reader.works}
+            rows.append(_term_grade(people[id], grades, rules, moment))
+    return Term(reader.works, rows, rules, reader.slip_days)
+
+
+def _listed_as(book: Gradebook, unlisted: Mapping[str, Student]) -> dict[str, str]:
+    """Return the roster's id for those whose work was graded without it, under another id."""
+    if not unlisted:
+        return {}
+    roster = whole_class(book)
+    matches = {id: roster.resolve(student, by_name=False) for id, student in unlisted.items()}
+    return {id: match.student.id for id, match in matches.items() if match.student}
+
+
+def _one_of(work: Work, one: Grade, other: Grade) -> Grade:
+    """Return the grade of a student who has two ids in one work."""
+    for first, second in (one, other), (other, one):
+        if first.standing == "missing":
+            return second
+    return _in_doubt(work, one, other.student.id)
+
+
+def _under_one_id(work: Work, id: str, grade: Grade) -> Grade:
+    """Each of a student's two ids had a budget of slip days, and together they spent too many."""
+    return grade if grade.student.id == id else _in_doubt(work, grade, id)
+
+
+def _in_doubt(work: Work, grade: Grade, other_id: str) -> Grade:
+    command = "grade" if work.kind == "assignment" else "quiz grade"
+    message = (
+        f"{grade.student.id} and {other_id} are one student. "
+        f"Run `numgrade {command} {work.name} --roster FILE` with the class's roster."
+    )
+    return replace(
+        grade, standing="needs_attention", score=None, doubts=(Doubt("problem", message),)
+    )
+
+
+def _term_grade(
+    student: Student, grades: dict[str, Grade], rules: TermRules, moment: datetime
+) -> TermGrade:
+    scores, still_open, zeros, not_due = [], [], [], []
+    for label, grade in grades.items():
+        is_extra = label in rules.extra_credit
+        if grade.score is not None:
+            scores.append(_Score(label, grade.score, 0 if is_extra else grade.max_score))
+        elif grade.is_open:
+            still_open.append(label)
+        elif grade.standing == "missing" and not is_extra:
+            if grade.lateness.due and moment <= grade.lateness.due:
+                not_due.append(label)
+            else:
+                zeros.append(label)
+                scores.append(_Score(label, 0, grade.max_score))
+
+    categories = tuple(_in_category(c, scores, still_open, grades) for c in rules.categories)
+    total: float | None
+    if categories:
+        total, out_of = _weighted(categories), 100.0
+        uncounted = [c.labels for c in rules.categories if not c.weight]
+        still_open = [label for label in still_open if not any(label in s for s in uncounted)]
+    else:
+        total = round(sum(score.earned for score in scores), 6) if scores else None
+        out_of = round(sum(score.out_of for score in scores), 6)
+    total = None if still_open else total
+    percent = round(100 * total / out_of, 2) if total is not None and out_of else None
+    letter = "" if percent is None else rules.letter(percent)
+    lists = tuple(still_open), tuple(zeros), tuple(not_due)
+    return TermGrade(student, grades, total, out_of, percent, letter, *lists, categories)
+
+
+def _in_category(
+    category: Category, scores: Iterable[_Score], still_open: list[str], grades: Mapping[str, Grade]
+) -> CategoryScore:
+    own = [score for score in scores if score.label in category.labels]
+    if not category.labels.isdisjoint(still_open):
+        return CategoryScore(category, None)
+    if category.is_extra:
+        most = sum(grade.max_score for label, grade in grades.items() if label in category.labels)
+        earned = sum(score.earned for score in own)
+        return CategoryScore(category, 100 * earned / most if most else None)
+    if not any(score.out_of for score in own):
+        return CategoryScore(category, None)
+    dropped = _worst(own, category.drop_lowest)
+    return CategoryScore(category, 100 * _share(own, dropped), dropped)
+
+
+def _worst(scores: list[_Score], count: int) -> tuple[str, ...]:
+    """Return the `count` pieces whose dropping helps most. At least one piece is always kept.
+
+    Where pieces are worth different points, those are not simply the lowest percentages. For a
+    given share, the best to drop are those furthest below it in points; repeating that converges.
+    """
+    regular = [score for score in scores if score.out_of]
+    count = min(count, len(regular) - 1)
+    dropped: tuple[str, ...] = ()
+    share = _share(scores, dropped)
+    while count:
+        ranked = sorted(regular, key=lambda score: score.earned - share * score.out_of)
+        better = tuple(score.label for score in ranked[:count])
+        if dropped and _share(scores, better) <= share:
+            break
+        dropped, share = better, _share(scores, better)
+    return dropped
+
+
+def _share(scores: list[_Score], dropped: tuple[str, ...]) -> float:
+    kept = [score for score in scores if score.label not in dropped]
+    return sum(score.earned for score in kept) / sum(score.out_of for score in kept)
+
+
+def _weighted(scores: tuple[CategoryScore, ...]) -> float | None:
+    """Return the total. A category in which nothing counts yet leaves its weight to the others."""
+    parts = [(s.category, s.percent) for s in scores if s.percent is not None]
+    weight = sum(category.weight for category, _ in parts if not category.is_extra)
+    if not weight:
+        return None
+    shares = (percent * c.weight / (100 if c.is_extra else weight) for c, percent in parts)
+    return round(sum(shares), 2)
