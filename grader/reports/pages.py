@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -15,16 +16,19 @@ from ..judging.text import points
 from ..phrases import counted
 
 GENERATOR = '<meta name="generator" content="numgrade">'  # tells our pages from other files
+Render = Callable[..., bytes]  # like `render`; a server's own can add to the pages
+
 _CODE = re.compile(r"`([^`\n]+)`")
 
 
 def render(template: str, **values: Any) -> bytes:
     """Return a whole page, in UTF-8."""
-    return _environment().get_template(template).render(values).encode(errors="replace")
+    return environment().get_template(template).render(values).encode(errors="replace")
 
 
 @functools.cache
-def _environment() -> jinja2.Environment:
+def environment() -> jinja2.Environment:
+    """Return the templates, with their filters."""
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -35,11 +39,39 @@ def _environment() -> jinja2.Environment:
     )
     environment.globals.update(generator=Markup(GENERATOR), math_css=Markup(MATH_CSS))
     environment.filters.update(
-        points=points, counted=counted, clip=_clip, message=_message, hint=_hint, time=_time
+        points=points,
+        counted=counted,
+        percent=_percent,
+        clip=_clip,
+        message=_message,
+        hint=_hint,
+        prose=prose,
+        indentation=_indentation,
+        time=_time,
     )
     environment.filters["markdown"] = lambda text: Markup(to_html(text, strict=False))
     environment.filters["inline"] = lambda text: Markup(inline_html(text, strict=False))
     return environment
+
+
+def prose(text: str) -> Markup:
+    """Return a student's Markdown, typeset. Its HTML, links and pictures stay text."""
+    return Markup(_prose_parser().render(text))
+
+
+@functools.cache
+def _prose_parser() -> MarkdownIt:
+    return new_parser(strict=False).disable(["link", "image", "autolink", "reference"])
+
+
+def _percent(share: float) -> str:
+    """Return a share in whole percent. It is 0% or 100% only if that is exact."""
+    whole = int(100 * share + 0.5)
+    return f"{min(max(whole, 1), 99) if 0 < share < 1 else whole}%"
+
+
+def _indentation(code: str) -> int:
+    return min(len(code) - len(code.lstrip()), 12)
 
 
 def _clip(text: str, most: int = 2000) -> str:

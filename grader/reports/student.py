@@ -1,39 +1,34 @@
 """One student's page. Its template is never given what is for the instructor alone."""
 
+import functools
+import inspect
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ..errors import Unreadable
+from ..errors import CourseError, UsageError
 from ..gradebook import Grade, Gradebook, Work
-from ..judging.records import Place, TaskResult
-from ..loading.cells import read_sources
-from .pages import render
+from ..judging.records import AnswerCell, TaskResult
+from .excerpts import OwnFiles
+from .pages import Render, render
 from .plots import comparison
 from .quizzes import questions_of
 
-_FRAMES = 3  # the innermost, of a long chain of calls
-_CONTEXT = 2  # lines on either side of the failing one
 
-
-@dataclass(frozen=True)
-class Line:
-    number: int
-    code: str
-
-
-def student_page(book: Gradebook, work: Work, grade: Grade) -> bytes:
+def student_page(book: Gradebook, work: Work, grade: Grade, render: Render = render) -> bytes:
     """Return a self-contained page, in UTF-8, that may be given to this student."""
     questions = questions_of(book, work, grade)
     # Someone who may yet be asked what they meant must not have seen the key.
-    withheld = questions and grade.standing != "graded"
-    tasks = [] if withheld else [_for_student(task) for task in grade.record.tasks]
-    places = {place for task in tasks for check in task.checks for place in check.places}
-    files = book.files(grade.attempt) if places and grade.attempt else {}
+    tasks = () if questions and grade.standing != "graded" else grade.record.tasks
+    lines = {task: mark.lines for task, mark in grade.marks.items() if mark.lines}
+    shows_files = lines or any(t.cells or any(c.places for c in t.checks) for t in tasks)
+    files = OwnFiles(book.files(grade.attempt) if shows_files and grade.attempt else {})
+    by_hand = any(task.answer is not None for task in tasks)
     return render(
         "student.html",
         course=book.course.title,
         title=work.title,
         student=grade.student,
+        group=grade.group,
         standing=grade.standing,
         score=grade.score,
         max_score=grade.max_score,
@@ -44,31 +39,30 @@ def student_page(book: Gradebook, work: Work, grade: Grade) -> bytes:
         files=list(grade.attempt.files) if grade.attempt else [],
         attempt=grade.attempts.index(grade.attempt) + 1 if grade.attempt else 0,
         attempts=len(grade.attempts),
-        tasks=tasks,
+        tasks=[_for_student(task, files) for task in tasks],
         questions=questions,
-        excerpts=_excerpts(places, files),
+        prompts=prompts_of(book, work.name) if by_hand and work.kind == "assignment" else {},
+        rubric=grade.rubric,
+        line_comments=lines,
+        excerpts_of=files.of_check,
+        excerpt_for=files.of_comment,
         comparison=comparison,
     )
 
 
-def _for_student(task: TaskResult) -> TaskResult:
-    checks = tuple(replace(c, detail="", places=c.places[-_FRAMES:]) for c in task.checks)
-    return replace(task, checks=checks, fingerprint=None)
+@functools.lru_cache(maxsize=1)
+def prompts_of(book: Gradebook, name: str) -> dict[str, str]:
+    """Return the text of each question that is marked by hand, read once for an open gradebook."""
+    with suppress(CourseError, UsageError):  # pages can be written while the course is in mid-edit
+        written = book.course.assignment(name).written
+        return {question.name: inspect.cleandoc(question.prompt) for question in written}
+    return {}
 
 
-def _excerpts(places: set[Place], files: dict[str, bytes]) -> dict[Place, list[Line]]:
-    """Return the lines around each place; only its own if the files do not show them."""
-    cells: dict[tuple[str, int | None], str] = {}
-    with suppress(Unreadable):
-        if files:
-            cells = {(cell.file, cell.number): cell.text for cell in read_sources(files).cells}
-    excerpts = {}
-    for place in places:
-        lines = cells.get((place.file, place.cell), "").split("\n")
-        near = range(max(1, place.line - _CONTEXT), min(len(lines), place.line + _CONTEXT) + 1)
-        if place.line not in near or not lines[place.line - 1].strip().startswith(place.code):
-            excerpts[place] = [Line(place.line, place.code)]
-            continue
-        filled = [number for number in near if lines[number - 1].strip()] or [place.line]
-        excerpts[place] = [Line(n, lines[n - 1]) for n in range(filled[0], filled[-1] + 1)]
-    return excerpts
+def _for_student(task: TaskResult, files: OwnFiles) -> TaskResult:
+    checks = tuple(replace(check, detail="") for check in task.checks)
+    cells = tuple(
+        AnswerCell(cell.kind, cell.text, pictures=tuple(files.saved_pictures(cell.text)))
+        for cell in task.cells
+    )
+    return replace(task, checks=checks, fingerprint=None, repair=None, cells=cells)

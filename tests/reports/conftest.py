@@ -13,7 +13,7 @@ def open_page(browser):
         page.on("request", lambda r: r.is_navigation_request() or events.append(r.url))
         page.on("console", lambda message: events.append(message.text))
         page.goto(path.as_uri())
-        assert page.locator("script, img, iframe, link").count() == 0
+        assert page.locator("script, img:not([src^='data:image/']), iframe, link").count() == 0
         return page
 
     yield open_

@@ -120,10 +120,10 @@ def test_the_class_report_says_what_to_do_first_and_who_did_what(pages, open_pag
     for words in ("s_fay", "the file is empty", "Gus Away"):
         assert words in page.inner_text("#attention")
     assert page.locator("#scores dd").all_inner_texts() == ["5", "9.6", "10", "5.4", "13.5", "14"]
-    assert "largest\t60%" in page.inner_text("#tasks")
-    assert "largest: smallest\n2 students" in page.inner_text("#mistakes")
-    assert page.inner_text("#mistakes .who") == "Sam Twin s_bob · Sam Twin s_cy"
-    assert page.inner_text("#unrecognised div.who") == "Sam Twin s_cy · Dee Roe s_dee"
+    assert "largest\t75%" in page.inner_text("#tasks")
+    assert "largest: Smallest\n1 student" in page.inner_text("#mistakes")
+    assert page.inner_text("#mistakes div.who") == "Sam Twin s_bob"  # Cy has an override
+    assert "Dee Roe s_dee" in page.inner_text("#unrecognised")
     assert MARKUP in page.inner_text("#students")
     page.click("#students >> text=Zoë 李")
     assert page.inner_text("#score") == "13.5 / 14"
@@ -131,11 +131,11 @@ def test_the_class_report_says_what_to_do_first_and_who_did_what(pages, open_pag
 
 def test_written_answers_are_listed_by_question_with_rows_to_paste(pages, open_page):
     page = open_page(pages / "answers.html")
-    assert "3 to mark, 2 marked" in page.inner_text("#question-1")
+    assert "2 to mark, 2 marked" in page.inner_text("#question-1")
     assert page.inner_text(".quote") == f"Because {MARKUP}"
     assert page.inner_text(".hint") == "Nearly: <b>say why</b>"
     rows = page.text_content("pre").splitlines()
-    assert rows[:2] == [ADJUSTMENTS.splitlines()[0], "s_cy;sums;why;;;"]
+    assert rows[:2] == [ADJUSTMENTS.splitlines()[0], "s_dee;sums;why;;;"]
 
 
 @pytest.mark.parametrize("name", ["index.html", "answers.html", "students/s_eve.html"])

@@ -1,0 +1,56 @@
+"""The term's pages: the instructor's table, and each student's own."""
+
+import statistics
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+
+from ..course import Course
+from ..gradebook.term import Term, TermGrade
+from .pages import Render, render
+from .plots import histogram
+
+
+def term_page(
+    course: Course,
+    term: Term,
+    link: Callable[[str], str],
+    overtaken: list[str] | None = None,
+    render: Render = render,
+) -> bytes:
+    """Return the instructor's page. `link` gives the address of a student's own page, by id.
+
+    `overtaken` names the assignments that were edited after they were graded.
+    """
+    percents = [row.percent for row in term.rows if row.percent is not None]
+    columns = {work.label: [row.grades[work.label] for row in term.rows] for work in term.works}
+    scores = {
+        label: [grade.score for grade in grades if grade.score is not None]
+        for label, grades in columns.items()
+    }
+    return render(
+        "term.html",
+        course=course.title,
+        title="The term",
+        term=term,
+        link=link,
+        overtaken=overtaken or [],
+        standings={label: Counter(g.standing for g in grades) for label, grades in columns.items()},
+        means={label: statistics.fmean(own) for label, own in scores.items() if own},
+        percents=percents,
+        mean=statistics.fmean(percents) if percents else None,
+        median=statistics.median(percents) if percents else None,
+        histogram=histogram(percents, 100),
+        letters=Counter(row.letter for row in term.rows),
+    )
+
+
+def student_term_page(course: Course, term: Term, row: TermGrade, render: Render = render) -> bytes:
+    """Return a self-contained page, in UTF-8, that may be given to the student of `row`."""
+    return render(
+        "student_term.html",
+        course=course.title,
+        title="Your term",
+        term=replace(term, rows=[]),
+        row=row,
+    )
