@@ -7,7 +7,9 @@ SUBMISSION_FILES = 1000
 CODE_CHARACTERS = 1 * MB  # the code in those files, without outputs or prose
 
 TASK_SECONDS = 5.0  # CPU time for all the cases of one check, unless the task sets its own
-STATEMENT_SECONDS = 1.0  # CPU time for one top-level statement that a function needs
+STATEMENT_SECONDS = 1.0  # CPU time for one top-level statement
+LOADING_SECONDS = 120.0  # for all the top-level statements before one answer
+STOPPED_STATEMENTS = 20  # top-level statements that end their process
 ASLEEP_SECONDS = 3.0  # time in one check spent neither running nor waiting for a core
 MEMORY_BYTES = 512 * MB  # on top of Python and the libraries
 PRINTED_CHARACTERS = 32 * MB  # in one check

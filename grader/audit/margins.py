@@ -61,7 +61,7 @@ def audit_timing(engine: Engine, task: Task, report: Report) -> None:
     gaps = []
     for variant in covering_variants(task):
         fast = [Part(check.baseline), *(p for p in task.alternatives if p.applies(variant))]
-        suite = engine.key(task, variant).lap(0)
+        suite = engine.key(task, variant).large(0)
         for part in fast:
             if suite.failures(run(task, part.function, variant, suite.inputs)):
                 report.problems.append(
@@ -110,7 +110,7 @@ def _gap(
         for lap in range(_LAPS):
             for part, best in least.items():
                 if not is_settled(part, lap, doubtful=attempt > 0):
-                    least[part] = min(best, engine.rivals.seconds(key, lap, part.function))
+                    least[part] = min(best, engine.baselines.seconds(key, lap, part.function))
         ratios = {part: (seconds / least[fast[0]], part.name) for part, seconds in least.items()}
         slowest = max(ratios[part] for part in fast)
         fastest = min(ratios[part] for part in task.slow_methods)

@@ -10,6 +10,7 @@ from ..course import Course
 from ..course.creation import bundled_course
 from ..course.variants import Release
 from ..errors import CourseError, Unreadable
+from ..judging.checking import judge_tasks, task_results
 from ..judging.records import Check, Record, TaskResult
 from ..loading.cells import Sources, read_sources
 from ..loading.submissions import Submission
@@ -17,10 +18,9 @@ from ..loading.written import written_answer
 from ..sandbox.client import SandboxFailure
 from ..sandbox.sandbox import Sandbox
 from ..tasks import Task, Variant, Written
-from .checking import check_tasks
 from .key import Key
 from .session import Session
-from .timing import Rivals
+from .timing import Baselines
 
 
 class Engine:
@@ -33,7 +33,7 @@ class Engine:
         self, course: Course, name: str, unconfined: bool = False, hidden: Sequence[Path] = ()
     ) -> None:
         self.assignment = course.assignment(name)
-        self._secret, self._data = course.secret, course.data(name)
+        self._secret, data = course.secret, course.data(name)
         self._release = Release.load(course, name)
         self._rules = self.assignment.rules
         self._keys: dict[tuple[str, ...], Key] = {}
@@ -44,8 +44,9 @@ class Engine:
                     "installed here. Install it beside numgrade."
                 )
         courses = [course.root, bundled_course()]
-        self._sandbox = Sandbox(not unconfined, self._rules.libraries, [*courses, *hidden])
-        self.rivals = Rivals(self._sandbox, course, name)
+        libraries, memory_mb = self._rules.libraries, self.assignment.memory_mb
+        self._sandbox = Sandbox(not unconfined, libraries, [*courses, *hidden], data, memory_mb)
+        self.baselines = Baselines(self._sandbox, course, name)
         if not unconfined:
             solutions = [root / part for root in courses for part in ("reference", "assignments")]
             try:
@@ -98,13 +99,15 @@ class Engine:
         """Return the answer key of `task`, shared by all variants that agree on its options."""
         name = (task.name, *(variant.get(option.name, option.plain) for option in task.options))
         if name not in self._keys:
-            self._keys[name] = Key(task, variant, self._secret)
+            memory_mb = self.assignment.memory_mb
+            self._keys[name] = Key(task, variant, self._secret, memory_mb, self.baselines)
         return self._keys[name]
 
     def _mark(self, sources: Sources, variant: Variant) -> tuple[TaskResult, ...]:
         keys = [self.key(task, variant) for task in self.assignment.tasks]
-        with closing(Session(self._sandbox, sources, self._rules, self._data)) as session:
-            results = check_tasks(session, self.rivals, keys, sources.cells)
+        with closing(Session(self._sandbox, sources, self._rules)) as session:
+            judged = judge_tasks(session, keys)
+            results = task_results(judged, session.uses)
         return (*results, *(_written(sources, question) for question in self.assignment.written))
 
 

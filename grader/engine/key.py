@@ -1,92 +1,91 @@
 """The answer key of one task in one variant: drawn when first needed, and kept."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from ..errors import CourseError
-from ..judging.calls import Inputs, Target, separate
+from ..judging.checking import Runner
+from ..judging.records import Check
 from ..judging.suites import HardSuite, KnownMistake, Suite
-from ..sandbox import child, requests
 from ..tasks import Task, Variant
 from ..tasks.blame import authors_fault
 from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_suite, draw_timing_suite, known_mistakes
 from ..timers import interrupt_after
+from .session import call_request
+from .timing import Baselines, check_timing
 
-S = TypeVar("S", Suite, HardSuite)
 T = TypeVar("T")
 _PATIENCE = 6  # the course's cases, solution and judge get this many times an answer's time
-
-
-@dataclass(frozen=True)
-class PreparedSuite(Generic[S]):
-    """A suite, and the request that holds its inputs and nothing else of it."""
-
-    suite: S
-    request: bytes
+_drawing = threading.RLock()  # the course's code runs with the process's own generators seeded
 
 
 class Key:
-    """Any of its parts may raise `CourseError`."""
+    """The hidden cases of a task, and all else that `judging.checking` needs in order to judge it.
 
-    def __init__(self, task: Task, variant: Variant, secret: str) -> None:
-        self.task, self.variant, self._secret = task, task.own(variant), secret
-        self.target = task.target(variant)
+    A part that the course's code fails to give raises `CourseError`.
+    """
+
+    def __init__(
+        self, task: Task, variant: Variant, secret: str, memory_mb: int, baselines: Baselines
+    ) -> None:
+        self.task, self.variant, self.shares = task, task.own(variant), task.shares
+        self.target = replace(task.target(variant), memory_mb=memory_mb)
+        self._secret, self._baselines = secret, baselines
         self._parts: dict[object, Any] = {}
 
     @property
-    def hidden(self) -> PreparedSuite[Suite]:
-        return self._once("hidden", lambda: self._pose(self._draw(draw_suite, self._secret)))
+    def suite(self) -> Suite:
+        return self._once("hidden", lambda: self._suite(draw_suite, self._secret))
 
     @property
-    def public(self) -> PreparedSuite[Suite]:
-        return self._once("public", lambda: self._pose(self._draw(draw_suite, PUBLIC)))
+    def public(self) -> Suite:
+        return self._once("public", lambda: self._suite(draw_suite, PUBLIC))
 
     @property
-    def suspects(self) -> list[KnownMistake]:
+    def mistakes(self) -> list[KnownMistake]:
         def find() -> list[KnownMistake]:
-            return known_mistakes(self.task, self.variant, self.hidden.suite, interrupt_after)
+            return known_mistakes(self.task, self.variant, self.suite, interrupt_after)
 
-        return self._once("suspects", find)
+        return self._once("mistakes", find)
 
     @property
-    def hard(self) -> PreparedSuite[HardSuite]:
-        def pose() -> PreparedSuite[HardSuite]:
+    def hard(self) -> HardSuite:
+        def draw() -> HardSuite:
             suite = self._draw(draw_hard_suite, self._secret)
-            return PreparedSuite(suite, self._request(suite.inputs, self.hidden.suite.seed))
+            self._draw(lambda *_: call_request(self.target, suite, self.suite.seed))
+            return suite
 
-        return self._once("hard", pose)
+        return self._once("hard", draw)
 
-    def lap(self, number: int) -> Suite:
-        """Return the input of one lap of the race. Each is new, so a cache wins nothing."""
-        return self._once(number, lambda: self._draw(draw_timing_suite, self._secret, number))
-
-    def lap_request(self, number: int, target: Target) -> bytes:
-        """Return the request for that lap, under the time limit of `target`."""
-        suite = self.lap(number)
+    def large(self, repetition: int) -> Suite:
+        """Return the input of one timed call. Each is new, so a cache wins nothing."""
         return self._once(
-            (number, target.seconds), lambda: self._request(suite.inputs, suite.seed, target)
+            repetition, lambda: self._suite(draw_timing_suite, self._secret, repetition, timed=True)
         )
+
+    def check_timing(self, runner: Runner) -> Check:
+        return check_timing(runner, self._baselines, self)
 
     def _once(self, name: object, make: Callable[[], T]) -> T:
         """Keep a failure too, so that a solution that hangs does so only once."""
         if name not in self._parts:
             try:
-                self._parts[name] = make()
+                with _drawing:
+                    self._parts[name] = make()
             except CourseError as error:
                 self._parts[name] = error
         if isinstance(part := self._parts[name], CourseError):
             raise part.with_traceback(None)
         return part
 
-    def _draw(self, draw: Callable[..., S], *arguments: Any) -> S:
+    def _draw(self, draw: Callable[..., T], *arguments: Any) -> T:
         with authors_fault(self.task.solution), interrupt_after(_PATIENCE * self.task.seconds):
             return draw(self.task, self.variant, *arguments)
 
-    def _pose(self, suite: Suite) -> PreparedSuite[Suite]:
-        return PreparedSuite(suite, self._request(suite.inputs, suite.seed))
-
-    def _request(self, inputs: Sequence[Inputs], seed: int, racer: Target | None = None) -> bytes:
-        target, racing = racer or self.target, racer is not None
-        with authors_fault(self.task.solution):
-            return requests.pack(child.call, target, separate(inputs), seed, racing)
+    def _suite(self, draw: Callable[..., Suite], *arguments: Any, timed: bool = False) -> Suite:
+        suite = replace(self._draw(draw, *arguments), target=self.target)
+        with authors_fault(self.task.solution):  # its inputs may be of a kind that cannot travel
+            call_request(self.target, suite, suite.seed, timed)
+        return suite

@@ -34,6 +34,7 @@ if sys.version_info < (3, 10):
 if __name__ == "__main__":  # as at grading
     for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[name] = "1"
+    os.environ["MPLBACKEND"] = "agg"
 try:
     import numpy
 except ImportError:
@@ -47,8 +48,7 @@ if __name__ == "__main__":
     sys.exit(main(os.path.dirname(__file__)))
 """
 
-# The grader runs the statements that an answer needs, and any that call `globals` or `exec`.
-# So the setup calls neither, and binds no name that an answer would use.
+# The grader skips the statement that makes `self_check`, so the setup does nothing outside it.
 _EMBEDDED = """\
 # @title Set up the self-check: run this cell first. You need not read it.
 {stamp}

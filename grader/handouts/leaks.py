@@ -4,19 +4,21 @@ import ast
 import inspect
 import textwrap
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
 
 from ..course import Course
 from ..course.markup import new_parser
 from ..errors import Unreadable
+from ..judging.faults import Fault
+from ..judging.suites import Suite
 from ..loading import cells as loading
-from ..loading.program import Program
 from ..tasks import Task
 from ..tasks.drawing import PUBLIC, draw_suite
 from ..tasks.options import variants_of
 from ..tasks.task import Function
 from .handout import Handouts
-from .selfcheck.checking import as_at_grading, run_on
+from .selfcheck.runner import LocalRunner
+from .selfcheck.surroundings import Scratch, as_at_grading
 from .selfcheck.work import Work
 
 _TELLING = 24  # characters, without spaces: a shorter body may turn up in a text by chance
@@ -44,9 +46,9 @@ def leaks_in(course: Course, handouts: Handouts) -> list[str]:
             shown.append(part.source)
     found = [f"{where} holds the secret." for where, text in texts.items() if course.secret in text]
     squeezed = {where: _squeezed(text) for where, text in texts.items()}
-    with as_at_grading(handouts.data):
+    with as_at_grading(handouts.data) as scratch:
         for task in assignment.tasks:
-            found += [*_copied(task, squeezed)] or _working(task, handouts, code, shown)
+            found += [*_copied(task, squeezed)] or _working(task, handouts, code, shown, scratch)
     return [f"assignments/{handouts.name}: {sentence}" for sentence in dict.fromkeys(found)]
 
 
@@ -73,7 +75,9 @@ def _bodies(function: Function) -> list[str]:
     return [_squeezed(written), _squeezed("".join(map(ast.unparse, body)))]
 
 
-def _working(task: Task, handouts: Handouts, code: list[str], shown: list[str]) -> list[str]:
+def _working(
+    task: Task, handouts: Handouts, code: list[str], shown: list[str], scratch: Scratch
+) -> list[str]:
     """Return a sentence if the starter, or a definition under any name, passes as the answer."""
     trials = {"the starter code": code}
     if not task.variable:
@@ -85,18 +89,23 @@ def _working(task: Task, handouts: Handouts, code: list[str], shown: list[str]) 
         texts = ["import math\nimport numpy as np", *texts]
         cells = [loading.Cell("handout", i, text, "handout") for i, text in enumerate(texts, 1)]
         try:
-            run = partial(run_on, Work(Program(cells, rules)))
+            runner = LocalRunner(Work(cells, rules), scratch)
         except Unreadable:
             continue
         for variant in variants_of(task.options):
             # A variable's kit holds only its shape.
             kit = None if task.variable else handouts.kit(task, variant)
             suite = kit.suite if kit else draw_suite(task, variant, PUBLIC)
-            if 0 in suite.failures(run(suite, suite.inputs[:1]).outcomes):
-                continue
-            if not suite.failures(run(suite, suite.inputs).outcomes):
+            if _passes(runner, replace(suite, cases=suite.cases[:1])) and _passes(runner, suite):
                 return [f"{where} is a working answer to {task.name}."]
     return []
+
+
+def _passes(runner: LocalRunner, suite: Suite) -> bool:
+    target = suite.target
+    if isinstance(runner.load(target, runner.routes[target.name][0]), Fault):
+        return False
+    return not suite.failures(runner.call(target, suite, suite.seed).outcomes)
 
 
 def _definitions(texts: list[str]) -> Iterator[ast.FunctionDef | ast.ClassDef]:

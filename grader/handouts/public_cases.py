@@ -1,12 +1,11 @@
 """The public side of a task, as the self-check needs it. Nothing here is drawn from the secret."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..judging.calls import Inputs, Run, Timer, call_all
+from ..judging.calls import Inputs, Run, call_all
 from ..judging.expectations import Anything, Between, Expectation, Parts
 from ..judging.faults import Fault
 from ..judging.shapes import as_numbers
@@ -16,11 +15,9 @@ from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_inputs, draw_suite, kn
 from ..tasks.options import bind
 from .briefing import briefing
 from .selfcheck.bundle import Kit, pack
-from .selfcheck.timing import Race, calibration_seconds, fastest, sketched
+from .selfcheck.timing import PublicTiming, Stopwatch, calibration_seconds, fastest, sketched
 
-RACE_BYTES = (
-    20_000  # of one timing input as it travels; a larger one is not timed in the self-check
-)
+TIMING_BYTES = 20_000  # of one timing input as it travels; a larger one is not timed
 
 
 def make_kit(task: Task, variant: Variant) -> Kit:
@@ -31,10 +28,10 @@ def make_kit(task: Task, variant: Variant) -> Kit:
     if task.variable:  # the value is the answer, and so is whatever a mistake makes of it
         shares = {"correctness": task.points}
         return Kit(own, text, shares, _shape_only(task, suite), (), None, None)
-    suspects = tuple(known_mistakes(task, own, suite))
+    mistakes = tuple(known_mistakes(task, own, suite))
     hard = draw_hard_suite(task, own, PUBLIC) if task.accuracy_check else None
-    kit = Kit(own, text, task.shares, suite, suspects, hard, None)
-    return replace(kit, race=_race(task, own)) if task.timing_check else kit
+    kit = Kit(own, text, task.shares, suite, mistakes, hard, None)
+    return replace(kit, timing=_timing(task, own)) if task.timing_check else kit
 
 
 def _shape_only(task: Task, suite: Suite) -> Suite:
@@ -59,19 +56,20 @@ def _shape_of(value: Any) -> Expectation:
     return Between(np.full(array.shape, -np.inf), np.inf)
 
 
-def _race(task: Task, variant: Variant) -> Race | None:
+def _timing(task: Task, variant: Variant) -> PublicTiming | None:
     """Return the timing check, or None if its input cannot be drawn again from a sketch."""
     check = task.timing_check
     assert check is not None
     sketches = sketched(draw_inputs(task, variant, check.case, PUBLIC, 0))
-    if len(pack(sketches)) > RACE_BYTES:
+    if len(pack(sketches)) > TIMING_BYTES:
         return None
-    rival, target = bind(check.baseline, variant), task.target(variant)
+    baseline, target = bind(check.baseline, variant), task.target(variant)
 
-    def call(inputs: Inputs, timer: Timer) -> Run:
-        return Run(call_all(rival, target, [inputs], timer=timer))
+    def call(inputs: Inputs) -> tuple[Run, float]:
+        stopwatch = Stopwatch()
+        return Run(call_all(baseline, target, [inputs], timer=stopwatch)), stopwatch.seconds
 
-    [seconds] = fastest(call, sketches, nullcontext).outcomes
+    seconds = fastest(call, sketches)
     if isinstance(seconds, Fault):
         return None
-    return Race(sketches, seconds / calibration_seconds(), check.limit, check.hint)
+    return PublicTiming(sketches, seconds / calibration_seconds(), check.limit, check.hint)

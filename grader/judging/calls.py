@@ -52,14 +52,15 @@ class Target:
     driver: Shipped | None = None
     forbid: tuple[str, ...] = ()
     seconds: float = limits.TASK_SECONDS
+    memory_mb: int = limits.MEMORY_BYTES // limits.MB
 
 
 @dataclass(frozen=True)
 class Run:
-    """The outcomes of one answer. `setback` is a statement that failed as it was loaded."""
+    """The outcomes of one answer. `load_error` is how a statement that it needs failed."""
 
     outcomes: list[Any]
-    setback: Fault | None = None
+    load_error: Fault | None = None
 
     @property
     def fatal(self) -> Fault | None:

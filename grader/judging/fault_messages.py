@@ -8,6 +8,10 @@ from .calls import Target
 from .faults import Fault
 
 _OUR_ERRORS = {"LinAlgError", "AxisError", "Refused"}
+_CONFINED = (
+    "Answers are graded in a sandbox. They cannot start another program, use the network, or use "
+    "files outside their own folder."
+)
 
 
 def without_own_words(fault: Fault) -> Fault:
@@ -22,14 +26,15 @@ def describe(fault: Fault, target: Target) -> tuple[str, str]:
     error = ": ".join(filter(None, (fault.name, fault.text))).rstrip(".") or "an exception"
     what = "variable" if target.variable else "function or class"
     value = f"an object of type {fault.name}" if fault.name else "an object"
+    confined = _CONFINED if fault.name == "PermissionError" else ""
     return {
         "missing": (f"there is no {what} of this name.", "Check its spelling and letter case."),
         "unfinished": (
             "it reaches `raise NotImplementedError`." if fault.frames else "not attempted yet.",
             "",
         ),
-        "broken": (f"a statement that it needs fails with {error}.", ""),
-        "raised": (f"raised {error}.", ""),
+        "broken": (f"a statement that it needs fails with {error}.", confined),
+        "raised": (f"raised {error}.", confined),
         "refused": (f"{fault.text or 'it uses a library or a call that is not allowed'}.", ""),
         "recursion": (
             "its recursion went too deep (RecursionError).",
@@ -62,7 +67,7 @@ def describe(fault: Fault, target: Target) -> tuple[str, str]:
             "Remove calls that wait, such as time.sleep.",
         ),
         "memory": (
-            f"it ran out of memory: the limit is {limits.MEMORY_BYTES // limits.MB} MB.",
+            f"it ran out of memory: the limit is {target.memory_mb} MB.",
             "Look for an array or a list far larger than the inputs.",
         ),
         "flood": (

@@ -49,6 +49,13 @@ class Interruption(BaseException):
         self.kind = kind
 
 
+class Stopped(Exception):
+    """The process gave no reply, and is gone. It is `overdue` if a whole request took too long."""
+
+    def __init__(self, fault: Fault, overdue: bool = False) -> None:
+        self.fault, self.overdue = fault, overdue
+
+
 class Refused(ImportError):
     """The answer used a library or a call that the assignment does not allow."""
 

@@ -208,8 +208,8 @@ def _shown_again(suite: Suite, run: Run, locate: Locate) -> Check | None:
         passing = {p.about for p in suite.cases} - set(failing)
         if len(failing) <= min(3, len(passing)):
             message += f" Fails on {'; '.join(map(_as_phrase, failing))}."
-    if run.setback and (places := locate(run.setback.frames)):
-        message += f" Before that, at {places[-1]}, {describe(run.setback, target)[0]}"
+    if run.load_error and (places := locate(run.load_error.frames)):
+        message += f" Before that, at {places[-1]}, {describe(run.load_error, target)[0]}"
     example = None if target.variable else _example(suite, case, outcome)
     return replace(check, message=message, example=example)
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tokenize
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -78,8 +79,12 @@ def places(cells: Sequence[Cell], frames: Iterable[Frame]) -> tuple[Place, ...]:
 
 
 def _text(name: str, content: bytes) -> str:
-    # A stray byte in a comment must not cost the file.
-    text = content.decode("utf-8-sig", errors="replace")
+    # A stray byte in a comment must not cost the file, nor hide its declaration of an encoding.
+    head = (line.decode(errors="replace").encode() for line in content[:1000].splitlines(True))
+    try:
+        text = content.decode(tokenize.detect_encoding(lambda: next(head, b""))[0], "replace")
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        raise Unreadable(f"{name} declares an encoding that cannot be read ({error}).") from None
     if "\0" in text:
         raise Unreadable(
             f"{name} is not UTF-8 text: it is damaged, binary or saved as UTF-16. "

@@ -7,27 +7,34 @@ boundary; the sandbox is.
 import importlib
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from types import ModuleType
 from typing import Any
 
+from ..judging.calls import Timer
 from ..judging.faults import Refused
-from . import inert, pools
+from . import inert, processes
+
+_IMPORT_SECONDS = 30.0  # a large library on a slow machine is not the student's fault
+_PARTS_OF = {"pylab": "matplotlib", "mpl_toolkits": "matplotlib"}
 
 
 class Libraries:
     """Imports for one task."""
 
-    def __init__(self, allowed: Sequence[str], forbid: Sequence[str]) -> None:
-        self._allowed = allowed
+    def __init__(self, allowed: Sequence[str], forbid: Sequence[str], timer: Timer) -> None:
+        self._allowed, self._timer = allowed, timer
         self._forbid = [name.split(".") for name in forbid]
 
     def allows(self, library: str) -> bool:
-        return library in self._allowed or library in sys.stdlib_module_names
+        return (
+            _PARTS_OF.get(library, library) in self._allowed or library in sys.stdlib_module_names
+        )
 
     def load(self, name: str, fromlist: Sequence[str], import_module: Callable[..., Any]) -> Any:
         """Return what `__import__` would, under the rules, which `import_module` keeps too."""
         library = name.partition(".")[0]
-        if library in inert.LIBRARIES:
+        if library in inert.LIBRARIES and not self.allows(library):
             return inert.stand_in(name if fromlist else library)
         if not self.allows(library):
             allowed = ", ".join(self._allowed)
@@ -35,10 +42,13 @@ class Libraries:
                 f"{library} is neither a file that you submitted nor a library that this "
                 f"assignment allows: the standard library{', ' * bool(allowed)}{allowed}"
             )
-        module = __import__(name, fromlist=fromlist)
+        loaded = vars(sys.modules[name]) if name in sys.modules else None
+        is_loaded = loaded is not None and all(item in loaded for item in fromlist)
+        with nullcontext() if is_loaded else self._timer(_IMPORT_SECONDS):
+            module = __import__(name, fromlist=fromlist)
         if module is importlib:
             return View(module, self, import_module=import_module, reload=lambda same: same)
-        watched = library in pools.LIBRARIES or any(path[0] == library for path in self._forbid)
+        watched = library in processes.LIBRARIES or any(path[0] == library for path in self._forbid)
         return View(module, self) if watched else module
 
     def guard(self, module: ModuleType, name: str) -> Any:
@@ -47,8 +57,9 @@ class Libraries:
         if isinstance(value, ModuleType):
             return View(value, self)
         reached = [*module.__name__.split("."), name]
-        if reached[0] in pools.LIBRARIES:
-            return pools.STAND_INS.get(name, value)
+        if reached[0] in processes.LIBRARIES:
+            is_threaded = name == "Pool" and "dummy" in reached
+            return processes.STAND_INS.get("ThreadPool" if is_threaded else name, value)
         for path in self._forbid:
             # Libraries export one function from several modules of a subpackage.
             alias = len(path) > 2 and reached[:2] == path[:2] and name == path[-1]

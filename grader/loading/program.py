@@ -1,133 +1,188 @@
-"""A submission, ready to have its answers called."""
+"""A submission inside the process that runs it, ready to have its answers loaded and called."""
 
-import sys
 import warnings
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import Unreadable
-from ..judging.calls import Inputs, Run, Target, Timer, call_all, steady
-from ..judging.faults import Fault
+from ..judging.calls import Inputs, Run, Target, Timer, call_all
+from ..judging.checking import SHORTCUT, Route
+from ..judging.faults import Fault, Interruption
 from .cells import Cell
 from .choosing import choose
 from .inert import Inert
+from .routes import Routes
 from .rules import Rules
-from .running import Execution
-from .slicing import LOOKUPS, Slicer
+from .running import Execution, Guard
 from .splitting import Broken
+from .state import state_of
 from .statements import Script, Statement, read_scripts
 
+_LOOKUPS = frozenset({"eval", "globals"})  # these reach a function without spelling its name
 
-@dataclass(frozen=True)
-class _Answer:
+
+@dataclass
+class _Loaded:
     script: Script
-    statements: list[Statement]
+    route: Route
+    execution: Execution
+    namespace: dict[str, Any]
+    answer: Any  # or the fault that takes its place
+    state: str
 
 
 class Program:
     """Reads `cells` and finds each task's answer, without running anything.
 
-    Raises `Unreadable` where a grade would be a guess.
+    Raises `Unreadable` where a grade would be a guess. `objects` are answers that have no source,
+    which are called as they are.
     """
 
-    def __init__(self, cells: Sequence[Cell], rules: Rules) -> None:
-        self._rules = rules
+    def __init__(
+        self,
+        cells: Sequence[Cell],
+        rules: Rules,
+        guard: Guard | None = None,
+        objects: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._objects = objects
+        self.cells, self.rules, self.guard = cells, rules, guard or Guard()
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            self._scripts = read_scripts(cells)
-        slicers = {script: Slicer(script, rules) for script in self._scripts}
-        self._answers: dict[str, _Answer] = {}
-        for task in rules.tasks:
-            if script := choose(slicers, task):
-                slicer = (
-                    Slicer(script, rules, exact=True)
-                    if task in rules.variables
-                    else slicers[script]
-                )
-                self._answers[task] = _Answer(script, slicer.needed_by([task]))
-        self._named = {t for t in rules.tasks if any(t in s.binders for s in self._scripts)}
-        self._refuse_doubtful_files()
-        self._loaded: tuple[str, Execution, Any] | None = None
-        self._own_limit = sys.getrecursionlimit()  # as the loaded answer's statements set it
+            self.scripts = read_scripts(cells)
+        files = [Routes(script, rules) for script in self.scripts or [Script("The submission")]]
+        self._files = {task: choose(files, task) for task in rules.tasks}
+        if objects is None:
+            self._refuse_doubtful_files()
+        self._loaded: _Loaded | None = None
+
+    @property
+    def routes(self) -> dict[str, list[Route]]:
+        """For each task, the ways in which its answer can be loaded."""
+        return {task: file.to(task) for task, file in self._files.items()}
 
     @property
     def uses(self) -> dict[str, list[str]]:
         """For each task, the student's other functions and answers that its answer rests on."""
-        return {
-            task: sorted(
-                {
-                    name
-                    for statement in answer.statements
-                    for name in statement.binds
-                    if name != task and (statement.is_definition or name in self._rules.tasks)
-                }
-            )
-            if all(LOOKUPS.isdisjoint(s.names.later.reads) for s in answer.statements)
-            else []  # it may use anything, so nothing can be blamed
-            for task, answer in self._answers.items()
-        }
+        uses: dict[str, list[str]] = {}
+        for task in self._files:
+            needed, tasks = self.needed_by(task), self.rules.tasks
+            names = {n for s in needed for n in s.binds if s.is_definition or n in tasks}
+            # An answer that looks names up may use anything, so nothing can be blamed.
+            is_known = all(_LOOKUPS.isdisjoint(s.names.later.reads) for s in needed)
+            uses[task] = sorted(names - {task}) if is_known else []
+        return uses
 
-    def run(
-        self,
-        target: Target,
-        inputs: Iterable[Inputs],
-        seed: int = 0,
-        timer: Timer = nullcontext,
-        racing: bool = False,
+    @property
+    def namespace(self) -> dict[str, Any]:
+        """The globals of the file whose answer is loaded."""
+        assert self._loaded
+        return self._loaded.namespace
+
+    def needed_by(self, task: str) -> list[Statement]:
+        """Return the statements that set the names which the answer to `task` uses."""
+        return self._files[task].needed_by(task)
+
+    def statements(self, task: str, route: Route) -> tuple[Script, list[Statement]]:
+        """Return the file that answers `task`, and the statements that `route` runs."""
+        script = self._files[task].script
+        return script, self.needed_by(task) if route == SHORTCUT else script.statements[:route]
+
+    def execution(self, forbid: Sequence[str] = (), shortcut: bool = False) -> Execution:
+        """Return new, empty namespaces in which to run statements."""
+        needed = {statement for task in self._files for statement in self.needed_by(task)}
+        return Execution(self.scripts, self.rules, self.guard, forbid, needed, shortcut)
+
+    def load(self, target: Target, route: Route) -> str | None:
+        """Run the statements of `route`, and return the answer's state: see `state_of`.
+
+        A run in order goes on from where the last one stopped. Where it cannot, this returns None,
+        since that run may have left files and settings behind: only a new process can load it.
+        """
+        script, statements = self.statements(target.name, route)
+        last, self._loaded = self._loaded, None
+        if last is None or last.route == SHORTCUT:
+            del last  # free the last task's memory first
+            execution = self.execution(target.forbid, shortcut=route == SHORTCUT)
+        elif self._can_go_on(last, script, target, route):
+            execution = last.execution
+        else:
+            return None
+        namespace = execution.run(script, statements)
+        answer = self._answer(target, route, execution, namespace)
+        # A variable is only read, so its state can neither change nor make it hang.
+        state = "read" if target.variable and not target.driver else self._state_of(answer)
+        self._loaded = _Loaded(script, route, execution, namespace, answer, state)
+        return state
+
+    def call(
+        self, target: Target, inputs: Iterable[Inputs], seed: int = 0, clock: Timer | None = None
     ) -> Run:
-        """Call one answer on `inputs`. While it is `racing`, printing costs it nothing."""
-        recursion_limit = sys.getrecursionlimit()
-        try:
-            if self._loaded is None or self._loaded[0] != target.name:
-                self._loaded = None  # free the last task's memory first
-                self._loaded = (target.name, *self._load(target, timer))
-                self._own_limit = sys.getrecursionlimit()
-            _, execution, answer = self._loaded
-            if isinstance(answer, Fault):
-                return Run([answer])
-            sys.setrecursionlimit(self._own_limit)
-            execution.builtins["print"] = Inert() if racing else print
-            outcomes = call_all(answer, target, inputs, seed, timer)
-        finally:
-            sys.setrecursionlimit(recursion_limit)
-        outcomes = [execution.explain(o) if isinstance(o, Fault) else o for o in outcomes]
-        return Run(outcomes, next(iter(execution.setbacks), None))
+        """Call the loaded answer on `inputs`. A timed call runs inside `clock`, and is silent."""
+        assert self._loaded
+        execution, answer = self._loaded.execution, self._loaded.answer
+        if isinstance(answer, Fault):
+            return Run([answer])
 
-    def _load(self, target: Target, timer: Timer) -> tuple[Execution, Any]:
-        execution = Execution(self._scripts, self._rules, target, timer)
-        found = self._answers.get(target.name)
-        if found is None:
-            return execution, Fault("unfinished" if target.name in self._named else "missing")
-        with steady(0):
-            namespace = execution.main(found.script, found.statements)
-        answer = namespace.get(target.name)
-        if callable(answer) or (target.variable and target.name in namespace):
-            return execution, answer
-        return execution, execution.failure_to_bind(target.name) or Fault("missing")
+        @contextmanager
+        def timer(seconds: float) -> Iterator[None]:
+            with execution.own_settings(), (clock or self.guard.timer)(seconds):
+                yield
+
+        execution.builtins["print"] = Inert() if clock else print
+        outcomes = call_all(answer, target, inputs, seed, timer)
+        execution.builtins["print"] = print
+        outcomes = [execution.explain(o) if isinstance(o, Fault) else o for o in outcomes]
+        needed = (s for s in self.needed_by(target.name) if not s.is_import)
+        return Run(outcomes, next(filter(None, map(execution.failures.get, needed)), None))
+
+    def _can_go_on(self, last: _Loaded, script: Script, target: Target, route: Route) -> bool:
+        if (last.script, last.execution.forbid) != (script, target.forbid) or route < last.route:
+            return False
+        return last.state == "read" or "" != last.state == self._state_of(last.answer)
+
+    def _state_of(self, answer: Any) -> str:
+        try:
+            with self.guard.timer(self.rules.statement_seconds):
+                return state_of(answer)
+        except Interruption:
+            return ""
+
+    def _answer(
+        self, target: Target, route: Route, execution: Execution, namespace: dict[str, Any]
+    ) -> Any:
+        name, file = target.name, self._files[target.name]
+        if self._objects is not None:
+            namespace = dict(self._objects)
+        elif route == SHORTCUT and not file.attempts(name):
+            return Fault("unfinished" if name in file.script.binders else "missing")
+        answer = namespace.get(name)
+        failure = execution.failure_to_bind(name)
+        if callable(answer) or (target.variable and name in namespace and answer is not None):
+            return answer
+        return failure or (answer if target.variable and name in namespace else Fault("missing"))
 
     def _refuse_doubtful_files(self) -> None:
-        whole = len(self._answers) == len(self._rules.tasks)
-        for script in self._scripts:
-            last = script.statements[-1] if script.cut_short else None
-            if last and (not whole or any(last in a.statements for a in self._answers.values())):
-                assert isinstance(last.node, Broken)
+        whole = all(file.attempts(task) for task, file in self._files.items())
+        needed = {s: task for task in self._files for s in self.needed_by(task)}
+        for script in self.scripts:
+            last = script.statements[-1] if script.cut_short and script.statements else None
+            if last and isinstance(last.node, Broken) and (not whole or last in needed):
                 raise Unreadable(
                     f"{script.file} looks truncated: it ends in the middle of a statement "
                     f"(line {last.line}: {last.node.message})."
                 )
-        for task, answer in self._answers.items():
-            if any(
-                isinstance(s.node, Broken) and s.node.needs_newer_python for s in answer.statements
-            ):
+        for statement, task in needed.items():
+            if isinstance(statement.node, Broken) and statement.node.needs_newer_python:
                 raise Unreadable(
-                    f"{answer.script.file}: {task} needs an f-string that only Python 3.12 and "
-                    "later can read. Grade it with one of those."
+                    f"{self._files[task].script.file}: {task} needs an f-string that only Python "
+                    "3.12 and later can read. Grade it with one of those."
                 )
-        if self._rules.tasks and not self._named:
-            files = " and ".join(script.file for script in self._scripts[:5]) or "The submission"
+        if self._files and not any(task in f.script.binders for task, f in self._files.items()):
+            files = " and ".join(script.file for script in self.scripts[:5]) or "The submission"
             raise Unreadable(
                 f"{files}: none of this assignment's tasks is defined "
-                f"({', '.join(self._rules.tasks)}). It may be empty, or the wrong file."
+                f"({', '.join(self.rules.tasks)}). It may be empty, or the wrong file."
             )

@@ -1,69 +1,126 @@
-"""Running the statements that one task needs, in namespaces of its own."""
+"""Running a submission's statements in order, each under its own guard and limit."""
 
 import builtins
 import os
+import random
 import re
 import sys
-from collections import ChainMap, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+import time
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 from functools import partial
 from types import ModuleType
 from typing import Any
 
-from .. import limits
-from ..judging.calls import Target, Timer
+import numpy as np
+
+from ..judging.calls import Timer, steady
 from ..judging.faults import Fault, Interruption, fault_from
+from ..judging.output import silenced
 from .inert import Inert
 from .libraries import Libraries
-from .names import Names
-from .rebinding import OWN_MODULE, is_own, spoils
 from .rules import Rules
 from .siblings import Siblings
-from .slicing import Slicer
-from .splitting import Broken
-from .statements import Script, Statement
+from .splitting import RUN_PREFIX, Broken
+from .state import OWN_MODULE
+from .statements import SELF_CHECK, Script, Statement
 
-_IMPORT_SECONDS = 30.0  # a large library on a slow machine is not the student's fault
 _UNKNOWN_NAME = re.compile(r"(?:name|attribute) '(\w+)'")
+# Once statements have taken this many times the limit for one, the demos get a share of it.
+_PATIENCE, _HURRIED_SHARE = 5, 0.1
+
+
+def _ignore(event: str, index: int) -> None:
+    pass
+
+
+@dataclass
+class Guard:
+    """How a process stops a statement, and tells the grader which one it is running.
+
+    By their indices, `overran` holds the statements that used up their time, and `skipped` those
+    that slept through it or ended an earlier process. So each costs its limit only once.
+    """
+
+    timer: Timer = nullcontext
+    notify: Callable[[str, int], None] = _ignore
+    overran: set[int] = field(default_factory=set)
+    skipped: dict[int, Fault] = field(default_factory=dict)
+
+    def note(self, event: str, index: int) -> None:
+        """Learn from the end of a statement, where `event` is the kind of its fault."""
+        if event == "time":
+            self.overran.add(index)
+        elif event == "asleep":
+            self.skipped[index] = Fault("asleep")
 
 
 class Execution:
-    """The modules of one submission, run as far as one task needs.
+    """The modules of one submission, as far as they have been run.
 
-    A statement that fails is noted and passed over: it matters only if the answer then fails.
+    A statement that fails is noted in `failures` and passed over. The statements in `needed`, which
+    answers name, keep their full time however long the others have taken. A `shortcut` is given
+    only some of the statements.
     """
 
     def __init__(
-        self, scripts: Sequence[Script], rules: Rules, target: Target, timer: Timer
+        self,
+        scripts: Sequence[Script],
+        rules: Rules,
+        guard: Guard,
+        forbid: Sequence[str] = (),
+        needed: Set[Statement] = frozenset(),
+        shortcut: bool = False,
     ) -> None:
-        self._rules, self._timer = rules, timer
-        self._seconds = target.seconds if target.variable else limits.STATEMENT_SECONDS
-        self._libraries = Libraries(rules.libraries, target.forbid)
+        self.shortcut = shortcut
+        self.forbid, self._guard, self._needed = forbid, guard, needed
+        self._seconds, self._spent = rules.statement_seconds, 0.0
+        self._libraries = Libraries(rules.libraries, forbid, guard.timer)
         self._siblings = Siblings(scripts, self._libraries.allows)
         self._modules: dict[Script, ModuleType] = {}
-        self._unsliced: dict[Script, tuple[Slicer, set[str]]] = {}
         self._done: set[Statement] = set()
-        self._mentioned: set[str] = set()
-        self._wanted: set[str] = set()  # the names that a sibling file may have to give
-        # For each global, the attributes that functions use.
-        self._used = defaultdict(set, {name: {"__call__"} for name in rules.functions})
         self._unbound: dict[str, Fault] = {}
-        self.setbacks: list[Fault] = []
+        self._generators: Any = None
+        self._settings: tuple[int, Any, Any] | None = None
+        self.failures: dict[Statement, Fault] = {}
         self.builtins: dict[str, Any] = {
             **vars(builtins),
             "__import__": self._import,
             "input": _prompt,
             "exit": sys.exit,
             "quit": sys.exit,
-            **dict.fromkeys(("display", "get_ipython", "breakpoint", "help"), Inert()),
+            **dict.fromkeys(("display", "get_ipython", "breakpoint", "help", SELF_CHECK), Inert()),
         }
 
-    def main(self, script: Script, statements: Sequence[Statement]) -> dict[str, Any]:
-        """Run `statements` of the file that holds the answer, and return its globals."""
-        module = self._modules[script] = self._new_module(OWN_MODULE, script.file)
-        self._execute(module, statements)
-        return vars(module)
+    def run(self, script: Script, statements: Sequence[Statement]) -> dict[str, Any]:
+        """Run those of `statements` that have not run, as the main file, and return its globals."""
+        if script not in self._modules:
+            self._modules[script] = self._new_module(OWN_MODULE, script.file)
+        namespace = vars(self._modules[script])
+        with steady(0), self.own_settings():
+            if self._generators:
+                random.setstate(self._generators[0])
+                np.random.set_state(self._generators[1])
+            self._execute(namespace, statements, None if self.shortcut else script)
+            if not self.shortcut:
+                self._generators = random.getstate(), np.random.get_state()
+            self._settings = sys.getrecursionlimit(), np.geterr(), list(warnings.filters)
+        return namespace
+
+    @contextmanager
+    def own_settings(self) -> Iterator[None]:
+        """Inside `steady`, bring back what the statements set for recursion and for warnings."""
+        usual = sys.getrecursionlimit()
+        if self._settings:
+            sys.setrecursionlimit(self._settings[0])
+            np.seterr(**self._settings[1])
+            warnings.filters[:] = self._settings[2]  # type: ignore[index]
+        try:
+            yield
+        finally:
+            sys.setrecursionlimit(usual)
 
     def explain(self, fault: Fault) -> Fault:
         """Return the failure of the statement that left a name undefined, or else `fault`."""
@@ -84,56 +141,59 @@ class Execution:
         vars(module).update(__builtins__=self.builtins, __file__=path, __submitted__=file)
         return module
 
-    def _execute(self, module: ModuleType, statements: Sequence[Statement]) -> None:
-        for statement in statements:
-            self._note(statement.names)
-        namespace = vars(module)
-        visible = ChainMap(namespace, self.builtins)
+    def _execute(
+        self, namespace: dict[str, Any], statements: Sequence[Statement], whole: Script | None
+    ) -> None:
+        """`whole` is their script, unless they are a shortcut, which holds no demo to announce."""
+
+        def is_used(name: str) -> bool:
+            return any(
+                name in s.names.mentions for s in (whole.statements if whole else statements)
+            )
+
         for statement in statements:
             if statement in self._done:
                 continue
             self._done.add(statement)
-            touched = self._rules.functions if "*" in statement.binds else statement.binds
-            before = {name: visible[name] for name in touched if name in visible}
-            if fault := self._attempt(statement, namespace):
+            index = statement.index if whole else -1
+            self._tell("began", index)
+            if fault := self._attempt(statement, namespace, is_used):
+                self.failures[statement] = fault
                 self._unbound.update(dict.fromkeys(statement.binds, fault))
-                if self._is_setback(statement):
-                    self.setbacks.append(fault)
-            for name, old in before.items():
-                new = visible.get(name)
-                namesake = name in self._rules.functions and is_own(old) and not is_own(new)
-                if (namesake and not statement.is_definition) or spoils(old, new, self._used[name]):
-                    namespace[name] = old
+                if fault.kind == "memory" and index >= 0 and index not in self._guard.skipped:
+                    raise MemoryError  # what it hoarded would starve the rest, so start afresh
+            self._tell(fault.kind if fault else "ended", index)
 
-    def _note(self, names: Names) -> None:
-        self._mentioned |= names.mentions
-        self._wanted |= names.now.reads | names.later.reads
-        for owner, attribute in names.attributes:
-            self._wanted.add(attribute)
-            if owner in names.later.reads:
-                self._used[owner].add(attribute)
+    def _tell(self, event: str, index: int) -> None:
+        if index >= 0:
+            self._guard.note(event, index)
+            self._guard.notify(event, index)
 
-    def _is_setback(self, statement: Statement) -> bool:
-        """Return whether its failure could explain a wrong result, as `ridge = Ridge()` cannot."""
-        reuses = not statement.binds.isdisjoint(self._rules.functions)
-        return statement.is_definition or not (statement.is_import or reuses)
-
-    def _attempt(self, statement: Statement, namespace: dict[str, Any]) -> Fault | None:
+    def _attempt(
+        self, statement: Statement, namespace: dict[str, Any], is_used: Callable[[str], bool]
+    ) -> Fault | None:
         here = ((statement.cell, statement.line),)
         if isinstance(statement.node, Broken):
             return Fault("broken", "SyntaxError", statement.node.message, here)
+        if earlier := self._guard.skipped.get(statement.index):
+            return replace(earlier, frames=here)
+        # One that overran before still gets a moment, for what it sets before it hangs.
+        is_late = self._spent > _PATIENCE * self._seconds and statement not in self._needed
+        is_hurried = is_late or statement.index in self._guard.overran
+        seconds = self._seconds * (_HURRIED_SHARE if is_hurried else 1)
+        start = time.process_time()
         try:
-            with self._timer(_IMPORT_SECONDS if statement.is_import else self._seconds):
-                exec(statement.code(self._mentioned), namespace)
+            with silenced(), self._guard.timer(seconds):
+                exec(statement.code(is_used), namespace)
         except SyntaxError as error:  # found by the compiler, such as `return` outside a function
-            line = (
-                error.lineno if error.lineno and error.lineno >= statement.line else statement.line
-            )
+            line = max(error.lineno or 0, statement.line)
             return Fault("broken", "SyntaxError", str(error.msg), ((statement.cell, line),))
         except BaseException as error:
             fault = self.explain(fault_from(error))
             kind = "broken" if fault.kind == "raised" else fault.kind
             return replace(fault, kind=kind, frames=fault.frames or here)
+        finally:
+            self._spent += 0 if statement.is_import else time.process_time() - start
         return None
 
     def _import(
@@ -148,31 +208,27 @@ class Execution:
             # Compiled code inside a library imports through its caller's `__import__`, in this way.
             return __import__(name, globals, locals, fromlist, level)
         importer = (globals or {}).get("__submitted__", "")
+        as_main, name = name.startswith(RUN_PREFIX), name.removeprefix(RUN_PREFIX)
         if name and not self._siblings.find(name, importer):
             flat = self._siblings.without_folder(name, fromlist[0], importer) if fromlist else None
             if flat is None:
                 by_name = partial(self._import_module, importer)
                 return self._libraries.load(name, fromlist or (), by_name)
             name = flat
-        return self._sibling(name if fromlist else name.partition(".")[0], importer)
+        return self._sibling(name if fromlist else name.partition(".")[0], importer, as_main)
 
     def _import_module(self, importer: str, name: str, package: str | None = None) -> Any:
         return self._import(name.lstrip("."), {"__submitted__": importer}, None, ("__name__",))
 
-    def _sibling(self, name: str, importer: str) -> ModuleType:
+    def _sibling(self, name: str, importer: str, as_main: bool = False) -> ModuleType:
         script = self._siblings.find(name, importer)
         if not isinstance(script, Script):  # a folder, or `from . import helpers`
             return self._package(name, importer)
-        if is_new := script not in self._modules:
+        if script not in self._modules:
             self._modules[script] = self._package(name, importer, script.file)
-        if script not in self._unsliced:
-            slicer = Slicer(script, self._rules, imported=True)
-            self._unsliced[script] = slicer, slicer.names
-        slicer, unsliced = self._unsliced[script]
-        # An import inside a function comes here at every call, and must then cost next to nothing.
-        if (fresh := unsliced & self._wanted) or is_new:
-            unsliced -= fresh
-            self._execute(self._modules[script], slicer.needed_by(fresh))
+            self._execute(vars(self._modules[script]), script.when_imported, script)
+        if as_main and not self.shortcut:
+            self._execute(vars(self._modules[script]), script.statements, script)
         return self._modules[script]
 
     def _package(self, name: str, importer: str, file: str = "") -> ModuleType:

@@ -8,13 +8,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+RUN_PREFIX = "__run__."  # `%run x.py` becomes an import of x under this name
+
 _PYTHON_MAGICS = {"time", "timeit", "capture", "prun", "writefile", "file", "debug", "memit"}
 _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%(\w+).*)")
 # Colab comments out a cell with a cell magic when it saves a notebook as a script.
 _COLAB_CELL = re.compile(r"(?m)^# Commented out IPython magic.*\n# %%(\w+).*\n((?:#.*\n?)*)")
 _COLAB_LINE = re.compile(r"(?m)^# (?=%(?:time |run |pylab))")
 _MAGIC_LINE = re.compile(r"(?:\w[\w, \t]*=[ \t]*)?(?:![^=]|%\w|\?)|[\w.]+\?\??\s*$")
-_TIMED_LINE = re.compile(r"%time[ \t]+(.*)")
+_TIMED_LINE = re.compile(r"(\w[\w, \t]*=[ \t]*)?%time[ \t]+(.*)")
+_EXPORTED_TIME = re.compile(
+    r"""= get_ipython\(\)\.run_line_magic\('time', ('[^'\\\n]*'|"[^"\\\n]*")\)"""
+)
+_MKDIR_LINE = re.compile(r"""[!%]mkdir[ \t]+(?:-p[ \t]+)?["']?([\w./-]+)["']?[ \t]*$""")
+_WRITTEN_DATA = re.compile(r"""\s*%%(?:writefile|file) +(-a +)?(?!\S+\.py\s)(\S+) *\n(.*)""", re.S)
+_PROMPT = re.compile(r"(?m)^[ \t]*(?:>>>|In \[\d+\]:)(?: |$)")
+_ANY_PROMPT = re.compile(r"(?m)^[ \t]*(?:>>>|In \[\d+\]:|\.{3,}:?)(?: |$)")
 _RUN_LINE = re.compile(r"""%run[ \t]+(?:-\w[ \t]+)*["']?(?:\S*/)?(\w+)""")
 _TOKEN = re.compile(
     r"""
@@ -60,9 +69,16 @@ def split(text: str) -> list[Piece]:
     """Return the statements of a cell, with their own line numbers. Magics are left out."""
     if "# Commented out IPython magic" in text:
         text = _COLAB_LINE.sub("", _COLAB_CELL.sub(_uncomment, text))
+    if "run_line_magic('time'" in text:
+        text = _EXPORTED_TIME.sub(lambda line: "= " + line[1][1:-1], text)
     whole = _parse(text, 0)
     if not isinstance(whole, Broken):
         return list(_flatten(whole))
+    if data := _WRITTEN_DATA.match(text):
+        mode, content = "a" if data[1] else "w", data[3].removesuffix("\n") + "\n"
+        return split(f"with open({data[2]!r}, {mode!r}) as __file: __file.write({content!r})")
+    if _PROMPT.search(text):  # code that was pasted from a console, perhaps with its output
+        text = _ANY_PROMPT.sub("", text)
     if magic := _CELL_MAGIC.match(text):
         if magic[2] not in _PYTHON_MAGICS:
             return []
@@ -108,6 +124,8 @@ def _exported_cell(node: ast.stmt) -> str | None:
                     return code
                 case (("run_line_magic" | "magic"), [str(magic), *rest]):
                     return _in_place_of_magic(" ".join([f"%{magic}", *map(str, rest)]))
+                case "system", [str(command)]:
+                    return _in_place_of_magic(f"!{command}")
     return None
 
 
@@ -149,9 +167,11 @@ def _without_magics(text: str) -> list[tuple[str, bool]]:
 
 def _in_place_of_magic(line: str) -> str:
     if timed := _TIMED_LINE.match(line):
-        return timed[1]
+        return (timed[1] or "") + timed[2]
+    if folder := _MKDIR_LINE.match(line):
+        return f"__import__('os').makedirs({folder[1]!r}, exist_ok=True)"
     if run := _RUN_LINE.match(line):
-        return f"from {run[1]} import *"
+        return f"from {RUN_PREFIX}{run[1]} import *"
     return "from pylab import *" if line.startswith("%pylab") else "pass"
 
 

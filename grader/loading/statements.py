@@ -3,9 +3,10 @@
 import __future__
 
 import ast
+import bisect
 import copy
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import CodeType
@@ -15,17 +16,28 @@ from .cells import Cell
 from .names import Names, bound_by, names_of, root_name
 from .splitting import Broken, split
 
+SELF_CHECK = "self_check"  # a handout's own lines do nothing at grading
+
+_CELL_MARK = re.compile(r"# ?%%|# In ?\[")
+_GLOBAL = re.compile(r"\bglobal +([\w, ]+)")
+_CONSTANT = (ast.Constant, ast.Name, ast.Attribute, ast.Tuple, ast.BinOp, ast.UnaryOp)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _BROKEN_BINDING = re.compile(r"(?m)^(?:(?:async\s+)?(def|class)\s+(\w+)|(\w+)[ \t]*=(?!=))")
 
 
 @dataclass(eq=False)
 class Statement:
-    """One top-level statement. `cell` is its cell's index among all of the submission's."""
+    """One top-level statement.
+
+    `cell` and `index` count among all of the submission's cells and statements. Those with one
+    `block` are in one cell of a notebook, or of a script that marks its cells.
+    """
 
     node: ast.stmt | Broken
     cell: int
-    guarded: bool
+    guarded: bool = False  # it is under `if __name__ == "__main__"`
+    index: int = -1
+    block: tuple[int, int] | None = None
     _code: CodeType | None = field(default=None, repr=False)
 
     @property
@@ -51,11 +63,18 @@ class Statement:
 
     @property
     def is_import(self) -> bool:
+        """Whether it is an import, or a `try` with one."""
+        if isinstance(self.node, ast.Try):
+            return any(isinstance(part, ast.Import | ast.ImportFrom) for part in self.node.body)
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
-    @property
-    def is_decorated(self) -> bool:
-        return bool(getattr(self.node, "decorator_list", None))
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether it is an import, a definition, or a constant that nothing can change in place."""
+        if isinstance(self.node, ast.Assign | ast.AnnAssign) and not self.is_definition:
+            parts = ast.walk(self.node.value or ast.Constant(None))
+            return all(isinstance(p, _CONSTANT) for p in parts if isinstance(p, ast.expr))
+        return self.is_import or self.is_definition
 
     @cached_property
     def is_definition(self) -> bool:
@@ -79,18 +98,14 @@ class Statement:
             return bool(public) and all(_is_stub(method) for method in public)
         return isinstance(self.node, ast.FunctionDef) and _is_stub(self.node)
 
-    @property
-    def is_endless(self) -> bool:
-        """Whether it is a `while True` with no `break`."""
-        node = self.node
-        always = isinstance(node, ast.While) and getattr(node.test, "value", None) in (True, 1)
-        return always and not any(isinstance(part, ast.Break) for part in ast.walk(node))  # type: ignore[arg-type]
-
-    def code(self, used: Set[str]) -> CodeType:
-        """Compile it, without any import inside it of a name that is not `used`."""
+    def code(self, is_used: Callable[[str], bool]) -> CodeType:
+        """Compile it, without any import inside it whose name is never used."""
         assert not isinstance(self.node, Broken)
-        if self.names.has_imports and not self.is_import:
-            return self._compile(_WithoutUnusedImports(used).visit(copy.deepcopy(self.node)))
+        names, is_bare = self.names, isinstance(self.node, ast.Import | ast.ImportFrom)
+        if names.has_imports and not is_bare and names.mentions.isdisjoint(("eval", "exec")):
+            if self.is_definition:
+                is_used = (names.mentions | names.later.stores_into).__contains__
+            return self._compile(_WithoutUnusedImports(is_used).visit(copy.deepcopy(self.node)))
         self._code = self._code or self._compile(self.node)
         return self._code
 
@@ -108,6 +123,7 @@ class Script:
     file: str
     statements: list[Statement] = field(default_factory=list)
     cut_short: bool = False  # the file ends in the middle of a statement
+    declared_global: set[str] = field(default_factory=set)
 
     @cached_property
     def binders(self) -> dict[str, list[Statement]]:
@@ -118,16 +134,49 @@ class Script:
                 binders.setdefault(name, []).append(statement)
         return binders
 
+    @cached_property
+    def changed(self) -> set[str]:
+        """The names that a function declares global, or that a statement stores into."""
+        stores = (s.names.now.stores_into for s in self.statements if not s.is_definition)
+        return self.declared_global.union(*stores)
+
+    @cached_property
+    def check_lines(self) -> dict[str, list[int]]:
+        """For each task, the positions of the handout's lines that check it."""
+        lines: dict[str, list[int]] = {}
+        for position, statement in enumerate(self.statements):
+            match statement.node:
+                case ast.Expr(ast.Call(ast.Name(name), [ast.Constant(str(task)) | ast.Name(task)])):
+                    if name == SELF_CHECK:
+                        lines.setdefault(task, []).append(position + 1)
+        return lines
+
+    @cached_property
+    def when_imported(self) -> list[Statement]:
+        """What an import runs. The main guard defines only what nothing else does."""
+        outside = {name for s in self.statements if not s.guarded for name in s.binds}
+        return [s for s in self.statements if not s.guarded or (s.is_plain and s.binds - outside)]
+
 
 def read_scripts(cells: Sequence[Cell]) -> list[Script]:
     """Return a script for each file that `cells` came from."""
     scripts: dict[str, Script] = {}
+    count = 0
     for index, cell in enumerate(cells):
         script = scripts.setdefault(cell.module, Script(cell.module))
-        pieces = split(cell.text)
+        is_script, pieces = cell.number is None and cell.file == cell.module, split(cell.text)
+        lines = cell.text.split("\n") if is_script else ()
+        marks = [number for number, line in enumerate(lines, 1) if _CELL_MARK.match(line)]
         for node, guarded in pieces:
-            script.statements += (Statement(part, index, guarded) for part in _one_name_each(node))
-        if pieces and cell.number is None and not cell.text.endswith("\n"):
+            for part in _one_name_each(node):
+                statement = Statement(part, index, guarded, count := count + 1)
+                if marks or not is_script:
+                    statement.block = index, bisect.bisect(marks, statement.line)
+                if SELF_CHECK not in statement.binds or statement.is_definition:
+                    script.statements.append(statement)
+        if "global" in cell.text:
+            script.declared_global.update(re.findall(r"\w+", " ".join(_GLOBAL.findall(cell.text))))
+        if pieces and is_script and not cell.text.endswith("\n"):
             script.cut_short = isinstance(pieces[-1][0], Broken) and pieces[-1][0].cut_short
     return list(scripts.values())
 
@@ -160,11 +209,11 @@ def _is_stub(function: ast.FunctionDef) -> bool:
 
 
 class _WithoutUnusedImports(ast.NodeTransformer):
-    def __init__(self, used: Set[str]) -> None:
-        self._used = used
+    def __init__(self, is_used: Callable[[str], bool]) -> None:
+        self._is_used = is_used
 
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> ast.stmt:
-        node.names = [a for a in node.names if a.name == "*" or bound_by(a) in self._used]
+        node.names = [a for a in node.names if a.name == "*" or self._is_used(bound_by(a))]
         return node if node.names else ast.copy_location(ast.Pass(), node)
 
     visit_ImportFrom = visit_Import

@@ -7,7 +7,9 @@ is trusted: the grader takes its replies as the answer's own.
 import os
 import signal
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -16,8 +18,10 @@ from ..judging import codec
 from ..judging.calls import Inputs, Run, Target
 from ..judging.faults import Fault, Interruption
 from ..loading.cells import Cell
+from ..loading.data import found_by_any_path, write_missing
 from ..loading.program import Program
 from ..loading.rules import Rules
+from ..loading.running import Guard
 from ..timers import stop_after
 from . import channel, requests
 
@@ -25,12 +29,15 @@ OUT_OF_MEMORY = 113  # the exit status when not even a reply can be built
 WAKE = signal.SIGUSR1  # the grader has seen this process sleep for too long
 READING_SECONDS = 30.0
 
+for_life = ExitStack()  # what is entered here lasts as long as the process
 _program: Program
+_descriptor: int | None = None
 
 
 def serve(descriptor: int) -> NoReturn:
     """Answer requests, each with its result and this process's CPU clock."""
-    status = 1
+    global _descriptor
+    status, _descriptor = 1, descriptor
     try:
         signal.signal(WAKE, _wake)
         while True:
@@ -43,27 +50,44 @@ def serve(descriptor: int) -> NoReturn:
         os._exit(status)
 
 
-def load(cells: Sequence[Cell], rules: Rules, files: Mapping[str, bytes]) -> dict[str, Any]:
-    """Read a submission, and lay out the files that it may open. None of its code runs."""
+def read(
+    cells: Sequence[Cell], rules: Rules, files: Mapping[str, bytes], guard: Guard
+) -> dict[str, Any]:
+    """Read a submission, and lay out its own data files. None of its code runs."""
     global _program
     try:
-        for name, content in files.items():
-            Path(name).parent.mkdir(parents=True, exist_ok=True)
-            Path(name).write_bytes(content)
+        lay_out(files)
         with stop_after(READING_SECONDS):
-            _program = Program(cells, rules)
+            _program = Program(cells, rules, replace(guard, timer=stop_after, notify=notify))
+            found = {"routes": _program.routes, "uses": _program.uses}
     except Unreadable as error:
         return {"problem": str(error)}
     except OSError as error:
         return {"problem": f"The submission's files could not be laid out: {error}."}
     except (MemoryError, RecursionError, Interruption):
         return {"problem": "The submission's code is too large or too deeply nested to read."}
-    return {"uses": _program.uses}
+    return found
 
 
-def call(target: Target, inputs: Sequence[Inputs], seed: int, racing: bool) -> Any:
-    """Call one of the submission's answers on `inputs`."""
-    return flatten(_program.run(target, inputs, seed, stop_after, racing))
+def lay_out(files: Mapping[str, bytes]) -> None:
+    """Add `files` to the assignment's data in the working folder, where any path finds them."""
+    write_missing(files, Path())
+    for_life.enter_context(found_by_any_path(files))
+
+
+def on_program(job: Callable[..., Any], *arguments: Any) -> Any:
+    return job(_program, *arguments)
+
+
+def call(target: Target, inputs: Sequence[Inputs], seed: int, timed: bool) -> Any:
+    """Call the loaded answer on `inputs`."""
+    return flatten(_program.call(target, inputs, seed, stop_after if timed else None))
+
+
+def notify(event: str, index: int) -> None:
+    """Tell the grader, in the middle of a request, that a statement has begun or how it ended."""
+    if _descriptor is not None:
+        channel.write(_descriptor, channel.frame(codec.encode((event, index))))
 
 
 def readable(paths: Sequence[str]) -> list[str]:
@@ -79,13 +103,13 @@ def readable(paths: Sequence[str]) -> list[str]:
 
 
 def flatten(run: Run) -> Any:
-    """Return `run` as a plain value, which `client` turns back."""
+    """Return `run` as a plain value, which `watching` turns back."""
 
     def pair(outcome: Any) -> tuple[bool, Any]:
         is_fault = isinstance(outcome, Fault)
         return is_fault, tuple(vars(outcome).values()) if is_fault else outcome
 
-    return [pair(outcome) for outcome in (run.setback, *run.outcomes)]
+    return [pair(outcome) for outcome in (run.load_error, *run.outcomes)]
 
 
 def _wake(number: int, frame: object) -> None:

@@ -6,7 +6,8 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ..errors import NumgradeError
@@ -36,6 +37,17 @@ _WAY_OUT = (
 )
 
 
+@dataclass(frozen=True)
+class SandboxSettings:
+    """What a server's children may use. `data` are laid out in the working folder of each."""
+
+    confine: bool
+    libraries: Sequence[str]
+    hidden: Sequence[str]
+    data: Mapping[str, bytes]
+    memory_mb: int
+
+
 class CannotConfine(NumgradeError):
     """Students' code would not be held in."""
 
@@ -50,9 +62,9 @@ class SandboxFailure(NumgradeError):
 class ForkServer:
     """Starts a server at once, and waits for it only when it is first needed."""
 
-    def __init__(self, confine: bool, libraries: Sequence[str], hidden: Sequence[str]) -> None:
-        check_platform(confine)
-        self.confined = confine
+    def __init__(self, settings: SandboxSettings) -> None:
+        check_platform(settings.confine)
+        self.confined = settings.confine
         self._control, theirs = socket.socketpair()
         passed_on = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         with theirs:
@@ -66,7 +78,7 @@ class ForkServer:
                 pass_fds=[theirs.fileno()],
             )
         self._configured = False
-        self.tell("configure", confine, tuple(libraries), tuple(hidden))
+        self.tell("configure", settings)
 
     @property
     def alive(self) -> bool:

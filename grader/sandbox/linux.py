@@ -70,7 +70,10 @@ class Jail:
         if self._ruleset is None:
             self._user = next(self._users)
             os.chmod(self._scratch.parent, 0o711)
-            os.chown(self._scratch, self._user, self._user)
+            for path in (self._scratch.parent / "data", *self._scratch.parent.glob("data/**/*")):
+                path.chmod(0o755)
+            for path in (self._scratch, *self._scratch.rglob("*")):
+                os.lchown(path, self._user, self._user)
 
     def enter(self) -> None:
         """Confine this process, for good."""

@@ -5,23 +5,37 @@ import importlib.util
 import os
 import pkgutil
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from .. import limits
+from ..judging.faults import Stopped
 from . import child, requests
-from .client import CannotConfine, ForkServer
-from .watching import Child, Stopped
+from .client import CannotConfine, ForkServer, SandboxSettings
+from .watching import Child
 
 _NOT_FOR_ANSWERS = {"conftest", "distutils", "f2py", "tests"}
 
 
 class Sandbox:
-    """Forks children that may use `libraries`, and cannot read the files or folders `hidden`."""
+    """Forks children that may use `libraries`, and cannot read the files or folders `hidden`.
 
-    def __init__(self, confine: bool, libraries: Sequence[str], hidden: Sequence[Path]) -> None:
-        self._confine, self._libraries, self._hidden = confine, libraries, hidden
+    Each finds the files `data` in its working folder, and may take `memory_mb` of memory.
+    """
+
+    def __init__(
+        self,
+        confine: bool,
+        libraries: Sequence[str],
+        hidden: Sequence[Path],
+        data: Mapping[str, bytes] | None = None,
+        memory_mb: int = limits.MEMORY_BYTES // limits.MB,
+    ) -> None:
+        self._libraries, self.data = libraries, data or {}
+        paths = [str(path) for path in hidden]
+        self._settings = SandboxSettings(confine, tuple(libraries), paths, self.data, memory_mb)
         # Large libraries make every fork slower, so answers that use them get a server apart.
-        self._servers = {False: self._start()}
+        self._servers = {False: ForkServer(self._settings)}
 
     def prove(self, secrets: Sequence[Path]) -> None:
         """Have a confined child try to open `secrets`, and raise `CannotConfine` if it can."""
@@ -42,9 +56,9 @@ class Sandbox:
         if unreadable := [path for path in needed if path not in opened]:
             raise CannotConfine(f"a confined process could not read Python's own {unreadable[0]}")
 
-    def student(self, code: str) -> Child:
-        """Return a confined child, in which the libraries that `code` names are already loaded."""
-        modules = [module for library in self._libraries for module in _named_in(code, library)]
+    def student(self, code: str, modules: Sequence[str] = ()) -> Child:
+        """Return a confined child that has imported `modules`, and the libraries in `code`."""
+        modules = [*modules, *(m for library in self._libraries for m in _named_in(code, library))]
         large = any(not module.startswith("numpy") for module in modules)
         return Child(self._server(large), student=True, modules=modules)
 
@@ -58,11 +72,8 @@ class Sandbox:
 
     def _server(self, large: bool) -> ForkServer:
         if large not in self._servers or not self._servers[large].alive:
-            self._servers[large] = self._start()
+            self._servers[large] = ForkServer(self._settings)
         return self._servers[large]
-
-    def _start(self) -> ForkServer:
-        return ForkServer(self._confine, self._libraries, [str(path) for path in self._hidden])
 
 
 def _named_in(code: str, library: str) -> list[str]:

@@ -21,11 +21,13 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from .. import limits
-from . import channel, child
+from ..loading.data import found_by_any_path, write_missing
+from ..loading.numpy_compat import any_numpy
+from . import channel, child, jobs  # noqa: F401
+from .client import SandboxSettings
 from .launching import ONE_THREAD
-from .numpy_compat import add_other_spellings
 from .visibility import visible
-from .warmup import rehearse
+from .warmup import warm_up
 
 if sys.platform == "linux":
     from . import linux
@@ -35,6 +37,7 @@ _COMMON = """
     collections copy dataclasses decimal fractions functools heapq itertools math operator random
     statistics time typing numpy.linalg numpy.ma numpy.polynomial numpy.random numpy.typing
 """
+_COPIED_BYTES = 8 * limits.MB
 _LIFETIME_SECONDS = 3600  # the kernel's own backstop, far above any check's limit
 
 
@@ -43,7 +46,9 @@ class _Server:
         self._control, self._scratch = control, scratch
         self._children: dict[int, bool] = {}  # whether each runs a student's code
         self._jail: Any = None
-        self._mapped = 0
+        self._mapped = self._memory = 0
+        self._data_folder = scratch.with_name("data")
+        self._data: dict[str, int] = {}  # the size of each file
 
     def run(self) -> None:
         while True:
@@ -56,23 +61,29 @@ class _Server:
             except (EOFError, ConnectionError):
                 return
 
-    def configure(
-        self, confine: bool, libraries: Sequence[str], hidden: Sequence[str]
-    ) -> str | None:
+    def configure(self, settings: SandboxSettings) -> str | None:
         """Prepare the confinement. Return why that is impossible, or None."""
-        if confine:
+        self._memory = settings.memory_mb * limits.MB
+        self._data_folder.mkdir()
+        write_missing(settings.data, self._data_folder)
+        self._data = {name: len(content) for name, content in settings.data.items()}
+        if settings.confine:
             try:
-                self._jail = linux.Jail(visible(libraries, hidden), self._scratch)
+                readable = [
+                    *visible(settings.libraries, settings.hidden),
+                    (self._data_folder, True),
+                ]
+                self._jail = linux.Jail(readable, self._scratch)
             except linux.Unconfinable as error:
                 return str(error)
         for_blas = {n: v for n, v in os.environ.items() if "BLAS" in n or n in ONE_THREAD}
         os.environ.clear()
         for name, value in for_blas.items():
             os.putenv(name, value)  # unseen by Python, but read by scipy's own BLAS when it loads
-        add_other_spellings()
+        child.for_life.enter_context(any_numpy())
         tempfile.tempdir = str(self._scratch)
         if sys.platform == "linux":  # elsewhere, BLAS may not survive a fork once it has run
-            rehearse()
+            warm_up()
         self._preload(_COMMON.split())
         return None
 
@@ -80,6 +91,8 @@ class _Server:
         """Fork a child that serves `descriptor`, and return its id."""
         if missing := [module for module in modules if module not in sys.modules]:
             self._preload(missing)
+        if student:
+            self._lay_out_data()
         if student and self._jail:
             self._jail.prepare()
         pid = os.fork()
@@ -108,6 +121,17 @@ class _Server:
         for pid in list(self._children):
             self.end(pid)
 
+    def _lay_out_data(self) -> None:
+        """Copy the small files, which a student may overwrite, and link to the large ones."""
+        for name, size in self._data.items():
+            source, path = self._data_folder / name, self._scratch / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)
+            if size <= _COPIED_BYTES:
+                shutil.copyfile(source, path)
+            else:
+                path.symlink_to(source)
+
     def _preload(self, modules: Sequence[str]) -> None:
         for module in modules:
             with suppress(Exception):  # an answer that needs it will meet the error itself
@@ -122,13 +146,14 @@ class _Server:
             os.dup2(1, 2)  # from here on, nothing reaches the grader's terminal
             if sys.platform == "linux":
                 linux.die_with_parent()
-                _limit(resource.RLIMIT_AS, self._mapped + limits.MEMORY_BYTES)
+                _limit(resource.RLIMIT_AS, self._mapped + self._memory)
             _limit(resource.RLIMIT_CORE, 0)
             _limit(resource.RLIMIT_FSIZE, limits.FILE_BYTES)
             _limit(resource.RLIMIT_NOFILE, limits.OPEN_FILES)
             _limit(resource.RLIMIT_CPU, _LIFETIME_SECONDS)
             if student:
                 os.chdir(self._scratch)
+                child.for_life.enter_context(found_by_any_path(self._data))
                 if self._jail:
                     self._jail.enter()
             child.serve(descriptor)

@@ -10,13 +10,16 @@ import numpy as np
 
 from ..judging import codec
 from ..judging.calls import Target
+from ..judging.checking import SHORTCUT
 from ..loading.cells import Cell
+from ..loading.program import Program
 from ..loading.rules import Rules
+from ..loading.running import Guard
 from . import child
 
 _CODE = """
 import numpy as np
-STEP = np.ones(3)
+STEP = 1.0
 print(STEP)
 
 def helper(A, parts=2):
@@ -27,14 +30,16 @@ def answer(A, b):
     for part in helper(A):
         total += np.mean(np.sum(np.abs(part - part.mean()) ** 2, axis=1)) / np.var(b)
     B = np.vstack([np.column_stack([A, b])[:, :3], np.eye(3)])
-    x = np.linalg.solve(np.linalg.qr(B)[1], STEP) + np.linalg.pinv(A) @ b
+    x = np.linalg.solve(np.linalg.qr(B)[1], STEP * np.ones(3)) + np.linalg.pinv(A) @ b
     return total, x + np.linalg.lstsq(A, b, rcond=None)[0] @ np.linalg.inv(B.T @ B)
 """
 _TIMES = 9  # Python specialises a function's bytecode after about eight calls
 
 
-def rehearse() -> None:
+def warm_up() -> None:
     inputs = pickle.dumps([(np.vander(np.arange(5.0), 3), np.arange(5.0))] * 2, 5)
+    cells, target = [Cell("warmup.py", None, _CODE, "warmup.py")], Target("answer")
     for _ in range(_TIMES):
-        child.load([Cell("rehearsal.py", None, _CODE, "rehearsal.py")], Rules(("answer",)), {})
-        codec.encode(child.call(Target("answer"), pickle.loads(inputs), 0, racing=False))
+        child.read(cells, Rules(("answer",)), {}, Guard())
+        child.on_program(Program.load, target, SHORTCUT)
+        codec.encode(child.call(target, pickle.loads(inputs), 0, timed=False))

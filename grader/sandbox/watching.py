@@ -6,14 +6,14 @@ import signal
 import socket
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, get_args
 
 from .. import limits
 from ..judging import codec
 from ..judging.calls import Run
-from ..judging.faults import Fault, FaultKind
+from ..judging.faults import Fault, FaultKind, Stopped
 from ..judging.text import printable
 from . import channel, child
 from .client import ForkServer, SandboxFailure
@@ -22,21 +22,18 @@ if sys.platform == "linux":
     from . import linux
 
 _TICK_SECONDS = 0.05
+_SLACK_SECONDS = 10.0  # the child times itself; the watch is for one that does not
 _GRACE_TICKS = 4  # for a child that was woken to say where it slept
 # JSON spells a value in up to six times the bytes that the child counted for it.
 _REPLY_BYTES = 6 * limits.VALUE_BYTES
 _INTERFERED = Fault("crash", text="it wrote to the grader's channel")
 
 
-class Stopped(Exception):
-    """The child gave no reply, and is gone."""
-
-    def __init__(self, fault: Fault) -> None:
-        self.fault = fault
-
-
 class Child:
-    """One forked process. If it is to run a `student`'s code, it is confined."""
+    """One forked process. If it is to run a `student`'s code, it is confined.
+
+    `on_notice` hears of each statement that the child begins or ends: see `child.notify`.
+    """
 
     def __init__(self, server: ForkServer, student: bool, modules: Sequence[str] = ()) -> None:
         self._server = server
@@ -45,16 +42,28 @@ class Child:
             self._pid = server.ask("spawn", student, modules, descriptors=[theirs.fileno()])
         self._socket.setblocking(False)
         self._own_clock = 0.0
+        self._received = bytearray()
         self.alive = True
+        self.on_notice: Callable[[str, int], None] | None = None
 
-    def ask(self, request: bytes, seconds: float) -> Any:
-        """Return the reply to `request`, which should take under `seconds`, or raise `Stopped`."""
+    def ask(self, request: bytes, seconds: float, asleep: float = limits.ASLEEP_SECONDS) -> Any:
+        """Return the reply to `request`, or raise `Stopped`.
+
+        It should take under `seconds` of CPU time, and sleep for under `asleep` seconds.
+        """
+        watch = _Watch(self._pid, seconds, asleep)
         try:
-            match codec.decode(self._exchange(request, _Watch(self._pid, seconds))):
-                case (result, float(self_reported)):
-                    self._own_clock = self_reported
-                    return result
-            raise Stopped(_INTERFERED)
+            self._send(request, watch)
+            while True:
+                match codec.decode(self._receive(watch)):
+                    case (result, float(self_reported)) if not self._received:
+                        self._own_clock = self_reported
+                        return result
+                    case (str(event), int(index)) if self.on_notice:
+                        self.on_notice(event, index)
+                        watch.next_statement()
+                    case _:
+                        raise Stopped(_INTERFERED)
         except codec.Garbled:
             self.close()
             raise Stopped(_INTERFERED) from None
@@ -90,24 +99,36 @@ class Child:
             with suppress(SandboxFailure):
                 self._server.tell("discard", self._pid)
 
-    def _exchange(self, request: bytes, watch: "_Watch") -> bytearray:
-        unsent, reply, size = memoryview(request), bytearray(), _REPLY_BYTES
-        poller = select.poll()
-        while len(reply) < channel.LENGTH.size + size:
-            if unsent:
-                with suppress(BlockingIOError):
-                    unsent = unsent[self._socket.send(unsent) :]
-            poller.register(self._socket, select.POLLOUT if unsent else select.POLLIN)
-            if poller.poll(1000 * _TICK_SECONDS) and not unsent:
+    def _send(self, request: bytes, watch: "_Watch") -> None:
+        unsent = memoryview(request)
+        while True:
+            with suppress(BlockingIOError):
+                unsent = unsent[self._socket.send(unsent) :]
+            if not unsent:
+                return
+            self._wait(select.POLLOUT, watch)
+
+    def _receive(self, watch: "_Watch") -> bytearray:
+        self._fill(channel.LENGTH.size, watch)
+        if (size := channel.LENGTH.unpack_from(self._received)[0]) > _REPLY_BYTES:
+            raise Stopped(_INTERFERED)
+        self._fill(end := channel.LENGTH.size + size, watch)
+        message, self._received = self._received[channel.LENGTH.size : end], self._received[end:]
+        return message
+
+    def _fill(self, size: int, watch: "_Watch") -> None:
+        while len(self._received) < size:
+            if self._wait(select.POLLIN, watch):
                 if not (received := self._socket.recv(1 << 16)):
                     raise EOFError
-                reply += received
-                if len(reply) >= channel.LENGTH.size:
-                    size = channel.LENGTH.unpack_from(reply)[0]
-                if size > _REPLY_BYTES:
-                    raise Stopped(_INTERFERED)
-            watch.look()
-        return reply[channel.LENGTH.size :]
+                self._received += received
+
+    def _wait(self, event: int, watch: "_Watch") -> bool:
+        poller = select.poll()
+        poller.register(self._socket, event)
+        is_ready = bool(poller.poll(1000 * _TICK_SECONDS))
+        watch.look()
+        return is_ready
 
     def _cause_of_death(self) -> Fault:
         self.alive = False
@@ -131,19 +152,24 @@ class Child:
 class _Watch:
     """Looks at a busy child once a tick, and raises `Stopped` when it passes a limit."""
 
-    def __init__(self, pid: int, seconds: float) -> None:
-        self._pid = pid
-        # The child times itself. This is for one that does not, and leaves room for loading.
-        self._seconds = 2 * seconds + 10 * limits.STATEMENT_SECONDS
+    def __init__(self, pid: int, seconds: float, asleep: float) -> None:
+        self._pid, self._allowed = pid, asleep
+        self._seconds = seconds + _SLACK_SECONDS
         self._next = time.monotonic() + _TICK_SECONDS
         self._start: float | None = None
-        self._asleep = 0
+        self._asleep = self._asleep_before = self._wakes = 0
+
+    def next_statement(self) -> None:
+        """Each top-level statement may sleep. After two have overslept, the rest get a moment."""
+        self._asleep, self._asleep_before = 0, self._asleep_before + self._asleep
+        if self._wakes >= 2:
+            self._allowed = min(self._allowed, limits.ASLEEP_SECONDS / 10)
 
     def look(self) -> None:
         if time.monotonic() < self._next:
             return
         self._next = time.monotonic() + _TICK_SECONDS
-        allowed = limits.ASLEEP_SECONDS
+        allowed = self._allowed
         if sys.platform == "linux":
             # Only ticks at which it is seen asleep count, so a busy machine is not a hang.
             with suppress(FileNotFoundError, ProcessLookupError):
@@ -151,18 +177,20 @@ class _Watch:
         else:
             self._asleep += 1
             allowed += self._seconds
+        if self._asleep_before * _TICK_SECONDS > self._seconds:
+            raise Stopped(Fault("asleep"), overdue=True)
         overdue = self._asleep - round(allowed / _TICK_SECONDS)
         if overdue > _GRACE_TICKS:
             raise Stopped(Fault("asleep"))
         if overdue == 0:
-            self._asleep += 1
+            self._asleep, self._wakes = self._asleep + 1, self._wakes + 1
             os.kill(self._pid, child.WAKE)
 
     def _inspect(self) -> bool:
         clock, states = linux.cpu_seconds(self._pid), linux.thread_states(self._pid)
         self._start = clock if self._start is None else self._start
         if clock - self._start > self._seconds:
-            raise Stopped(Fault("time"))
+            raise Stopped(Fault("time"), overdue=True)
         if len(states) > limits.THREADS:
             raise Stopped(Fault("threads"))
         if linux.bytes_written(self._pid) > limits.WRITTEN_BYTES:
@@ -173,8 +201,8 @@ class _Watch:
 def _as_run(reply: Any) -> Run:
     if not isinstance(reply, list) or len(reply) < 2:
         return Run([_INTERFERED])
-    setback, *outcomes = map(_as_outcome, reply)
-    return Run(outcomes, setback if isinstance(setback, Fault) else None)
+    load_error, *outcomes = map(_as_outcome, reply)
+    return Run(outcomes, load_error if isinstance(load_error, Fault) else None)
 
 
 def _as_outcome(pair: Any) -> Any:

@@ -20,7 +20,7 @@ from grader.handouts.selfcheck import command
 from grader.integrations.downloads import entries, gathering, layouts, unpacking
 from grader.integrations.gradescope import download as gradescope
 from grader.limits import MB
-from grader.loading import running, written
+from grader.loading import libraries, written
 from grader.quiz import building, drawing, items, questions
 from grader.quiz.authoring import answers, plots
 from grader.quiz.marking import typed
@@ -68,7 +68,7 @@ LIMITS = {
         limits.STATEMENT_SECONDS,
         "a_slow_statement_fails",
     ),
-    "An import": (running._IMPORT_SECONDS, "a_slow_import"),
+    "An import": (libraries._IMPORT_SECONDS, "a_slow_import"),
     "Sleeping or waiting in one check": (limits.ASLEEP_SECONDS, _UNRULY),
     "Memory, on top of Python and the libraries": (limits.MEMORY_BYTES, _UNRULY),
     "Printing in one check": (limits.PRINTED_CHARACTERS, _UNRULY),
@@ -80,7 +80,7 @@ LIMITS = {
     "Nesting in what it returns": (limits.VALUE_DEPTH, _VALUES),
     "The life of its process": (server._LIFETIME_SECONDS, None),  # every check's limit comes first
     "Compressed cases and data in a notebook": (archive.EMBEDDED_BYTES, "data_too_large_for_a"),
-    "A timing input, as the self-check carries it": (kits.RACE_BYTES, "an_input_that_no_sketch"),
+    "A timing input, as the self-check carries it": (kits.TIMING_BYTES, "an_input_that_no_sketch"),
     "One call into compiled code that holds up the self-check": (
         command._FROZEN_SECONDS,
         "a_frozen_self_check",

@@ -95,10 +95,12 @@ def test_code_that_is_slow_to_parse_is_a_problem(tmp_path):
     code = """
         from grader.loading.cells import read_sources
         from grader.loading.rules import Rules
+        from grader.loading.running import Guard
         from grader.sandbox import child
 
         child.READING_SECONDS = 0.001
-        print(child.load(read_sources({"a.py": b"x = 1\\n" * 3000}).cells, Rules(("x",)), {}))
+        cells = read_sources({"a.py": b"x = 1\\n" * 3000}).cells
+        print(child.read(cells, Rules(("x",)), {}, Guard()))
     """
     assert "too large or too deeply nested" in python(code, tmp_path).stdout
 
@@ -128,16 +130,18 @@ def test_a_slow_import_is_stopped(tmp_path):
     (tmp_path / "slow.py").write_text("while True: pass\n")
     code = """
         from grader.judging.calls import Target
-        from grader.loading import running
+        from grader.loading import libraries, running
         from grader.loading.cells import read_sources
         from grader.loading.program import Program
         from grader.loading.rules import Rules
         from grader.timers import interrupt_after
 
-        running._IMPORT_SECONDS = 0.05
+        libraries._IMPORT_SECONDS = 0.05
         cells = read_sources({"a.py": b"import slow\\ndef same(x): return slow.same(x)\\n"}).cells
-        program = Program(cells, Rules(("same",), libraries=("slow",)))
-        print(program.run(Target("same"), [(2,)], timer=interrupt_after).outcomes)
+        rules = Rules(("same",), libraries=("slow",))
+        program = Program(cells, rules, running.Guard(interrupt_after))
+        program.load(Target("same"), -1)
+        print(program.call(Target("same"), [(2,)]).outcomes)
     """
     done = python(code, tmp_path)
     assert "kind='time'" in done.stdout, done.stdout + done.stderr

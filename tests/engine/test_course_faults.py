@@ -51,8 +51,8 @@ def test_a_slow_method_that_is_wrong_on_the_large_input_takes_forever(course):
     with Engine(course, "giving_up") as engine:
         [same] = engine.assignment.tasks
         key = engine.key(same, {})
-        assert engine.rivals.seconds(key, 0) < math.inf
-        assert engine.rivals.seconds(key, 0, same.slow_methods[0].function) == math.inf
+        assert engine.baselines.seconds(key, 0) < math.inf
+        assert engine.baselines.seconds(key, 0, same.slow_methods[0].function) == math.inf
 
 
 RACE = """

@@ -183,7 +183,7 @@ def test_feedback_holds_nothing_made_from_a_hidden_input(engine, leak):
     check = task(engine.grade(script(with_(answer))), "fit_slope").checks[0]
     shown = f"{check.message} {check.hint} {check.example} {check.places}"
     assert check.outcome == "failed"
-    for case in key.hidden.suite.cases:
+    for case in key.suite.cases:
         if len(case.inputs[1]) > 2:
             assert repr(case.inputs[1].tolist()[:3])[:-1] not in shown
 

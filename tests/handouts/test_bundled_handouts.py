@@ -18,8 +18,9 @@ from grader.engine import Engine
 from grader.handouts import Handouts
 from grader.handouts.leaks import leaks_in
 from grader.handouts.selfcheck.bundle import Bundle
-from grader.handouts.selfcheck.checking import check_tasks, passed, run_on
-from grader.handouts.selfcheck.work import Objects, Work
+from grader.handouts.selfcheck.checking import check_tasks, passed
+from grader.handouts.selfcheck.work import Work
+from grader.judging.calls import call_all, separate
 from grader.loading.submissions import Submission
 from grader.tasks.options import bind
 from tests.handouts import notebooks
@@ -100,17 +101,19 @@ def test_the_self_check_catches_every_listed_mistake(released):
     assert variant == released.release.variant("007")
     for task in released.assignment.tasks:
         for mistake in (m for m in task.mistakes if m.applies(variant)):
-            work = Work(Objects({task.name: bind(mistake.function, task.own(variant))}))
+            function = bind(mistake.function, task.own(variant))
+            work = Work((), bundle.index.rules, objects={task.name: function})
             [result] = check_tasks(bundle, variant, work, [task.name])
             if not passed(result):
                 # Where two mistakes give the same outputs, neither is named.
                 assert result.mistake in (mistake.name, None) or result.convention
                 continue
             # Under some variants a mistake is the solution, and then the grader passes it too.
-            hidden = released.engine.key(task, variant).hidden.suite
-            missed += [mistake.name] * bool(
-                hidden.failures(run_on(work, hidden, hidden.inputs).outcomes)
-            )
+            hidden = released.engine.key(task, variant).suite
+            if hidden.failures(
+                call_all(function, hidden.target, separate(hidden.inputs), hidden.seed)
+            ):
+                missed.append(mistake.name)
     assert missed == []
 
 
@@ -125,7 +128,7 @@ def test_a_handout_holds_no_solution_mistake_hidden_case_or_secret(released):
     for task in released.assignment.tasks:
         for mistake in task.mistakes:
             assert f"def {mistake.name}(".encode() not in everything
-        for inputs in released.engine.key(task, variant).hidden.suite.inputs:
+        for inputs in released.engine.key(task, variant).suite.inputs:
             arrays = (part for part in inputs if isinstance(part, np.ndarray) and part.size > 3)
             drawn = (array for array in arrays if np.any(np.abs(array * 1e6 % 1 - 0.5) < 0.4))
             assert all(array.tobytes() not in everything for array in drawn), task.name

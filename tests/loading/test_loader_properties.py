@@ -25,7 +25,12 @@ seeded = settings(derandomize=True, deadline=None, max_examples=400, database=No
 
 def outcome(text):
     program = Program(read_sources({"a.py": text.encode()}).cells, Rules(("answer",)))
-    return program.run(Target("answer"), [(20,)]).outcomes[0]
+    outcomes = []
+    for route in program.routes["answer"]:
+        program = Program(program.cells, program.rules)
+        program.load(Target("answer"), route)
+        outcomes += program.call(Target("answer"), [(20,)]).outcomes
+    return 21 if 21 in outcomes else outcomes[0]
 
 
 @seeded
@@ -96,5 +101,6 @@ def test_an_answer_may_be_finished_after_its_definition(text):
 def test_a_model_under_a_wrong_answers_name_is_not_blamed():
     text = b"def answer(n): return 0\nfrom sklearn.svm import SVC\nanswer = SVC()\n"
     program = Program(read_sources({"a.py": text}).cells, Rules(("answer",)))
-    run = program.run(Target("answer"), [(20,)])
-    assert (run.outcomes, run.setback) == ([0], None)
+    program.load(Target("answer"), program.routes["answer"][-1])
+    run = program.call(Target("answer"), [(20,)])
+    assert (run.outcomes, run.load_error) == ([0], None)

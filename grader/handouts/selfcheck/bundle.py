@@ -15,7 +15,7 @@ from ...judging.faults import Fault
 from ...judging.suites import DrawnCase, HardSuite, KnownMistake, Suite
 from ...loading.rules import Rules
 from . import packing
-from .timing import Race, Sketch
+from .timing import PublicTiming, Sketch
 
 INDEX, KITS, DATA = "index", "kits/", "data/"
 _TYPO_ODDS = 10_000  # one id in this many passes for one on the class list
@@ -30,9 +30,9 @@ class Kit:
     briefing: str
     shares: dict[str, float]
     suite: Suite
-    suspects: tuple[KnownMistake, ...]
+    mistakes: tuple[KnownMistake, ...]
     hard: HardSuite | None
-    race: Race | None
+    timing: PublicTiming | None
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class Index:
 _CLASSES = {
     cls.__name__: cls
     for cls in (
-        *(Kit, ClassList, Index, Stamp, Rules, Race, Sketch),
+        *(Kit, ClassList, Index, Stamp, Rules, PublicTiming, Sketch),
         *(Suite, HardSuite, DrawnCase, KnownMistake, Target, Shipped, Fault),
         *Expectation.classes(),
     )
@@ -110,7 +110,7 @@ class Bundle:
             )
         if student not in self.index.class_list:
             raise UsageError(
-                f"The id {student!r} is not on the class list. Check it for a typing slip, and "
+                f"The id {student!r} is not on the class list. Check it for a typing mistake, and "
                 "keep any zeros at its start. If it is right, ask your instructor."
             )
         return self.index.stamp.variant(student)

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import NumgradeError
+from ...loading.data import write_missing
 from .bundle import Bundle
-from .checking import check_tasks, result_text, write_missing
+from .checking import check_tasks, result_text
 from .work import Work, from_files, from_kernel
 
 

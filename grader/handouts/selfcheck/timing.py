@@ -1,28 +1,26 @@
-"""Advisory timing, with no reference to race.
+"""Advisory timing, with no reference to compare with.
 
 The reference was timed at release, in units of a calibration workload. Large inputs travel as
 sketches, from which inputs of the same size and spread are drawn again.
 """
 
 import math
-import sys
 import time
 import timeit
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ...judging.calls import Inputs, Run, Timer
+from ...judging.clocks import step_of
 from ...judging.faults import Fault
 
-# Windows counts CPU time in steps of 16 ms, which is longer than most answers take.
-_clock = time.perf_counter if sys.platform == "win32" else time.thread_time
 _SAMPLE = 256  # entries kept of a large array
-_LAPS = 5
-_ENOUGH_SECONDS = 0.1  # laps that have taken this long together need no repeating
+_REPETITIONS = 5
+_ENOUGH_SECONDS = 0.1  # calls that have taken this long together need no repeating
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +34,7 @@ class Sketch:
 
 
 @dataclass(frozen=True, eq=False)
-class Race:
+class PublicTiming:
     """A timing check. `cost` is the reference's time on `sketches`, in calibration workloads."""
 
     sketches: Inputs
@@ -73,24 +71,31 @@ def redrawn(value: Any, rng: np.random.Generator) -> Any:
     return np.sort(array) if value.ascending else array
 
 
-def fastest(call: Callable[[Inputs, Timer], Run], sketches: Inputs, timer: Timer) -> Run:
-    """Return a run whose outcome is the least time of `call` on redrawn inputs, or its fault."""
-    rng, seconds = np.random.default_rng(0), [0.0]
-    laps: list[float] = []
+class Stopwatch:
+    """A `Timer` that also measures the code that it limits, as `seconds`."""
+
+    def __init__(self, timer: Timer = nullcontext) -> None:
+        self._timer, self.seconds = timer, 0.0
 
     @contextmanager
-    def stopwatch(limit: float) -> Iterator[None]:
-        with timer(limit):
-            start = _clock()
+    def __call__(self, limit: float) -> Iterator[None]:
+        clock = _clock()
+        with self._timer(limit):
+            start = clock()
             yield
-            seconds[0] = _clock() - start
+            self.seconds = clock() - start
 
-    while len(laps) < _LAPS and sum(laps) < _ENOUGH_SECONDS:
-        run = call(redrawn(sketches, rng), stopwatch)
+
+def fastest(call: Callable[[Inputs], tuple[Run, float]], sketches: Inputs) -> float | Fault:
+    """Return the least time that `call` reports on redrawn inputs, or its fault."""
+    rng = np.random.default_rng(0)
+    times: list[float] = []
+    while len(times) < _REPETITIONS and sum(times) < _ENOUGH_SECONDS:
+        run, seconds = call(redrawn(sketches, rng))
         if isinstance(run.outcomes[-1], Fault):
-            return Run(run.outcomes[-1:])
-        laps.append(seconds[0])
-    return Run([min(laps)])
+            return run.outcomes[-1]
+        times.append(seconds)
+    return min(times)
 
 
 def calibration_seconds() -> float:
@@ -105,4 +110,9 @@ def calibration_seconds() -> float:
         for row in table[:500]:
             row.dot(row)
 
-    return min(timeit.repeat(workload, timer=_clock, number=1, repeat=_LAPS))
+    return min(timeit.repeat(workload, timer=_clock(), number=1, repeat=_REPETITIONS))
+
+
+def _clock() -> Callable[[], float]:
+    """Return the CPU clock, unless its steps are longer than most answers take."""
+    return time.perf_counter if step_of(time.thread_time) else time.thread_time

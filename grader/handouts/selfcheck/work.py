@@ -1,54 +1,37 @@
 """Finding a student's work: in files, or in what a notebook's kernel has run."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ... import limits
 from ...course.variants.stamps import typed_ids
 from ...errors import UsageError
-from ...judging.calls import Inputs, Run, Target, Timer, call_all
-from ...judging.faults import Fault
 from ...loading.cells import Cell, read_sources
 from ...loading.program import Program
 from ...loading.rules import Rules
 from ...loading.statements import read_scripts
 
 _IMPORT_LINE = re.compile(r"(?m)^[ \t]*(?:import|from|%run)[ \t].*")
+_FILE_NAME = re.compile(r"""["'](?:\./)?(\w[\w ./-]{0,200}\.(?!py|ipynb)\w+)["']""")
 _KERNEL = "<kernel>"
 
 
 @dataclass(frozen=True)
-class Objects:
-    """Answers that exist only as objects. With no source to load, they are called as they are."""
-
-    namespace: Mapping[str, Any]
-    uses: dict[str, list[str]] = field(default_factory=dict)
-
-    def run(
-        self,
-        target: Target,
-        inputs: Iterable[Inputs],
-        seed: int = 0,
-        timer: Timer = nullcontext,
-        racing: bool = False,
-    ) -> Run:
-        answer = self.namespace.get(target.name)
-        if answer is None or not (target.variable or callable(answer)):
-            return Run([Fault("unfinished" if answer is None and target.variable else "missing")])
-        return Run(call_all(answer, target, inputs, seed, timer))
-
-
-@dataclass(frozen=True)
 class Work:
-    """Answers, the cells that they came from, and the student's own data files."""
+    """A student's cells and own data files. `live` cells are those that a kernel has run.
 
-    answers: Program | Objects
-    cells: Sequence[Cell] = ()
+    `objects` are answers that exist only as objects, with no source to load.
+    """
+
+    cells: Sequence[Cell]
+    rules: Rules
     data: Mapping[str, bytes] = field(default_factory=dict)
     live: bool = False
+    objects: Mapping[str, Any] | None = None
 
     @property
     def student(self) -> str:
@@ -73,14 +56,16 @@ def usual_files(name: str, folder: Path) -> list[Path]:
 
 
 def from_files(paths: Sequence[Path], rules: Rules) -> Work:
-    """Return the work in `paths`, with the files beside the first that it imports."""
+    """Return the work in these files or folders, with what it imports from beside the first."""
+    files: dict[str, bytes] = {}
     for path in paths:
-        if not path.is_file():
+        if not path.exists():
             raise UsageError(f"There is no file {path}.")
-    files = {path.name: path.read_bytes() for path in paths}
+        files |= _code_under(path.resolve()) if path.is_dir() else {path.name: path.read_bytes()}
     named = read_sources(files).cells
     sources = read_sources(_imported(named, paths[0].parent) | files)
-    return Work(Program(sources.cells, rules), sources.cells, sources.data)
+    Program(sources.cells, rules)  # refuses what grading would
+    return Work(sources.cells, rules, _named_data(sources.cells, paths[0].parent))
 
 
 def from_kernel(namespace: Mapping[str, Any], task: str, rules: Rules) -> Work:
@@ -93,26 +78,42 @@ def from_kernel(namespace: Mapping[str, Any], task: str, rules: Rules) -> Work:
     cells = [Cell(f"In [{n}]", None, text + "\n", _KERNEL) for n, text in enumerate(history)]
     binders = [s for script in read_scripts(cells) for s in script.binders.get(task, [])]
     if not binders:
-        return Work(Objects(namespace))
+        return Work((), rules, objects=namespace)
     if binders[-1].is_stub:  # an earlier attempt is no longer there
         cells = [cells[binders[-1].cell]]
     elif helpers := _imported(cells, Path.cwd()):
         cells += read_sources(helpers).cells
-    return Work(Program(cells, rules), cells, live=True)
+    return Work(cells, rules, _named_data(cells, Path.cwd()), live=True)
+
+
+def _code_under(folder: Path) -> dict[str, bytes]:
+    names = (path.relative_to(folder.parent).as_posix() for path in folder.rglob("*"))
+    wanted = (name for name in names if name.endswith((".py", ".ipynb")) and "/." not in name)
+    return {name: (folder.parent / name).read_bytes() for name in wanted}
 
 
 def _imported(cells: Iterable[Cell], folder: Path) -> dict[str, bytes]:
-    """Return the Python files in `folder` that `cells` import, directly or through each other."""
+    """Return the Python files under `folder` that `cells` import, directly or through others."""
     found: dict[str, bytes] = {}
-    seen: set[str] = set()
-    waiting = [cell.text for cell in cells]
+    seen: set[Path] = set()
+    waiting = [(cell.text, folder) for cell in cells]
     while waiting:
-        lines = " ".join(_IMPORT_LINE.findall(waiting.pop()))
-        words = set(re.findall(r"\w{1,100}", lines)) - seen
-        seen |= words
-        for word in words:
-            for path in (folder / f"{word}.py", *(folder / word).glob("*.py")):
-                if path.is_file():
+        text, home = waiting.pop()
+        words = set(re.findall(r"\w{1,100}", " ".join(_IMPORT_LINE.findall(text))))
+        for place in {base / word for base in (folder, home) for word in words} - seen:
+            seen.add(place)
+            for path in (place.with_suffix(".py"), *place.rglob("*.py")):
+                if path.is_file() and len(found) < limits.SUBMISSION_FILES:
                     found[path.relative_to(folder).as_posix()] = content = path.read_bytes()
-                    waiting.append(content.decode(errors="replace"))
+                    waiting.append((content.decode(errors="replace"), path.parent))
+    return found
+
+
+def _named_data(cells: Iterable[Cell], folder: Path) -> dict[str, bytes]:
+    """Return the files under `folder` that the code names. Grading has those that are handed in."""
+    found, room = {}, limits.FILE_BYTES
+    for name in sorted({name for cell in cells for name in _FILE_NAME.findall(cell.text)}):
+        path = folder / name
+        if ".." not in name and os.path.isfile(path) and (size := path.stat().st_size) <= room:
+            found[name], room = path.read_bytes(), room - size
     return found

@@ -39,7 +39,7 @@ def run(root: Path, check: bool = False) -> None:
     if check:
         with Engine(course, name, unconfined=True) as engine:  # no answer is run
             for task in engine.assignment.tasks:
-                engine.key(task, engine.assignment.plain).hidden  # noqa: B018
+                engine.key(task, engine.assignment.plain).suite  # noqa: B018
         return
     addresses = _submitters(metadata)
     students = [settings["students"].get(folded(address), address) for address in addresses]

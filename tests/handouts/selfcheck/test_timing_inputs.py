@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grader.handouts.public_cases import RACE_BYTES, make_kit
+from grader.handouts.public_cases import TIMING_BYTES, make_kit
 from grader.handouts.selfcheck.bundle import pack
 from grader.handouts.selfcheck.timing import redrawn, sketched
 from grader.tasks import Task
@@ -18,7 +18,7 @@ def test_a_redrawn_input_has_the_size_and_the_kind_of_the_original():
         np.arange(999.0),
         3,
     )
-    assert len(pack(sketched(inputs))) < RACE_BYTES
+    assert len(pack(sketched(inputs))) < TIMING_BYTES
     X, labels, sparse, grid, k = again = redrawn(sketched(inputs), rng)
     assert [np.shape(part) for part in again] == [np.shape(part) for part in inputs]
     assert (np.unique(X).size, labels.dtype.kind, k) == (X.size, "i", 3)
@@ -29,11 +29,11 @@ def test_a_redrawn_input_has_the_size_and_the_kind_of_the_original():
 
 
 def test_an_input_that_no_sketch_can_stand_for_is_not_timed():
-    def race(solution, large):
+    def timing(solution, large):
         task = Task(solution, name="task")
         task.case(lambda rng: np.eye(2))
         task.timing(limit=4, hint="Hurry.")(large)
-        return make_kit(task, {}).race
+        return make_kit(task, {}).timing
 
     def root(A):
         return np.linalg.cholesky(A)
@@ -41,6 +41,6 @@ def test_an_input_that_no_sketch_can_stand_for_is_not_timed():
     def total(values):
         return np.sum(values)
 
-    assert race(total, lambda rng: rng.random(10**5))
-    assert race(total, lambda rng: rng.random(RACE_BYTES).tolist()) is None
-    assert race(root, lambda rng: np.eye(50)) is None
+    assert timing(total, lambda rng: rng.random(10**5))
+    assert timing(total, lambda rng: rng.random(TIMING_BYTES).tolist()) is None
+    assert timing(root, lambda rng: np.eye(50)) is None

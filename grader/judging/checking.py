@@ -1,0 +1,233 @@
+"""The order of a task's checks, for the grader and for the self-check alike.
+
+Each answer is checked for correctness, and then for accuracy and timing. While it has not passed
+them all, it is loaded by its next route and checked again. Its best result counts.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+from ..errors import CourseError
+from . import verdicts
+from .calls import Run, Target
+from .diagnosis import fingerprint
+from .faults import Fault, Frame
+from .records import Check, Kind, Place, TaskResult
+from .suites import HardSuite, KnownMistake, Suite
+from .verdicts import Finding
+
+# How an answer is loaded: by the shortcut, or by running this many statements of its file in order.
+Route = int
+SHORTCUT: Route = -1
+# An answer that has hung gets this share of its time again, while nothing that it names differs.
+_SECOND_CHANCE = 0.05
+
+
+class Runner(Protocol):
+    """Runs one submission's answers: in the sandbox, or in the student's own process."""
+
+    @property
+    def routes(self) -> Mapping[str, Sequence[Route]]:
+        """For each task, the routes to its answer, in order."""
+
+    def load(self, target: Target, route: Route) -> str | Fault:
+        """Load an answer. Return a digest of its state, or "" if unknown, or what stopped it."""
+
+    def call(self, target: Target, suite: Suite | HardSuite, seed: int) -> Run:
+        """Call the loaded answer on the inputs of `suite`."""
+
+    def timed_call(self, target: Target, suite: Suite) -> tuple[Run, float]:
+        """Call it likewise, and return the CPU time too."""
+
+    def close(self) -> None:
+        """End the process. The next `load` gets one that has seen and done nothing."""
+
+    def locate(self, frames: Iterable[Frame]) -> tuple[Place, ...]:
+        """Return the submission's lines that `frames` point to."""
+
+
+class AnswerKey(Protocol):
+    """What judges one task. A part that the course fails to give raises `CourseError`."""
+
+    @property
+    def target(self) -> Target: ...
+
+    @property
+    def shares(self) -> Mapping[str, float]:
+        """The points of each kind of check that the task has."""
+
+    @property
+    def suite(self) -> Suite:
+        """The cases that decide correctness."""
+
+    @property
+    def public(self) -> Suite:
+        """The cases on which a failure may be shown. In the self-check they are the same."""
+
+    @property
+    def mistakes(self) -> Sequence[KnownMistake]: ...
+
+    @property
+    def hard(self) -> HardSuite | None: ...
+
+    def check_timing(self, runner: Runner) -> Check:
+        """Return the verdict on the speed of the loaded answer, which is correct."""
+
+
+@dataclass
+class Judged:
+    """One task's checks by one route. `failed_run` is set if the answer is not correct."""
+
+    key: AnswerKey
+    route: Route
+    finding: Finding = verdicts.PASSED
+    extras: list[Check] = field(default_factory=list)
+    failed_run: Run | None = None
+
+    @property
+    def result(self) -> TaskResult:
+        key = self.key
+        return verdicts.task_result(key.target.name, key.shares, self.finding, self.extras)
+
+
+def judge_tasks(runner: Runner, keys: Sequence[AnswerKey]) -> list[Judged]:
+    """Return the best result of each task in `keys`, with its feedback."""
+    trials = [_Trial(runner, key) for key in keys]
+    # In this order, one run through the file serves every task.
+    tries = [(route, trial) for trial in trials for route in runner.routes[trial.key.target.name]]
+    is_spoilt = False
+    for route, trial in sorted(tries, key=lambda pair: pair[0]):
+        if trial.is_settled:
+            continue
+        if is_spoilt and not trial.tries:  # what a wrong answer did must not cost another task
+            runner.close()
+            is_spoilt = False
+        run = trial.attempt(route).failed_run
+        if run and not trial.key.target.variable and not verdicts.was_never_called(run):
+            is_spoilt = route != SHORTCUT
+            if route == SHORTCUT:
+                runner.close()
+    judged = [trial.best for trial in trials]
+    # Code that has seen a hidden input could repeat it in an error, so feedback starts afresh.
+    runner.close()
+    for each in sorted(judged, key=lambda each: each.route):
+        if each.failed_run:
+            try:
+                each.finding = _explain(runner, each, each.failed_run)
+            except CourseError as error:
+                each.finding = Finding(_error("correctness", error))
+    return judged
+
+
+def task_results(judged: Iterable[Judged], uses: Mapping[str, Sequence[str]]) -> list[TaskResult]:
+    """Return the marks. `uses` holds the student's other functions that each answer rests on."""
+    return verdicts.with_likely_causes([each.result for each in judged], uses)
+
+
+class _Trial:
+    """The tries at one task."""
+
+    def __init__(self, runner: Runner, key: AnswerKey) -> None:
+        self._runner, self.key = runner, key
+        self.tries: list[Judged] = []
+        self._hangs: dict[tuple[str, Suite | HardSuite], Run] = {}
+        self._timings: dict[str, Check] = {}
+
+    @property
+    def is_settled(self) -> bool:
+        if not self.tries or (last := self.tries[-1]).failed_run:
+            return False
+        return all(check.outcome != "failed" for check in last.extras)
+
+    @property
+    def best(self) -> Judged:
+        """The try that did best. Of equal failures, Python's own is told before the shortcut's."""
+        first = self.tries[0]
+        if self.is_settled:
+            return self.tries[-1]
+        if correct := [each for each in self.tries if not each.failed_run]:
+            return max(correct, key=lambda each: each.result.score or 0)
+        runs = [(each, each.failed_run) for each in self.tries if each.failed_run]
+
+        def badness(pair: tuple[Judged, Run]) -> tuple[float, int, bool, bool]:
+            (each, run), suite = pair, self.key.suite
+            credit, failures = suite.credit(run.outcomes).fraction, suite.failures(run.outcomes)
+            has_no_value = all(isinstance(outcome, Fault) for outcome in run.outcomes)
+            return -credit, len(failures), has_no_value, each.route == SHORTCUT
+
+        best = min(runs, key=badness)
+        was_alike = fingerprint(best[1].outcomes) == fingerprint(runs[0][1].outcomes)
+        says_as_much = was_alike or verdicts.was_never_called(runs[0][1])
+        return first if says_as_much and badness(best)[:2] == badness(runs[0])[:2] else best[0]
+
+    def attempt(self, route: Route) -> Judged:
+        self.tries.append(judged := Judged(self.key, route))
+        try:
+            suite = self.key.suite
+        except CourseError as error:
+            judged.finding = Finding(_error("correctness", error))
+            return judged
+        state = self._runner.load(self.key.target, route)
+        run = Run([state]) if isinstance(state, Fault) else self._call(state, suite)
+        if isinstance(state, Fault) or run.fatal or suite.failures(run.outcomes):
+            judged.failed_run = run
+            return judged
+        if "accuracy" in self.key.shares:
+            judged.extras.append(_unless_course_fails("accuracy", lambda: self._accuracy(state)))
+        if "timing" in self.key.shares:
+            judged.extras.append(_unless_course_fails("timing", lambda: self._timing(state)))
+        return judged
+
+    def _call(self, state: str, suite: Suite | HardSuite) -> Run:
+        target, seed = self.key.target, self.key.suite.seed
+        earlier = self._hangs.get((state, suite))
+        if earlier is None:
+            run = self._runner.call(target, suite, seed)
+            if run.fatal and state:
+                self._hangs[state, suite] = run
+            return run
+        if earlier.outcomes[-1].kind == "asleep":
+            return earlier
+        run = self._runner.call(
+            replace(target, seconds=_SECOND_CHANCE * target.seconds), suite, seed
+        )
+        return earlier if run.fatal else run
+
+    def _accuracy(self, state: str) -> Check:
+        hard = self.key.hard
+        assert hard is not None
+        run = self._call(state, hard)
+        return verdicts.accuracy_check(hard, run, self.key.target, self._runner.locate)
+
+    def _timing(self, state: str) -> Check:
+        """Time each state once: a second try at the same code would only be a second lot."""
+        if not state or state not in self._timings:
+            self._timings[state] = self.key.check_timing(self._runner)
+        return self._timings[state]
+
+
+def _explain(runner: Runner, judged: Judged, run: Run) -> Finding:
+    key, shown = judged.key, None
+    if key.public is key.suite:
+        shown = None if run.fatal else (key.suite, run)
+    elif verdicts.is_worth_showing(key.suite, run):
+        state = runner.load(key.target, judged.route)
+        again = Run([state]) if isinstance(state, Fault) else None
+        shown = key.public, again or runner.call(key.target, key.public, key.public.seed)
+    mistakes = [] if run.fatal or verdicts.was_never_called(run) else key.mistakes
+    return verdicts.failed_correctness(key.suite, run, mistakes, shown, runner.locate)
+
+
+def _unless_course_fails(kind: Kind, check: Callable[[], Check]) -> Check:
+    try:
+        return check()
+    except CourseError as error:
+        return _error(kind, error)
+
+
+def _error(kind: Kind, error: CourseError) -> Check:
+    # The error's own words may hold a hidden value, so the student sees only where it is.
+    place = str(error).partition(": ")[0]
+    message = f"The course has a fault at {place}. It is not yours, and costs you nothing."
+    return Check(kind, "error", message, detail=f"A fault in the course: {error}")

@@ -1,0 +1,6 @@
+"""Modules whose functions the grader may ask a child to call.
+
+A confined child cannot read numgrade's files, so the fork server imports them beforehand.
+"""
+
+from . import child  # noqa: F401
