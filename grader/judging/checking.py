@@ -20,6 +20,7 @@ from .verdicts import Finding
 # How an answer is loaded: by the shortcut, or by running this many statements of its file in order.
 Route = int
 SHORTCUT: Route = -1
+_NOT_LOADED = ("missing", "unfinished", "broken")
 # An answer that has hung gets this share of its time again, while nothing that it names differs.
 _SECOND_CHANCE = 0.05
 
@@ -120,8 +121,11 @@ def judge_tasks(runner: Runner, keys: Sequence[AnswerKey]) -> list[Judged]:
     return judged
 
 
-def task_results(judged: Iterable[Judged], uses: Mapping[str, Sequence[str]]) -> list[TaskResult]:
+def task_results(judged: Sequence[Judged], uses: Mapping[str, Sequence[str]]) -> list[TaskResult]:
     """Return the marks. `uses` holds the student's other functions that each answer rests on."""
+    # An answer that was right only at its own place says nothing of helpers as they are later.
+    earlier = {j.key.target.name for j in judged if j.route != SHORTCUT and not j.failed_run}
+    uses = {task: names for task, names in uses.items() if task not in earlier}
     return verdicts.with_likely_causes([each.result for each in judged], uses)
 
 
@@ -158,7 +162,8 @@ class _Trial:
 
         best = min(runs, key=badness)
         was_alike = fingerprint(best[1].outcomes) == fingerprint(runs[0][1].outcomes)
-        says_as_much = was_alike or verdicts.was_never_called(runs[0][1])
+        outcome = runs[0][1].outcomes[0]
+        says_as_much = was_alike or (isinstance(outcome, Fault) and outcome.kind in _NOT_LOADED)
         return first if says_as_much and badness(best)[:2] == badness(runs[0])[:2] else best[0]
 
     def attempt(self, route: Route) -> Judged:

@@ -32,6 +32,18 @@ _UNKNOWN_NAME = re.compile(r"(?:name|attribute) '(\w+)'")
 _PATIENCE, _HURRIED_SHARE = 5, 0.1
 
 
+class _MainName(str):
+    """The main file's `__name__`. It equals "__main__", and leaves the real `__main__` alone."""
+
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return other in ("__main__", OWN_MODULE) if type(other) is str else self is other
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
 def _ignore(event: str, index: int) -> None:
     pass
 
@@ -97,7 +109,7 @@ class Execution:
     def run(self, script: Script, statements: Sequence[Statement]) -> dict[str, Any]:
         """Run those of `statements` that have not run, as the main file, and return its globals."""
         if script not in self._modules:
-            self._modules[script] = self._new_module(OWN_MODULE, script.file)
+            self._modules[script] = self._new_module(_MainName(OWN_MODULE), script.file)
         namespace = vars(self._modules[script])
         with steady(0), self.own_settings():
             if self._generators:
@@ -135,7 +147,7 @@ class Execution:
         return self._unbound.get(name)
 
     def _new_module(self, name: str, file: str) -> ModuleType:
-        module = sys.modules[name] = ModuleType(name)  # pickle and dataclasses look it up there
+        module = sys.modules[str(name)] = ModuleType(name)  # pickle and dataclasses look it up there
         # Data files are laid out as they lay beside the code.
         path = os.path.abspath(os.path.basename(file))
         vars(module).update(__builtins__=self.builtins, __file__=path, __submitted__=file)

@@ -16,15 +16,22 @@ _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*[ \t]*(%%(\w+).*)")
 _COLAB_CELL = re.compile(r"(?m)^# Commented out IPython magic.*\n# %%(\w+).*\n((?:#.*\n?)*)")
 _COLAB_LINE = re.compile(r"(?m)^# (?=%(?:time |run |pylab))")
 _MAGIC_LINE = re.compile(r"(?:\w[\w, \t]*=[ \t]*)?(?:![^=]|%\w|\?)|[\w.]+\?\??\s*$")
-_TIMED_LINE = re.compile(r"(\w[\w, \t]*=[ \t]*)?%time[ \t]+(.*)")
 _EXPORTED_TIME = re.compile(
     r"""= get_ipython\(\)\.run_line_magic\('time', ('[^'\\\n]*'|"[^"\\\n]*")\)"""
 )
-_MKDIR_LINE = re.compile(r"""[!%]mkdir[ \t]+(?:-p[ \t]+)?["']?([\w./-]+)["']?[ \t]*$""")
 _WRITTEN_DATA = re.compile(r"""\s*%%(?:writefile|file) +(-a +)?(?!\S+\.py\s)(\S+) *\n(.*)""", re.S)
 _PROMPT = re.compile(r"(?m)^[ \t]*(?:>>>|In \[\d+\]:)(?: |$)")
 _ANY_PROMPT = re.compile(r"(?m)^[ \t]*(?:>>>|In \[\d+\]:|\.{3,}:?)(?: |$)")
-_RUN_LINE = re.compile(r"""%run[ \t]+(?:-\w[ \t]+)*["']?(?:\S*/)?(\w+)""")
+_PATH = r"""["']?([\w./-]+)["']?\s*$"""
+# The magics that change what later code does, and the Python that does the same.
+_LINE_MAGICS = {
+    r"(\w[\w, \t]*=\s*)?%time\s+(.*)": "{}{}",
+    r"""%run\s+(?:-\w\s+)*["']?(?:\S*/)?(\w+)""": f"from {RUN_PREFIX}{{}} import *",
+    r"%pylab": "from pylab import *",
+    r"[!%]mkdir\s+(?:-p\s+)?" + _PATH: "__import__('os').makedirs({!r}, exist_ok=True)",
+    r"%cd\s+" + _PATH: "__import__('os').chdir({!r})",
+    r"%env\s+(\w+)[= ](\S+)": "__import__('os').environ[{!r}] = {!r}",
+}
 _TOKEN = re.compile(
     r"""
     \#[^\n]* | \\\n | [\n()\[\]{}]
@@ -84,6 +91,8 @@ def split(text: str) -> list[Piece]:
             return []
         text = text[: magic.start(1)] + text[magic.end(1) :]
     pieces = list(_pieces(_without_magics(textwrap.dedent(text)), 0, guarded=False))
+    if magic and magic[2] == "timeit":  # its variables are its own
+        return [piece for piece in pieces if isinstance(piece[0], ast.FunctionDef | ast.ClassDef)]
     if "triple-quoted" in whole.message:  # the lines of a cut docstring look like statements
         pieces.append((Broken("", whole.line, whole.message, cut_short=True), False))
     return pieces
@@ -97,10 +106,6 @@ def _flatten(body: list[ast.stmt], guarded: bool = False) -> Iterator[Piece]:
     for node in body:
         if isinstance(node, ast.If) and _is_main_guard(node.test):
             yield from _flatten(node.body, guarded=True)
-        elif isinstance(node, ast.If) and isinstance(test := node.test, ast.BoolOp):
-            true = ast.copy_location(ast.Constant(True), test)  # `if __name__ == ... and DEMO:`
-            test.values = [true if _is_main_guard(value) else value for value in test.values]
-            yield node, guarded or true in test.values
         elif (cell := _exported_cell(node)) is not None:
             for inner, _ in split(cell):
                 yield _moved(inner, node.lineno), guarded
@@ -166,13 +171,10 @@ def _without_magics(text: str) -> list[tuple[str, bool]]:
 
 
 def _in_place_of_magic(line: str) -> str:
-    if timed := _TIMED_LINE.match(line):
-        return (timed[1] or "") + timed[2]
-    if folder := _MKDIR_LINE.match(line):
-        return f"__import__('os').makedirs({folder[1]!r}, exist_ok=True)"
-    if run := _RUN_LINE.match(line):
-        return f"from {RUN_PREFIX}{run[1]} import *"
-    return "from pylab import *" if line.startswith("%pylab") else "pass"
+    for pattern, code in _LINE_MAGICS.items():
+        if magic := re.match(pattern, line):
+            return code.format(*magic.groups(""))
+    return "pass"
 
 
 def _pieces(

@@ -64,10 +64,9 @@ LIMITS = {
     "Its own data files, together": (limits.FILE_BYTES, "too_much_of_a_students_data"),
     "A written answer": (written._CHARACTERS, "a_long_written_answer"),
     "All the cases of one check": (limits.TASK_SECONDS, _UNRULY),
-    "A top-level statement that a function needs": (
-        limits.STATEMENT_SECONDS,
-        "a_slow_statement_fails",
-    ),
+    "A top-level statement": (limits.STATEMENT_SECONDS, "a_slow_statement_fails"),
+    "All the top-level statements before an answer": (limits.LOADING_SECONDS, "demos_past_the"),
+    "Top-level statements that end their process": (limits.STOPPED_STATEMENTS, "demos_past_the"),
     "An import": (libraries._IMPORT_SECONDS, "a_slow_import"),
     "Sleeping or waiting in one check": (limits.ASLEEP_SECONDS, _UNRULY),
     "Memory, on top of Python and the libraries": (limits.MEMORY_BYTES, _UNRULY),

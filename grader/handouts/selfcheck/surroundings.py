@@ -68,6 +68,7 @@ def as_at_grading(data: Mapping[str, bytes]) -> Iterator[Scratch]:
             (sys, "argv", ["-c"]),
             (sys, "stdin", io.StringIO()),
             (sys, "path", sys.path[:]),
+            (os, "environ", os.environ.copy()),
             (os, "system", lambda command: -1),
             (os, "_exit", sys.exit),
             (os, "abort", sys.exit),
