@@ -147,7 +147,9 @@ class Execution:
         return self._unbound.get(name)
 
     def _new_module(self, name: str, file: str) -> ModuleType:
-        module = sys.modules[str(name)] = ModuleType(name)  # pickle and dataclasses look it up there
+        module = sys.modules[str(name)] = ModuleType(
+            name
+        )  # pickle and dataclasses look it up there
         # Data files are laid out as they lay beside the code.
         path = os.path.abspath(os.path.basename(file))
         vars(module).update(__builtins__=self.builtins, __file__=path, __submitted__=file)
