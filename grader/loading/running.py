@@ -43,6 +43,9 @@ class _MainName(str):
     def __ne__(self, other: object) -> bool:
         return not self == other
 
+    def __reduce__(self) -> Any:
+        return str, (OWN_MODULE,)
+
 
 def _ignore(event: str, index: int) -> None:
     pass
