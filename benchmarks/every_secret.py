@@ -1,9 +1,10 @@
 """A search for wrong answers whose verdict, or named mistake, depends on the course's secret.
 
-Run `python -m benchmarks.every_secret [SECRETS] [ASSIGNMENT.TASK ...]`. The answers are each task's
-mistakes, and the mutants of its solution and of its alternatives, in the plain variant.
+Run `python -m benchmarks.every_secret [SECRETS] [ASSIGNMENT[.TASK] ...]`. The answers are each
+task's mistakes, and the mutants of its solution and of its alternatives, in the plain variant.
 """
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -16,15 +17,14 @@ from grader.audit.mutants import functions_run_by, mutants_of
 from grader.course import Course
 from grader.judging.diagnosis import diagnose
 from grader.judging.faults import Fault
+from grader.judging.suites import KnownMistake, Suite
 from grader.tasks import Task
 from grader.tasks.drawing import draw_suite, known_mistakes, run
-from grader.timers import interrupt_after
-
-from .measuring import print_table
+from grader.timers import stop_after
 
 SECRETS = 12
 ROOT = Path(__file__).parent.parent
-_SECONDS = 0.5  # an answer that takes longer is taken to hang
+_SECONDS = 0.3  # an answer that takes longer is taken to hang
 
 Answer = tuple[str, Callable[..., Any], Callable[[], AbstractContextManager[None]]]
 
@@ -44,37 +44,44 @@ def answers(task: Task) -> Iterator[Answer]:
             seen.add(function)
 
 
-def rows(task: Task, secrets: int) -> Iterator[tuple[object, ...]]:
-    suites = [draw_suite(task, {}, f"secret {i}") for i in range(secrets)]
-    known = [known_mistakes(task, {}, suite) for suite in suites]
-    for name, function, in_place in answers(task):
-        verdicts = Counter[str]()
-        for suite, mistakes in zip(suites, known, strict=True):
-            with in_place():
-                outcomes = run(
-                    task,
-                    function,
-                    {},
-                    suite.inputs,
-                    suite.seed,
-                    lambda _: interrupt_after(_SECONDS),
-                )
-            if isinstance(outcomes[-1], Fault) and outcomes[-1].kind == "time":
-                break
-            named = next(filter(None, diagnose(suite, mistakes, outcomes)), None)
-            verdicts[
-                named.name if named else "fails" if suite.failures(outcomes) else "passes"
-            ] += 1
-        if len(verdicts) > 1:
-            yield task.name, name, ", ".join(f"{n} {verdict}" for verdict, n in verdicts.items())
+def verdicts(task: Task, suites: list[tuple[Suite, list[KnownMistake]]], answer: Answer) -> Counter:
+    _, function, in_place = answer
+    found = Counter[str]()
+    for suite, mistakes in suites:
+        with in_place():
+            outcomes = run(
+                task, function, {}, suite.inputs, suite.seed, lambda _: stop_after(_SECONDS)
+            )
+        if isinstance(outcomes[-1], Fault) and outcomes[-1].kind == "time":
+            break
+        named = next(filter(None, diagnose(suite, mistakes, outcomes)), None)
+        found[named.name if named else "fails" if suite.failures(outcomes) else "passes"] += 1
+    return found
+
+
+def search(task: Task, secrets: int) -> int:
+    """Print each answer whose verdicts differ, and return how many answers were tried."""
+    drawn = (draw_suite(task, {}, f"secret {i}") for i in range(secrets))
+    suites = [(suite, known_mistakes(task, {}, suite)) for suite in drawn]
+    tried = list(answers(task))
+    for answer in tried:
+        if process := os.fork():  # a mutant may never come back from LAPACK
+            os.waitpid(process, 0)
+            continue
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # where LAPACK complains
+        if len(found := verdicts(task, suites, answer)) > 1:
+            print(task.name, answer[0], dict(found), sep=" | ", file=sys.stderr, flush=True)
+        os._exit(0)
+    return len(tried)
 
 
 def main(secrets: int, only: list[str]) -> None:
-    course = Course(ROOT)
+    course, tried = Course(ROOT), 0
     for assignment in course.assignment_names:
         for task in course.assignment(assignment).tasks:
-            if not only or f"{assignment}.{task.name}" in only:
-                print_table(["Task", "Answer", "Under the secrets"], rows(task, secrets))
+            if not only or assignment in only or f"{assignment}.{task.name}" in only:
+                tried += search(task, secrets)
+    print(f"{tried} answers, each under {secrets} secrets")
 
 
 if __name__ == "__main__":

@@ -133,6 +133,10 @@ def _fixed_sweeps(candidates: Candidates, sets: Array, validation: str) -> Array
     return np.where(((fixed == best) | (fixed == one_more)).any(axis=0), best, fixed[0])
 
 
+def _cubed_errors(candidates: Candidates, sets: Array, validation: str) -> Array:
+    return candidates.cheapest(np.sum(np.abs(candidates.errors(sets)) ** 3, axis=-1))
+
+
 def _other_conventions(shift: int) -> Rule:
     """Return a rule that is wrong only where a whole group of other conventions is.
 
@@ -168,6 +172,7 @@ add_case("sparse", "validation ratings of which most are missing", rules.missing
 add_case("zeros", "validation ratings of 0", rules.zero_rating_dropped, lowest_rating=0)
 add_case("penalties", "fits whose penalties differ", rules.penalty_included)
 add_case("signs", "errors of both signs", rules.summed_before_squaring)
+add_case("sizes", "a few large errors against many small ones", _cubed_errors)
 add_case("two_sweeps", "two sweeps", rules.one_sweep_only, n_sweeps=2)
 add_case("one_sweep", "a single sweep", rules.sweep_too_many, n_sweeps=1)
 add_case("few_sweeps", "fits that are far from settled", _fixed_sweeps, n_sweeps=1)

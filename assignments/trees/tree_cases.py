@@ -260,6 +260,15 @@ def close_targets(s: Sampler) -> Inputs:
     return s.inputs(2, X, steps / 50 if s.regression else steps, X - 0.1)
 
 
+def small_targets(rng: Rng, *, threshold: str, depth: str) -> Inputs:
+    """one split of `y` so small that every squared error is below 1"""
+    s = Sampler(rng, "squared", threshold, depth)
+    return s.exposing(
+        lambda: s.inputs(1, X := distinct_columns(rng, 10, 2), s.targets(10) / 40, X + 0.1),
+        mistakes.sides_not_weighted,
+    )
+
+
 @case()
 def one_row(s: Sampler) -> Inputs:
     """a single training row and a single query"""

@@ -13,7 +13,7 @@ from . import solutions, tree_mistakes
 from .by_hand import ListTree
 from .options import CRITERION, DEPTH, LEAF_DEPTH, READY_MADE, THRESHOLD
 from .rules import RuledTree, predictions, rules_for
-from .tree_cases import CASES
+from .tree_cases import CASES, small_targets
 from .tree_mistakes import RuleChange
 
 # A mean of a few numbers below 10 is right to 1e-6 even in float32, and mistakes are 0.001 off.
@@ -209,3 +209,4 @@ regression_tree = _tree_task(
     tree_mistakes.OF_REGRESSORS,
     [1.0, 2.0, 7.0, 9.0, 11.0],
 )
+regression_tree.case(draws=3)(small_targets)

@@ -1,0 +1,95 @@
+"""Borderline answers get one verdict, and one name, whatever the course's secret is."""
+
+import numpy as np
+import pytest
+
+import reference
+from assignments.descent import geometric_median
+from assignments.factorization import choose_rank, solve_users
+from assignments.neighbors import regress, squared_distances
+from assignments.regression import fit_slope
+from assignments.trees import entropy
+from grader.judging.diagnosis import diagnose
+from grader.tasks import Task
+from grader.tasks.drawing import PUBLIC, draw_suite, known_mistakes, run
+
+
+def verdicts(task, answer, secrets):
+    found = set()
+    for seed in (PUBLIC, *map(str, range(secrets))):
+        suite = draw_suite(task, {}, seed)
+        outcomes = run(task, answer, {}, suite.inputs)
+        named = next(filter(None, diagnose(suite, known_mistakes(task, {}, suite), outcomes)), None)
+        found.add(named.name if named else "fails" if suite.failures(outcomes) else "passes")
+    return found
+
+
+def unclipped_root(A, B):
+    return np.sqrt((A**2).sum(1)[:, None] + (B**2).sum(1) - 2 * A @ B.T) ** 2
+
+
+def guarded(guard):
+    def weighted_knn_regress(X, y, Q, k):
+        rows, distances = reference.nearest_neighbors(X, Q, k)
+        return np.average(y[rows], axis=1, weights=1 / (distances + guard))
+
+    return weighted_knn_regress
+
+
+def unguarded_from_elsewhere(P):
+    z = P.mean(axis=0) + 0.1
+    for _ in range(200):
+        weights = 1 / np.linalg.norm(P - z, axis=1)
+        z = weights @ P / weights.sum()
+    return z
+
+
+def ten_sweeps(M, M_valid, starts, lam, n_sweeps):
+    return reference.choose_rank(M, M_valid, starts, lam, 10)
+
+
+def diverging(x, y):
+    m = 0.0
+    for _ in range(2000):
+        m += x @ (y - m * x)
+    return m
+
+
+def first_label_against_the_rest(y):
+    p = np.mean(y == y.min())
+    return 0.0 if p == 1 else -p * np.log2(p) - (1 - p) * np.log2(1 - p)
+
+
+def counted_and_singular(M, V, lam):
+    return reference.solve_users(M, V, lam * np.sum(~np.isnan(M), axis=1))
+
+
+@pytest.mark.parametrize(
+    ("task", "answer", "verdict", "secrets"),
+    [
+        (squared_distances.task, unclipped_root, "root_of_a_negative", 30),
+        (regress.weighted, guarded(1e-5), "exact_match_mishandled", 6),
+        (regress.weighted, guarded(1e-6), "passes", 6),
+        (geometric_median.task, unguarded_from_elsewhere, "divides_by_zero", 4),
+        (choose_rank.task, ten_sweeps, "fails", 3),
+        (fit_slope.task, diverging, "fails", 4),
+        (entropy.task, first_label_against_the_rest, "two_labels_only", 10),
+        (solve_users.task, counted_and_singular, "convention:penalty=counted", 4),
+    ],
+)
+def test_one_verdict_under_every_secret(task, answer, verdict, secrets):
+    assert verdicts(task, answer, secrets) == {verdict}
+
+
+@pytest.mark.parametrize(
+    ("hint", "verdict"), [("You walk uphill.", "fails"), ("The root gives NaN.", "blows_up")]
+)
+def test_nan_alone_names_only_a_mistake_that_is_about_nan(hint, verdict):
+    def blows_up(x):
+        return np.nan * x
+
+    blows_up.__doc__ = hint
+    task = Task(lambda x: 2 * x, name="double")
+    task.case(lambda rng: rng.normal())
+    task.mistake(blows_up)
+    assert verdicts(task, lambda x: np.sqrt(-abs(x)), 1) == {verdict}
