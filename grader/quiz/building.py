@@ -7,6 +7,7 @@ from ..course import Course, replacing, write_atomically
 from ..errors import NumgradeError, UsageError
 from ..gradebook.roster import Roster
 from ..phrases import counted
+from . import scanning
 from .builds import Build, save_build, stored_builds
 from .dealing import Deck
 from .formats import paper, practice
@@ -36,11 +37,14 @@ def build_quiz(
     out: Path | None = None,
     seed: str = "1",
     paper_size: str = "a4",
+    answer_sheet: bool = False,
 ) -> Built:
     """Build a quiz as "html", as "pdf" or for an LMS, for a class or in so many variants."""
     count = readers if isinstance(readers, int) else len(readers)
     if not 1 <= count <= MOST_VARIANTS:
         raise UsageError(f"A build has from 1 to {MOST_VARIANTS} variants, not {count}.")
+    if answer_sheet and medium != "pdf":
+        raise UsageError("Only printed papers have an answer sheet. Use --format pdf.")
     quiz = quiz_or_question(course, name)
     deck = Deck(course, quiz, seed, PAGE if medium == "html" else PAPER if medium == "pdf" else LMS)
     # Only the practice page is for students' eyes, so by default it lies apart from the keys.
@@ -49,13 +53,15 @@ def build_quiz(
         return _practice(deck, count, out / f"{name}-practice.html")
     if isinstance(medium, QuizSystem):
         return _for_lms(course, deck.pools(medium, count), medium, out)
+    if answer_sheet:
+        scanning.require_extra()
     paper.require_extra()
     sheet = out / f"{name}-responses.csv"
     _spare_responses(course, name, sheet)
     build = deck.papers(readers if isinstance(readers, int) else readers.students)
     _refuse_clashes(course, build)
     files = {
-        out / f"{name}-papers.pdf": paper.papers_pdf(build, paper_size),
+        out / f"{name}-papers.pdf": paper.papers_pdf(build, paper_size, answer_sheet),
         out / f"{name}-key.pdf": paper.key_pdf(build, paper_size),
         sheet: paper.response_sheet(build),
     }
@@ -63,9 +69,10 @@ def build_quiz(
     for path, content in files.items():
         write_atomically(path, content)
     summary = f"Built {name}: {counted(count, 'paper')}, for {counted(build.points, 'point')}."
-    step = (
-        "Print the papers, on one side or both. Afterwards, type the responses into the sheet, "
-        f"and run `numgrade quiz grade {name} SHEET`."
+    step = "Print the papers, on one side or both. Afterwards, " + (
+        f"scan or photograph the answer sheets, and run `numgrade quiz scan {name} FILE...`."
+        if answer_sheet
+        else f"type the responses into the sheet, and run `numgrade quiz grade {name} SHEET`."
     )
     return Built(summary, list(files), [step])
 

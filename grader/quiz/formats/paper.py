@@ -39,15 +39,23 @@ def require_extra() -> None:
         raise NumgradeError("Papers need an extra: pip install 'numgrade[pdf]'")
 
 
-def papers_pdf(build: Build, size: str) -> bytes:
-    """Return all the papers, as one file to print."""
+def papers_pdf(build: Build, size: str, answer_sheet: bool = False) -> bytes:
+    """Return all the papers, as one file to print. An `answer_sheet` replaces the answer boxes."""
     columns, instructions = build.columns(), PAPER.block(build.instructions)
+    if answer_sheet:
+        from ..scanning.printing import AnswerSheets
+
+        sheets = AnswerSheets(build)
+        instructions += (
+            "\n\n*Give your answers on the answer sheet, at the end. Only it is marked.*"
+        )
 
     def call(paper: Paper) -> str:
         variants = [build.variants[code] for code in paper.variants]
-        questions = ",\n".join(_question(variant, columns[variant.slot]) for variant in variants)
+        questions = ",\n".join(_question(v, columns[v.slot], answer_sheet) for v in variants)
         labels = ", ".join(map(string, (paper.code, paper.name, paper.student)))
-        return f"#paper({string(build.title)}, [{instructions}], {labels},\n{questions})\n"
+        ending = sheets.source(paper) if answer_sheet else ""
+        return f"#paper({string(build.title)}, [{instructions}], {labels},\n{questions})\n{ending}"
 
     batches = _batches(build.papers, max(1, _QUESTIONS_AT_ONCE // len(build.slots)))
     plots = {n: content for v in build.variants.values() for n, content in v.item.plots.items()}
@@ -79,16 +87,16 @@ def response_sheet(build: Build) -> bytes:
     return table_bytes([[*SHEET_HEADER, *columns], *rows])
 
 
-def _question(variant: QuizVariant, columns: list[str]) -> str:
+def _question(variant: QuizVariant, columns: list[str], answer_sheet: bool) -> str:
     item = variant.item
     points = counted(variant.points, "point")
-    parts = ", ".join(_part(*pair) for pair in zip(item.parts, columns, strict=False))
+    parts = ", ".join(_part(*pair, answer_sheet) for pair in zip(item.parts, columns, strict=False))
     labels = f"{variant.slot + 1}, {string(points)}, {string(variant.code)}"
     labels += f", tall: {str(_may_be_tall(item)).lower()}"
     return f"question({labels}, [{PAPER.block(item.stem)}], {parts})"
 
 
-def _part(part: Part, column: str) -> str:
+def _part(part: Part, column: str, answer_sheet: bool) -> str:
     first, prompt = part.fields[0], PAPER.block(joined(part))
     is_lettered = first.kind in ("single", "multiple") and part.kind != "gaps"
     choices = "".join(f"[{PAPER.line(a.text)}]," for a in first.answers) if is_lettered else ""
@@ -98,8 +106,10 @@ def _part(part: Part, column: str) -> str:
         prompt = filled(prompt, [f"({n + 1}) ______" for n in range(len(part.blanks))])
         prompt += f"#enum({''.join(f'[#{string(_options(blank))};],' for blank in part.blanks)});"
     room = "0cm" if first.answers[0].value is None else "1.2cm" if is_lettered else "2.4cm"
-    labels = f"{string(_INSTRUCTIONS.get(part.kind, part.instruction))}, {string(column)}"
-    boxes = f"boxes: {len(part.fields)}, across: {part.columns or len(part.fields)}"
+    instruction = part.instruction if answer_sheet else _INSTRUCTIONS.get(part.kind)
+    labels = f"{string(instruction or part.instruction)}, {string(column)}"
+    count = 0 if answer_sheet else len(part.fields)
+    boxes = f"boxes: {count}, across: {part.columns or len(part.fields)}"
     boxes += f", width: {_WIDTHS.get(part.kind, '1.1cm' if part.blanks else '3.4cm')}"
     return f"part([{prompt}], {labels}, {room}, ({choices}), {boxes})"
 
@@ -132,7 +142,8 @@ def _pdf(title: str, size: str, batches: Iterable[str], plots: Mapping[str, str]
     import pypdf
     import typst
 
-    layout = (resources.files(__package__) / "templates/papers.typ").read_text("utf-8")
+    templates = resources.files(__package__) / "templates"
+    layout = "".join((templates / f).read_text("utf-8") for f in ("papers.typ", "answer_sheet.typ"))
     settings = f"#set document(date: none)\n#set page({string(_SIZES[size])})\n"
     compiler, whole = typst.Compiler(), pypdf.PdfWriter()
     for calls in batches:

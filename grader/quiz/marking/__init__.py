@@ -2,7 +2,8 @@
 
 from .analysis import Analysis, analyse
 from .keys import Keys, load_keys
-from .run import Marked, mark_quiz
+from .run import Marked, mark_quiz, name_sheet
+from .scans import scanned_pictures
 from .scoring import MarkedPart, marked_variants
 from .settling import DoubtfulResponse, doubts, settle
 
@@ -17,5 +18,7 @@ __all__ = [
     "load_keys",
     "mark_quiz",
     "marked_variants",
+    "name_sheet",
+    "scanned_pictures",
     "settle",
 ]

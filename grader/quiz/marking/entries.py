@@ -17,6 +17,16 @@ class Answered:
 
 
 @dataclass(frozen=True)
+class Scan:
+    """The answer sheet from which an entry was read. `named` says that a person gave its owner."""
+
+    file: str
+    paper: str
+    pictures: dict[str, bytes]
+    named: bool = False
+
+
+@dataclass(frozen=True)
 class Entry:
     """One row: an attempt by whoever `student` claims to be. With a `problem`, it has no score."""
 
@@ -30,6 +40,7 @@ class Entry:
     number: int = 0  # of the attempt, if the LMS counts them
     lms_share: float | None = None  # of the points, by the LMS's own marking
     typed: tuple[str, ...] = ()  # a sheet's row, without who it is
+    scan: Scan | None = None  # then `row` is a page of its file
 
     @property
     def digest(self) -> str:

@@ -10,6 +10,7 @@ from ...gradebook.roster import Student
 from ...judging.records import Record
 from .entries import Entry, Responses
 from .keys import Keys
+from .scans import keep_scan
 from .scoring import answers_in, score
 from .settling import SETTLED, place_of, with_settled
 
@@ -44,6 +45,7 @@ def file_entries(
             delivered = _deliveries(book, source, own, stored.get(id, []))
         for entry, delivery in delivered:
             basis = {"file": responses.name, "row": str(entry.row), "typed": entry.digest}
+            basis |= keep_scan(book, work, entry)
             basis |= {"roster": "given"} if listed else {}
             entry = replace(entry, answers=with_settled(id, entry.answers, settled))
             record = _record(entry, keys, place_of(basis), work.max_score)

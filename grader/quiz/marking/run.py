@@ -22,6 +22,7 @@ from .filing import Entries, file_entries, had_roster, mark_again
 from .keys import Keys, load_keys, save_corrections, task_names
 from .people import identify
 from .reading import read_responses
+from .scans import entry_for
 from .typed import is_blank
 
 
@@ -48,13 +49,14 @@ def mark_quiz(
     roster: Roster | None = None,
     correct: Sequence[str] = (),
     systems: Iterable[QuizSystem] = (),
+    author: str | None = None,
 ) -> Marked:
     """Mark the responses in `source` into the gradebook, and bring those in it up to date.
 
     A file is a typed sheet, or an export from one of `systems`.
     `correct` names the questions whose keys are first to be derived again from their files.
     """
-    keys = _keys(course, name)
+    keys = keys_to_mark_by(course, name)
     responses = read_responses(source, keys, systems) if isinstance(source, Path) else source
     corrections = []
     for question in dict.fromkeys(correct):
@@ -62,7 +64,7 @@ def mark_quiz(
         corrections.append(correction)
 
     summary = f"quiz grade {name} {responses.name if responses else ''}".strip()
-    with Gradebook.open(course) as book, book.entry(summary), book.transaction():
+    with Gradebook.open(course, author=author) as book, book.entry(summary), book.transaction():
         work = _begin(book, keys, responses) if responses else _marked(book, name)
         before, notices, filed = book.attempts(work), [], set()
         if roster:
@@ -87,7 +89,22 @@ def mark_quiz(
     return Marked(grades, keys, notices, unsettled or bool(_holders(refused, grades)))
 
 
-def _keys(course: Course, name: str) -> Keys:
+def name_sheet(
+    course: Course, quiz: str, stranger: str, student: str, author: str | None = None
+) -> Marked:
+    """Give `student` the scanned sheet that waits under the id `stranger`, and mark it."""
+    with Gradebook.open(course) as book:
+        attempts = book.attempts(_marked(book, quiz)).get(stranger)
+        entry = entry_for(book, attempts[-1], student) if attempts else None
+    if entry is None:
+        raise UsageError(f"{stranger} has no whole scanned sheet in {quiz}.")
+    return mark_quiz(
+        course, quiz, Responses(f"{stranger} as {student}", "pdf", [entry]), author=author
+    )
+
+
+def keys_to_mark_by(course: Course, name: str) -> Keys:
+    """Return a quiz's keys, or say why it cannot be marked."""
     if NAME.fullmatch(name) and (keys := load_keys(course, name)).builds:
         return keys
     if name not in quiz_names(course):

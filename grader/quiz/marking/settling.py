@@ -126,8 +126,8 @@ def with_settled(
 
 
 def place_of(basis: Mapping[str, str]) -> str:
-    """Return the file and the row from which an attempt came."""
-    return f"{basis['file']}, row {basis['row']}"
+    """Return the file, and the row or the page, from which an attempt came."""
+    return f"{basis['file']}, {'page' if 'scan' in basis else 'row'} {basis['row']}"
 
 
 def _key(student: str, code: str, index: int, response: str) -> str:

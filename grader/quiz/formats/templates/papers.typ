@@ -35,10 +35,12 @@
   block(above: .7em, breakable: false, grid(
     columns: (1fr, auto), column-gutter: .7em,
     grid.cell(align: right + horizon, quiet(instruction)),
-    grid(
-      columns: (calc.min(width, 13cm / across),) * across, rows: .9cm, stroke: .7pt, inset: 2pt,
-      ..range(boxes).map(n => quiet(if boxes == 1 { column } else [#column.#(n + 1)])),
-    ),
+    if boxes == 0 { quiet[Answer sheet: #strong(column)] } else {
+      grid(
+        columns: (calc.min(width, 13cm / across),) * across, rows: .9cm, stroke: .7pt, inset: 2pt,
+        ..range(boxes).map(n => quiet(if boxes == 1 { column } else [#column.#(n + 1)])),
+      )
+    },
   ))
 }
 

@@ -1,0 +1,85 @@
+"""Opening a copier's PDF or a phone's photographs, as one grey picture for each page."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pypdfium2
+from PIL import Image, ImageSequence
+
+from ...errors import NumgradeError
+from ...limits import MB
+
+FILE_BYTES = 2048 * MB
+PAGES = 20_000  # in one file
+PIXELS = 120_000_000  # in one picture
+
+_PDF_SIDE = 2000  # pixels along a page, which is about 170 dpi
+_LONGEST_SIDE = 3000  # a photograph's sheet may fill only a part of it
+_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
+
+
+def page_count(path: Path) -> int:
+    """Return the number of pages in a file, or refuse it. No picture is decoded."""
+    if path.stat().st_size > FILE_BYTES:
+        raise NumgradeError(f"{path} is over {FILE_BYTES // MB:,} MB. Scan it in several parts.")
+    with closing(_open(path)) as opened:
+        count = getattr(opened, "n_frames", 1) if isinstance(opened, Image.Image) else len(opened)
+    if count > PAGES:
+        raise NumgradeError(f"{path} has over {PAGES:,} pages. Scan it in several parts.")
+    return count
+
+
+def pages(path: Path) -> Iterator[np.ndarray]:
+    """Yield each page of a file."""
+    with closing(_open(path)) as opened:
+        try:
+            if isinstance(opened, Image.Image):
+                # A phone's JPEG may hold further frames, which are previews and not pages.
+                frames = ImageSequence.Iterator(opened) if opened.format == "TIFF" else [opened]
+                yield from (_grey(path, frame) for frame in frames)
+            else:
+                yield from (_rendered(path, page) for page in opened)
+        except (OSError, ValueError, pypdfium2.PdfiumError) as error:
+            raise NumgradeError(f"{path} is damaged: {error}. Nothing was changed.") from error
+
+
+def _open(path: Path) -> Image.Image | pypdfium2.PdfDocument:
+    try:
+        if path.suffix.lower() == ".pdf":
+            return pypdfium2.PdfDocument(path)
+        return Image.open(path, formats=_FORMATS)
+    except Image.DecompressionBombError:
+        raise _too_large(path) from None
+    except (Image.UnidentifiedImageError, pypdfium2.PdfiumError):
+        raise NumgradeError(
+            f"{path} cannot be opened as a PDF or a picture. Save it as PDF with no password, "
+            "or as JPEG, PNG or TIFF. Nothing was changed."
+        ) from None
+
+
+def _grey(path: Path, picture: Image.Image) -> np.ndarray:
+    if picture.width * picture.height > PIXELS:
+        raise _too_large(path)
+    picture.draft("L", (_LONGEST_SIDE // 2, _LONGEST_SIDE // 2))  # a JPEG then decodes far sooner
+    grey = picture.convert("L")
+    grey.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE), Image.Resampling.BOX)
+    return np.asarray(grey)
+
+
+def _rendered(path: Path, page: pypdfium2.PdfPage) -> np.ndarray:
+    with closing(page):
+        for picture in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
+            width, height = picture.get_px_size()
+            if width * height > PIXELS:
+                raise _too_large(path)
+        bitmap = page.render(scale=_PDF_SIDE / max(page.get_size()), grayscale=True)
+        return np.array(bitmap.to_pil().convert("L"))
+
+
+def _too_large(path: Path) -> NumgradeError:
+    return NumgradeError(
+        f"{path} holds a picture of over {PIXELS:,} pixels. Scan it at 150 to 300 dpi. "
+        "Nothing was changed."
+    )

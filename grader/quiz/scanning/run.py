@@ -1,0 +1,140 @@
+"""One run of `numgrade quiz scan`: the sheets become responses, and are marked like typed ones."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from ...course import Course
+from ...errors import NumgradeError, UsageError, unknown
+from ...gradebook import Gradebook
+from ...gradebook.roster import Roster, Student
+from ...phrases import counted, some
+from ..marking import Marked, mark_quiz
+from ..marking.entries import Answered, Entry, Responses, Scan
+from ..marking.keys import task_names
+from ..marking.run import keys_to_mark_by
+from ..marking.scans import named_sheets
+from .layout import ID
+from .pictures import page_count
+from .reading import ScannedSheet, Stack
+
+Progress = Callable[[int, str], AbstractContextManager[Callable[[], None]]]
+
+
+def scan_quiz(
+    course: Course,
+    name: str,
+    paths: Sequence[Path],
+    *,
+    roster: Roster | None = None,
+    owners: Mapping[str, str] | None = None,
+    progress: Progress | None = None,
+) -> Marked:
+    """Mark the answer sheets in some files. `owners` gives a student's id for a paper's code."""
+    builds = [build for build in keys_to_mark_by(course, name).builds if build.papers]
+    codes = {paper.code for build in builds for paper in build.papers}
+    if strange := sorted(set(owners or ()) - codes):
+        raise UsageError(unknown("paper", strange[0], codes))
+    paths = list(dict.fromkeys(paths))
+    stack, total = Stack(name, builds), sum(map(page_count, paths))
+    with progress(total, "Reading") if progress else nullcontext(lambda: None) as advance:
+        for path in paths:
+            stack.add(path, advance)
+    with Gradebook.open(course) as book:
+        known = _by_digits(roster or book.everyone().values())
+        owners = {**named_sheets(book, name), **(owners or {})}
+
+    entries, empty = [], []
+    for code, sheet in stack.sheets.items():
+        entry = _entry(sheet, owners.get(code), known)
+        if any(entry.typed[1:]) or sheet.missing:
+            entries.append(entry)
+        else:
+            empty.append(sheet.paper.student or code)
+    if not entries:
+        nothing = f"There is no filled-in answer sheet of {name} here, so nothing was changed."
+        raise NumgradeError("\n".join([nothing, *stack.left_out()]))
+
+    sat = {entry.typed[0] for entry in entries}
+    absent = [
+        Entry(Student(paper.student, paper.name), 0)
+        for build in builds
+        if any(sheet.build is build for sheet in stack.sheets.values())
+        for paper in build.papers
+        if paper.student and paper.code not in sat
+    ]
+    notices = [
+        f"Read {counted(len(entries), 'answer sheet')}.",
+        *stack.repeats(),
+        *stack.left_out(),
+    ]
+    if empty:
+        notices.append(f"Nothing is filled in, so they count as absent: {some(empty, len(empty))}.")
+    responses = Responses(some([path.name for path in paths]), "pdf", entries, absent, notices)
+    marked = mark_quiz(course, name, responses, roster=roster)
+    return replace(marked, needs_attention=marked.needs_attention or bool(stack.left_out()))
+
+
+def _entry(sheet: ScannedSheet, owner: str | None, known: Mapping[str, list[str]]) -> Entry:
+    paper, first = sheet.paper, sheet.first
+    pictures = {f"page {number}": sheet.scans[number][0].picture for number in sorted(sheet.scans)}
+    student, problem = _whose(sheet, owner, known)
+    answers: tuple[Answered, ...] = ()
+    if sheet.missing:
+        problem = (
+            f"page {some(list(map(str, sheet.missing)))} of the answer sheet of {paper.code} is "
+            "missing. Scan all of its pages again, together."
+        )
+    else:
+        answers, pieces = _answers(sheet)
+        pictures |= pieces
+    typed = (paper.code, *(response for answered in answers for response in answered.responses))
+    scan = Scan(first.file, paper.code, pictures, named=bool(owner))
+    return Entry(student, first.place, answers, problem, typed=typed, scan=scan)
+
+
+def _answers(sheet: ScannedSheet) -> tuple[tuple[Answered, ...], dict[str, bytes]]:
+    """Return the responses, and a picture of each part that is in doubt."""
+    build, answers, pieces = sheet.build, [], {}
+    slots = zip(sheet.paper.variants, task_names(build), build.columns(), strict=True)
+    for code, task, columns in slots:
+        responses = []
+        for column, part in zip(columns, build.variants[code].item.parts, strict=False):
+            readings = sheet.readings(column)
+            response = part.response_from(["?" if box.doubt else box.text for box in readings])
+            if doubt := next((box.doubt for box in readings if box.doubt), ""):
+                response = f"{response} {doubt}"
+                pieces[task + part.label] = sheet.picture_of(column)
+            responses.append(response)
+        answers.append(Answered(task, code, tuple(responses)))
+    return tuple(answers), pieces
+
+
+def _whose(
+    sheet: ScannedSheet, owner: str | None, known: Mapping[str, list[str]]
+) -> tuple[Student, str]:
+    """Return who sat a paper; or else the paper's own code, and why that is not known."""
+    paper = sheet.paper
+    if owner or paper.student:
+        return Student(owner) if owner else Student(paper.student, paper.name), ""
+    readings = sheet.readings(ID)
+    digits = "".join(box.text for box in readings)
+    ids = known.get(digits, [digits]) if digits else []
+    if len(ids) == 1:
+        return Student(ids[0]), ""
+    reason = f"it could be {some(ids)}" if ids else "".join(box.doubt for box in readings)
+    return Student(paper.code), (
+        f"the id cannot be read, as {reason or 'it is not filled in'}. Say whose sheet it is in "
+        f"`numgrade serve`, or scan it again with --student {paper.code}=ID."
+    )
+
+
+def _by_digits(students: Iterable[Student]) -> dict[str, list[str]]:
+    """Return the ids that have each string of digits, since a grid holds no letters."""
+    found = defaultdict(list)
+    for student in students:
+        found[re.sub(r"\D", "", student.id)].append(student.id)
+    return found
