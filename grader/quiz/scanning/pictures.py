@@ -1,5 +1,6 @@
 """Opening a copier's PDF or a phone's photographs, as one grey picture for each page."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -49,7 +50,9 @@ def _open(path: Path) -> Image.Image | pypdfium2.PdfDocument:
     try:
         if path.suffix.lower() == ".pdf":
             return pypdfium2.PdfDocument(path)
-        return Image.open(path, formats=_FORMATS)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # `PIXELS` is the limit
+            return Image.open(path, formats=_FORMATS)
     except Image.DecompressionBombError:
         raise _too_large(path) from None
     except (Image.UnidentifiedImageError, pypdfium2.PdfiumError):

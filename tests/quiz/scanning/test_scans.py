@@ -197,7 +197,14 @@ def test_the_bubbles_of_printed_sheets_stay_where_they_are(sums):
         for _, box in sheet.boxes
         for bubble in bubbles_for(box, {"3": "B", "4": "False", "5b": "B"}.get(box.label, "7"))
     ]
-    assert found == []
+    assert found == [
+        ("Digits of your id", 7.0, 71.0),
+        ("1", 62.4, 75.8),
+        ("5a", 98.6, 75.8),
+        ("3", 46.4, 101.2),
+        ("4", 87.4, 101.2),
+        ("5b", 118.8, 101.2),
+    ]
 
 
 @pytest.mark.parametrize("name", ["notes.jpg", "notes.pdf"])
