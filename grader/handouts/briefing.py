@@ -1,5 +1,6 @@
 """What the engine knows of a task, in Markdown for the student."""
 
+import ast
 import textwrap
 from typing import Any
 
@@ -49,26 +50,40 @@ def briefing(task: Task, variant: Variant, public: Suite) -> str:
         items = ("- " + textwrap.indent(sentence, "  ").lstrip() for sentence in sentences)
         parts.append("Your conventions:\n\n" + "\n".join(items))
     if task.example_case and not task.variable:
-        parts.append(_example(task, public))
+        parts.append(_example(task, variant, public))
     return "\n\n".join(parts)
 
 
-def _example(task: Task, public: Suite) -> str:
+def _example(task: Task, variant: Variant, public: Suite) -> str:
     case = public.cases[0]
     assert task.example_case is not None
     about = f": {_ended(task.example_case.sentence)}" if task.example_case.function.__doc__ else "."
     names = public.parameters[: len(case.inputs)]
     lines = [_assigned(name, value) for name, value in zip(names, case.inputs, strict=False)]
     lines[:0] = [line for line in imports_for("\n".join(lines)) if "numpy" not in line]
-    driver = task.driver_part
+    driver = task.shipped(task.driver_part, variant)
     if driver is None:
         lines.append(f"{task.name}({', '.join(names)})")
-    elif driver.function.__doc__:
-        lines += (f"# {line}" for line in textwrap.wrap(driver.sentence, 86))
+    else:
+        options = [f"{name}={value!r}" for name, value in driver.options.items()]
+        lines[:0] = [_without_annotations(driver.source), ""]
+        lines.append(f"{driver.name}({', '.join([task.name, *names, *options])})")
     label = "# One right answer: " if task.judge_function or task.measure_part else "# Result: "
     lines.append(label + show(case.output).replace("\n", "\n#".ljust(len(label) + 1)))
     code = "\n".join(lines)
     return f"Worked example{about}\n\n```python\n{code}\n```"
+
+
+def _without_annotations(source: str) -> str:
+    """Return a driver as a student would write it: they have not the names in its annotations."""
+    tree = ast.parse(source)
+    tree.body = [node for node in tree.body if getattr(node, "module", "") != "__future__"]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
+    return ast.unparse(tree).replace(":\n\n", ":\n")
 
 
 def _assigned(name: str, value: Any) -> str:

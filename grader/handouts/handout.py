@@ -19,6 +19,7 @@ from . import archive, forms
 from .briefing import demands, heading
 from .cells import Cell
 from .outline import read_outline
+from .page import page
 from .public_cases import make_kit
 from .selfcheck.bundle import INDEX, KITS, ClassList, Index, Kit, pack
 from .starters import starter_source
@@ -52,9 +53,9 @@ class Handout:
         texts = {
             f"{self.name}.ipynb": forms.notebook(self.cells),
             f"{self.name}.py": forms.script(beside if c.is_machinery else c for c in self.cells),
-            f"{self.name}.html": forms.page(self.title, self.cells),
             f"test_{self.name}.py": archive.tests_source(tasks),
         }
+        texts[f"{self.name}.html"] = page(self.title, self.cells, [*texts, "check.pyz", *self.data])
         own = {name: text.encode() for name, text in texts.items()} | {"check.pyz": self.archive}
         if taken := [name for name in self.data if name.casefold() in map(str.casefold, own)]:
             raise CourseError(

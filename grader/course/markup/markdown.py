@@ -12,12 +12,19 @@ from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from ...errors import CourseError
+from .wrapping import wrappable
 
 # For the style sheet of any page that shows formulas. Chromium leaves table cells to the page.
 MATH_CSS = """\
 math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", "DejaVu Math TeX Gyre",
   math; }
-math[display="block"] { margin: .8em 0; padding: .2em 0; overflow-x: auto; overflow-y: hidden; }
+math[display="block"], .formula { margin: .8em 0; padding: .2em 0; overflow: auto hidden; }
+/* What still does not fit scrolls, and a shadow at the edge says so. */
+@media screen and (max-width: 36rem) { math[display="block"], .formula {
+  background: linear-gradient(to left, var(--card, Canvas) 40%, #0000) right / 3rem 100% no-repeat
+    local, linear-gradient(to left, #8888, #0000) right / .9rem 100% no-repeat; } }
+.formula { display: block; text-align: center; }
+.formula math { margin: .15em 0; }
 mtd { padding: .25ex .4em; }
 menclose[notation="box"] { border: 1px solid; padding: .2em; }
 """
@@ -78,7 +85,8 @@ def new_parser(formula: Formula = mathml, *, strict: bool = True) -> MarkdownIt:
     def render(_renderer: Any, tokens: Any, index: int, _options: Any, _env: Any) -> str:
         token = tokens[index]
         try:
-            return formula(token.content.strip(), token.markup == "$$") + "\n" * token.block
+            shown = wrappable(formula(token.content.strip(), token.markup == "$$"))
+            return shown + "\n" * token.block
         except BrokenFormula:
             if strict:
                 raise
