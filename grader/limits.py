@@ -20,3 +20,17 @@ THREADS = 64
 
 VALUE_BYTES = 16 * MB  # what an answer returns in one check
 VALUE_DEPTH = 32
+
+# Assignments that come from nbgrader, Otter or pytest.
+SOURCE_BYTES = 512 * MB  # the instructor's notebooks, modules and data
+SOURCE_FILES = 20_000
+SOLUTION_SECONDS = 1800.0  # for one cell or test of the instructor's own solution
+SOLUTION_BYTES = 8192 * MB  # the memory that it may use
+CELL_SECONDS = 30.0  # for one cell or test of a student's, as in nbgrader
+TIMES_THE_SOLUTION = 10  # it gets this many times the solution's time, if that is more
+CRASHES = 50  # cells and tests of one notebook that end their process
+TEST_OUTPUT_CHARACTERS = 1 * MB  # what is compared of a test's output
+ANSWER_CHARACTERS = 20_000  # what is kept of a cell that is marked by hand, and of its output
+PICTURES = 40  # kept of one notebook
+PICTURE_PIXELS = 1200  # along a picture's longer side
+PICTURE_BYTES = 4 * MB

@@ -1,9 +1,11 @@
 """What the author of an assignment imports. docs/tasks.md shows each part."""
 
 from ..judging.expectations import AnyOf, Anything, Between, Close, EachIn
-from .assignment import Assignment, Written
+from .assignment import Assignment
 from .options import Option, Variant
+from .sources.source import read_source
 from .task import Task
+from .written import Written
 
 __all__ = [
     "AnyOf",
@@ -16,4 +18,5 @@ __all__ = [
     "Task",
     "Variant",
     "Written",
+    "read_source",
 ]

@@ -3,22 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from .. import limits
 from ..loading.rules import Rules
 from .options import Option
 from .task import Task
+from .written import Written
 
-
-@dataclass(frozen=True)
-class Written:
-    """A question that is marked by hand. Only its markers see `scheme` and `solution`."""
-
-    name: str
-    prompt: str
-    points: float = 1
-    scheme: str = ""
-    solution: str = ""
+if TYPE_CHECKING:
+    from .sources.source import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,17 +22,25 @@ class Assignment:
     Answers may use the standard library and `libraries`. They may read `data`: paths relative to
     the assignment's folder, which are copied beside the answer under the same paths. `memory_mb`
     is the memory that they may use, on top of what Python and the libraries take.
+
+    A `source` brings the tests and the questions of an nbgrader, Otter or pytest assignment. Its
+    questions that are marked by hand join `written`, and what it imports joins `libraries`.
     """
 
     title: str
-    tasks: Sequence[Task]
+    tasks: Sequence[Task] = ()
     written: Sequence[Written] = ()
     libraries: Sequence[str] = ("numpy", "scipy")
     data: Sequence[str] = ()
     memory_mb: int = limits.MEMORY_BYTES // limits.MB
+    source: "Source | None" = None
 
     def __post_init__(self) -> None:
+        if source := self.source:
+            vars(self)["written"] = tuple(dict.fromkeys((*source.written, *self.written)))
+            vars(self)["libraries"] = tuple(dict.fromkeys((*self.libraries, *source.libraries)))
         names = Counter([task.name for task in self.tasks] + [w.name for w in self.written])
+        names.update(list(source.plan.questions) if source else [])
         if not names:
             raise ValueError("an assignment needs at least one task")
         if not isinstance(self.memory_mb, int) or not 16 <= self.memory_mb <= 1 << 20:
@@ -74,8 +76,13 @@ class Assignment:
 
     @property
     def points_by_name(self) -> dict[str, float]:
-        """What each task, and then each written question, is worth."""
-        return {t.name: t.points for t in self.tasks} | {w.name: w.points for w in self.written}
+        """What each of the source's questions is worth, then each task, then each other question."""
+        imported = self.source.points_by_name if self.source else {}
+        return (
+            imported
+            | {t.name: t.points for t in self.tasks}
+            | {w.name: w.points for w in self.written}
+        )
 
     @property
     def points(self) -> float:

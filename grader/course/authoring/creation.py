@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...errors import UsageError
 from .. import Course
+from ..importing import is_importable, write_imported
 from .conversion import Conversion, convert
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,59}")
@@ -23,7 +24,9 @@ def create_assignment(course: Course, name: str, source: Path | None = None) -> 
     with tempfile.TemporaryDirectory(prefix=".new-", dir=course.root) as scratch:
         draft, conversion = Path(scratch) / name, None
         draft.mkdir()
-        if source:
+        if source and is_importable(source):
+            write_imported(source.resolve(), draft, title)
+        elif source:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # they are of the author's code, and harmless
                 conversion = convert(source.absolute(), draft, title, course.secret)

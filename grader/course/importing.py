@@ -1,0 +1,207 @@
+"""Copying an nbgrader, Otter or pytest assignment into a course, with a `tasks.py` that reads it."""
+
+import ast
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import unquote
+
+from .. import limits
+from ..errors import CourseError
+from ..loading.testing.notebooks import StoredNotebook
+from ..tasks import read_source
+from ..tasks.sources import autotests, nbgrader, otter
+from ..tasks.sources.source import Source, matches, source_files, source_notebook
+
+SOURCE = "source"
+_TASKS = '''\
+"""The assignment is what is in {source}/. Edit it there."""
+
+from pathlib import Path
+
+from grader.tasks import Assignment, read_source
+
+source = read_source({arguments})
+assignment = Assignment({title}, source=source)
+'''
+# A package has no list of what to hand out. Files with such names are kept back until asked for.
+_PRIVATE = re.compile(r"(?i)(?<![a-z])(hidden|private|secret|solutions?|answers?)(?![a-z])")
+_MADE_BY_OTTER = ("dist", "student", "autograder")
+
+
+def is_importable(path: Path) -> bool:
+    """Return whether `path` is a folder, or a notebook that was written for nbgrader or Otter."""
+    if path.is_dir() or path.suffix.lower() != ".ipynb":
+        return path.is_dir()
+    notebook = read_file(path)
+    return otter.is_for_otter(notebook) or nbgrader.is_for_nbgrader(notebook)
+
+
+def read_file(path: Path) -> StoredNotebook:
+    if path.stat().st_size > limits.SOURCE_BYTES:
+        raise CourseError(f"{path} is over {limits.SOURCE_BYTES // limits.MB} MB, the limit.")
+    return source_notebook(path.name, path.read_bytes())
+
+
+def write_imported(path: Path, folder: Path, title: str) -> None:
+    """Fill `folder` with a copy of the assignment at `path`, and check that it can be read."""
+    home = path if path.is_dir() else path.parent
+    paths = sorted(path.glob("*.ipynb")) if path.is_dir() else [path]
+    notebooks = list(map(read_file, paths))
+    masters = [notebook for notebook in notebooks if otter.is_for_otter(notebook)]
+    is_whole_folder = path.is_dir() and not masters
+    files = source_files(path) if is_whole_folder else _with_its_files(home, masters or notebooks)
+    options: dict[str, Any] = {}
+    if not masters and any(map(nbgrader.is_for_nbgrader, notebooks)):
+        options = _nbgrader_options(home)
+        if any(map(autotests.has_autotests, notebooks)):
+            shared = (place / autotests.TEMPLATES for place in (home, *home.parents[:2]))
+            templates = next((file for file in shared if file.is_file()), None)
+            files |= {autotests.TEMPLATES: templates.read_bytes()} if templates else {}
+    elif not masters:
+        options["hidden"] = sorted({private for name in files if (private := _private_part(name))})
+    for name, content in files.items():
+        (folder / SOURCE / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / SOURCE / name).write_bytes(content)
+    (folder / SOURCE).mkdir(exist_ok=True)
+    try:
+        source = read_source(folder / SOURCE, **options)
+    except CourseError as error:
+        raise CourseError(str(error).replace(str((folder / SOURCE).resolve()), str(path))) from None
+    if not is_whole_folder:
+        listed = [
+            f for n in masters for f in otter.listed(otter.assignment_settings(n, files), "files")
+        ]
+        options["hidden"] = _not_for_students(source, listed)
+    given = [f"{name}={_literal(value)}" for name, value in options.items() if value]
+    place = f'Path(__file__).parent / "{SOURCE}"'
+    arguments = "".join(f"\n    {part}," for part in (place, *given)) + "\n" if given else place
+    text = _TASKS.format(source=SOURCE, arguments=arguments, title=_literal(title))
+    (folder / "tasks.py").write_text(text, "utf-8")
+
+
+def nbgrader_config(folder: Path) -> dict[str, Any]:
+    """Return the plain values that the nearest nbgrader_config.py sets. It is not run."""
+    files = (place / "nbgrader_config.py" for place in (folder, *folder.parents[:2]))
+    file = next((file for file in files if file.is_file()), None)
+    try:
+        nodes = ast.parse(file.read_bytes()).body if file else []
+    except SyntaxError as error:
+        raise CourseError(f"{file}:{error.lineno}: SyntaxError: {error.msg}") from None
+    settings = {}
+    for node in nodes:
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Attribute):
+            name = ast.unparse(node.targets[0]).partition(".")[2]
+            try:
+                settings[name] = ast.literal_eval(node.value)
+            except ValueError:
+                if name.endswith("delimeter"):
+                    raise CourseError(
+                        f"{file}:{node.lineno}: write {name} as plain text."
+                    ) from None
+    return settings
+
+
+def _nbgrader_options(folder: Path) -> dict[str, Any]:
+    config = nbgrader_config(folder)
+    if isinstance(stubs := config.get("ClearSolutions.code_stub"), dict):
+        config["ClearSolutions.code_stub"] = stubs.get("python")
+    timeout = config.get("Execute.timeout", config.get("ExecutePreprocessor.timeout"))
+    return {
+        "settings": {
+            name: config[name]
+            for name, usual in nbgrader.SETTINGS.items()
+            if isinstance(config.get(name), str) and config[name] != usual
+        },
+        "student_files": config.get("Autograde.exclude_overwriting", {}).get(folder.name, []),
+    } | ({"seconds": timeout} if isinstance(timeout, int) and timeout > 0 else {})
+
+
+def _with_its_files(home: Path, notebooks: Iterable[StoredNotebook]) -> dict[str, bytes]:
+    """Return the notebooks, and those files beside them that they list or mention."""
+    files: dict[str, bytes] = {}
+    texts = []
+    for notebook in notebooks:
+        files[notebook.file] = (home / notebook.file).read_bytes()
+        texts += [cell.text for cell in notebook.cells]
+        shared = otter.listed(otter.assignment_settings(notebook, {}), "config_file")
+        files |= _listed_files(home, shared, notebook.file)
+        settings = otter.assignment_settings(notebook, files)
+        for setting in ("files", "autograder_files", "student_files"):
+            files |= _listed_files(home, otter.listed(settings, setting), notebook.file)
+    beside = [
+        path
+        for path in home.iterdir()
+        if path.suffix != ".ipynb" and path.name[0] not in "._" and path.name not in _MADE_BY_OTTER
+    ]
+    while found := [path for path in beside if _mentions(texts, path.name)]:
+        beside = [path for path in beside if path not in found]
+        added = _listed_files(home, [path.name for path in found], "")
+        texts = [
+            data.decode(errors="replace") for name, data in added.items() if name.endswith(".py")
+        ]
+        files |= added
+    return files
+
+
+def _listed_files(home: Path, names: Iterable[str], notebook: str) -> dict[str, bytes]:
+    files = {}
+    for name in names:
+        path = home / name
+        if ".." in PurePosixPath(name).parts or name.startswith("/") or not path.exists():
+            raise CourseError(f"{notebook} lists the file {name}, which is not in its folder.")
+        if path.is_dir():
+            files |= {f"{name}/{inner}": content for inner, content in source_files(path).items()}
+        elif path.stat().st_size > limits.SOURCE_BYTES:
+            raise CourseError(f"{path} is over {limits.SOURCE_BYTES // limits.MB} MB, the limit.")
+        else:
+            files[name] = path.read_bytes()
+    return files
+
+
+def _mentions(texts: Iterable[str], name: str) -> bool:
+    """Return whether any of `texts` imports, opens or links to the file or the folder `name`."""
+    module, whole = re.escape(name.removesuffix(".py")), re.escape(name)
+    imported = rf"^\s*(?:from +{module}\b[\w.]* +import|import +(?:[\w. ]+, *)*{module}\b)"
+    # A folder's name may be an ordinary word, so it counts only where it looks like a path.
+    named = rf"(?<![\w-]){whole}(?![\w-])" if "." in name else rf"""["'(=/]{whole}["'/]"""
+    return any(re.search(f"(?m){imported}|{named}", unquote(text)) for text in texts)
+
+
+def _not_for_students(source: Source, listed: list[str]) -> list[str]:
+    """Return the files that only hidden tests mention, unless Otter's `files` lists them."""
+    public = source.public
+    # A solution that reads a file shows that students need it, though only the prose may say so.
+    texts = [cell.text for notebook in public.notebooks for cell in notebook.cells]
+    texts += [test.code for test in public.tests]
+    hidden_texts = [test.code for test in source.plan.tests if test.hidden]
+    left = {name for name in public.files if not matches(name, listed)}
+    given = public.files.keys() - left
+    while True:
+        texts += [public.files[n].decode(errors="replace") for n in given if n.endswith(".py")]
+        given = {
+            name
+            for name in left
+            if _mentions(texts, name.partition("/")[0])
+            and (
+                _mentions(texts, base := name.rpartition("/")[2])
+                or not _mentions(hidden_texts, base)
+            )
+        }
+        if not given:
+            return sorted(left)
+        left -= given
+
+
+def _private_part(name: str) -> str | None:
+    """Return the first folder of `name`, or else `name`, if it is called something private."""
+    parts = name.split("/")
+    return next(
+        ("/".join(parts[: i + 1]) for i, part in enumerate(parts) if _PRIVATE.search(part)), None
+    )
+
+
+def _literal(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,329 @@
+"""The process in which a student's cells and the course's tests run, one step at a time.
+
+It does what a notebook's kernel does: the cells share one namespace, an error ends its own cell
+and no other, and figures are shown as a cell ends. The functions at the end are its requests.
+"""
+
+import __future__
+
+import builtins
+import functools
+import io
+import marshal
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from importlib.machinery import PathFinder
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ... import limits
+from ...judging.calls import Timer
+from ...judging.faults import Fault, Interruption, cell_filename, fault_from
+from ...judging.seeding import seeded
+from ..inert import Inert
+from ..splitting import Broken, split
+from .capturing import Complaints, Figures, Printed
+from .guards import Inspector, Originals, Tampering
+from .importing import OwnModules, forgiving_import, nose_modules, remember_source
+from .outcomes import Outcome
+from .plan import Trusted
+from .rewriting import (
+    GIVEN_FILE,
+    SEEN,
+    SIDE,
+    TEST_FILE,
+    CompiledTest,
+    alias,
+    compile_cell,
+    statements,
+)
+
+_WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(-a +)?['\"]?(.+?)['\"]? *\n")
+_ANNOTATIONS = __future__.annotations.compiler_flag
+_WILDCARD = Fault("refused", text="it gives an object that claims to equal everything")
+_DRAWING_SECONDS = 20.0
+_split = functools.lru_cache(maxsize=1)(split)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a kernel begins with: files to lay out, and the modules among them."""
+
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    courses: Mapping[str, bytes] = field(default_factory=dict)  # compiled
+    students: Mapping[str, tuple[int, str]] = field(default_factory=dict)  # a cell, and its text
+    trusted: Trusted = Trusted()
+    seeding: str = ""
+
+
+class Tester:
+    """Runs tests on the names in `namespace`, and reports how each went."""
+
+    def __init__(self, namespace: dict[str, Any], trusted: Trusted, timer: Timer) -> None:
+        self.namespace, self.timer = namespace, timer
+        self.printed, self.complaints = Printed(), Complaints()
+        self.inspector, self.originals = Inspector(trusted), Originals(trusted)
+
+    def add_guards(self, namespace: dict[str, Any]) -> None:
+        namespace.update({SEEN: self.inspector.seen, SIDE: self.inspector.side})
+
+    def test(self, test: CompiledTest, seconds: float) -> Outcome:
+        self.before_test()
+        sys.stdout, sys.stderr = self.printed, self.complaints
+        remember_source(TEST_FILE, test.text)
+
+        def run() -> Any:
+            self._bind_protected(test)
+            scope = self.namespace if test.style == "cell" else dict(self.namespace)
+            self.printed.take()
+            exec(marshal.loads(test.body), scope)
+            value = test.value and eval(marshal.loads(test.value), scope)
+            if test.style == "output" and value is not None:
+                self.printed.write(f"{value!r}\n")
+            return value
+
+        return self.after_test(self.attempt(run, seconds))
+
+    def before_test(self) -> None:
+        self.originals.restore()
+        sys.settrace(None)
+        self.inspector.reset()
+        self.complaints.take()
+
+    def after_test(self, outcome: Outcome) -> Outcome:
+        """Return `outcome`, or a failure if the student's code had a hand in it."""
+        if replaced := self.originals.restore():
+            text = f"it replaces {replaced}, which the tests rely on"
+            return replace(outcome, fault=Fault("refused", text=text))
+        return replace(outcome, fault=_WILDCARD) if self.inspector.found_wildcard else outcome
+
+    def attempt(self, run: Callable[[], Any], seconds: float) -> Outcome:
+        start = time.process_time()
+        try:
+            with self.timer(seconds):
+                outcome = _with_value(run())
+        except KeyboardInterrupt as error:
+            if not fault_from(error).frames:
+                raise  # Ctrl-C
+            outcome = self.failure(error)
+        except BaseException as error:
+            self.originals.restore_builtins()
+            outcome = self.failure(error)
+        spent = time.process_time() - start
+        if spent >= seconds and outcome.fault is None:  # it caught the interruption
+            outcome = Outcome(Fault("time"))
+        output, complaint = self.printed.take(), self.complaints.take()
+        return replace(outcome, output=output, complaint=complaint, seconds=spent)
+
+    def failure(self, error: BaseException, file: str = TEST_FILE) -> Outcome:
+        """Return the outcome of a step that raised `error`, with the last line of it in `file`."""
+        fault = _WILDCARD if isinstance(error, Tampering) else fault_from(error)
+        if isinstance(error, SyntaxError) and (index := _cell_index(error.filename)) is not None:
+            fault = Fault("broken", "SyntaxError", str(error.msg), ((index, error.lineno or 1),))
+        fault = replace(fault, text=re.sub(r"name '<(\w+)>'", r"name '\1'", fault.text))
+        line, traceback = 0, error.__traceback__
+        while traceback:
+            if traceback.tb_frame.f_code.co_filename == file:
+                line = traceback.tb_lineno or 0
+            traceback = traceback.tb_next
+        sides: list[str] = []
+        if isinstance(error, AssertionError) and not fault.frames:
+            with suppress(Exception, Interruption), self.timer(1):
+                sides = self.inspector.sides(line)
+        return Outcome(fault, line=line, sides=tuple(sides))
+
+    def _bind_protected(self, test: CompiledTest) -> None:
+        namespace = self.namespace
+        self.add_guards(namespace)
+        for name in test.protected:
+            namespace.pop(alias(name), None)
+            for source in (namespace, vars(builtins)):
+                if name in source:
+                    namespace[alias(name)] = source[name]
+        bound: dict[str, Any] = {}
+        for statement in test.prelude:
+            with suppress(Exception):  # the test will meet the name as the notebook left it
+                exec(marshal.loads(statement), namespace, bound)
+            namespace.update({alias(n): bound[n] for n in test.protected if n in bound})
+
+
+class Kernel:
+    """Takes over this process for one notebook or package, until it is closed."""
+
+    def __init__(self, surroundings: Surroundings, timer: Timer) -> None:
+        self._seeding = compile(surroundings.seeding, GIVEN_FILE, "exec")
+        self._figures, self._flags = Figures(), 0
+        self._undo = ExitStack()
+        self._undo.enter_context(seeded(0))
+        main = ModuleType("__main__")
+        vars(main).update(__builtins__=builtins, In=[""], get_ipython=Inert(), grader=Inert())
+        for path, content in surroundings.files.items():
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            Path(path).write_bytes(content)
+        self._set(sys.modules, __main__=main)
+        if any(path.startswith("nose") for path in surroundings.trusted.paths):
+            self._set(sys.modules, **nose_modules())
+        self._set(vars(builtins), __import__=forgiving_import, display=_display)
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            self._set(vars(pyplot), show=self._figures.show)
+        self.tester = tester = Tester(vars(main), surroundings.trusted, timer)
+        finder: Any = OwnModules(
+            surroundings.courses,
+            surroundings.students,
+            lambda module: tester.add_guards(vars(module)),
+            tester.originals.keep_module,
+        )
+        self._set(
+            vars(sys),
+            stdin=io.StringIO(),
+            stdout=tester.printed,
+            stderr=tester.complaints,
+            argv=[""],
+            dont_write_bytecode=True,
+            path=[os.getcwd(), *sys.path, *map(os.path.abspath, filter(os.path.isdir, ["src"]))],
+            meta_path=[finder if each is PathFinder else each for each in sys.meta_path]
+            + [PathFinder],
+        )
+
+    def close(self) -> None:
+        """Give the process back, and forget the modules of the assignment."""
+        self.tester.originals.restore()
+        home = os.path.join(sys.path[0], "")
+        for name, module in list(sys.modules.items()):
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(home):
+                del sys.modules[name]
+        self._undo.close()
+
+    def cell(self, text: str, index: int | None, seconds: float, keep: str) -> Outcome:
+        """Run the student's cell of that `index`, or the course's. Pictures are made to `keep`."""
+        file = GIVEN_FILE if index is None else cell_filename(index)
+
+        def run() -> None:
+            self.seed()
+            self.tester.namespace["In"].append(text)
+            if written := _WRITEFILE.match(text):
+                with open(written[2], "a" if written[1] else "w") as target:
+                    target.write(text[written.end() :])
+                return
+            try:
+                nodes = statements(text)
+            except SyntaxError as error:
+                error.filename = file
+                raise
+            self._run(nodes, text, file, shows=keep == "all")
+
+        return self._with_figures(self.tester.attempt(run, seconds), keep)
+
+    def statement(self, text: str, index: int, position: int, seconds: float) -> Outcome:
+        """Run one statement of a script. Its figures stay open, as they would under Python."""
+        node, file = _split(text)[position][0], cell_filename(index)
+
+        def run() -> None:
+            if position == 0:
+                self.seed()
+            if isinstance(node, Broken):
+                raise SyntaxError(node.message, (file, node.line, 0, ""))
+            self._run([node], text, file, shows=False)
+
+        outcome = self.tester.attempt(run, seconds)
+        self.tester.originals.restore_builtins()
+        return outcome
+
+    def test(self, test: CompiledTest, seconds: float, first: bool) -> Outcome:
+        """Run a test. Random generators are seeded before the `first` of a cell."""
+        if first:
+            self.seed()
+        outcome = self.tester.test(test, seconds)
+        return self._with_figures(outcome, "pictures" if test.style == "cell" else "")
+
+    def seed(self) -> None:
+        exec(self._seeding, self.tester.namespace)
+
+    def _run(self, nodes: list[Any], text: str, file: str, shows: bool) -> None:
+        remember_source(file, text)
+        body, last = compile_cell(nodes, text, file, self._flags)
+        self._flags |= body.co_flags & _ANNOTATIONS
+        exec(body, self.tester.namespace)
+        if last and (value := eval(last, self.tester.namespace)) is not None:
+            self.tester.namespace["_"] = value
+            if shows:
+                _display(value)
+
+    def _with_figures(self, outcome: Outcome, keep: str) -> Outcome:
+        self.tester.originals.restore_builtins()
+        pictures: list[str] = []
+        if "matplotlib.pyplot" in sys.modules:
+            with suppress(Exception, Interruption), self.tester.timer(_DRAWING_SECONDS):
+                self._figures.show()
+                pictures = self._figures.take(wanted=bool(keep))
+        return replace(outcome, pictures=tuple(pictures))
+
+    def _set(self, names: dict[str, Any], /, **values: Any) -> None:
+        for name, value in values.items():
+            if name in names:
+                self._undo.callback(names.__setitem__, name, names[name])
+            else:
+                self._undo.callback(names.pop, name, None)
+            names[name] = value
+
+
+def _display(*values: Any, **settings: Any) -> None:
+    for value in values:
+        print(repr(value))
+
+
+def _with_value(value: Any) -> Outcome:
+    if value is None:
+        return Outcome()
+    if type(value) in (bool, np.bool_):
+        return Outcome(value_kind="truth", value=float(value))
+    if type(value) in (int, float):
+        return Outcome(value_kind="number", value=float(value if abs(value) < 1e300 else "nan"))
+    if isinstance(value, np.integer | np.floating):
+        return Outcome(value_kind="numpy", value=float(value))
+    return Outcome(value_kind="other")
+
+
+def _cell_index(file: str | None) -> int | None:
+    found = re.fullmatch(re.escape(cell_filename(0)).replace("0", r"(\d+)"), file or "")
+    return int(found[1]) if found else None
+
+
+current: Kernel
+
+
+def start(surroundings: Surroundings, timer: Timer) -> str:
+    """Make the kernel, and return why that is impossible, or ""."""
+    global current
+    try:
+        current = Kernel(surroundings, timer)
+    except OSError as error:
+        return f"The submission's files could not be laid out: {error}."
+    return ""
+
+
+def run_cell(text: str, index: int | None, keep: str, seconds: float) -> Any:
+    outcome = current.cell(text, index, seconds, keep)
+    kept = outcome.output[: limits.ANSWER_CHARACTERS] if keep == "all" else ""
+    return replace(outcome, output=kept, complaint="").flattened()
+
+
+def count_statements(text: str) -> int:
+    return len(_split(text))
+
+
+def run_statement(text: str, index: int, position: int, seconds: float) -> Any:
+    return current.statement(text, index, position, seconds).flattened()
+
+
+def run_test(test: CompiledTest, first: bool, seconds: float) -> Any:
+    outcome = current.test(test, seconds, first)
+    return (outcome if test.style == "output" else replace(outcome, output="")).flattened()

@@ -1,0 +1,141 @@
+"""From a submission to the result of each question that tests decide."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+
+from ...judging.records import AnswerCell, Check, TaskResult
+from ...judging.text import points
+from .explaining import Failure, answers_to, explain, in_full
+from .gathering import Gathered
+from .outcomes import Outcome
+from .plan import Plan, Test, worth
+from .running import Allowance, Host, PlanRunner, Transcript
+from .scoring import earned, ran_cleanly
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """How a plan's tests went on the instructor's solution. `problems` says why any failed."""
+
+    outcomes: Mapping[str, Outcome]
+    slowest_cell: float
+    problems: Mapping[str, str]
+
+    @classmethod
+    def of(cls, plan: Plan, solution: Gathered, transcript: Transcript) -> "Baseline":
+        outcomes = {key: replace(each, pictures=()) for key, each in transcript.tests.items()}
+        steps = [step for steps in transcript.notebooks.values() for step in steps]
+        slowest = max((outcome.seconds for step, outcome in steps if not step.test), default=0)
+        problems = {}
+        for test in plan.tests:
+            if not ran_cleanly(test, outcomes[test.key], outcomes[test.key]):
+                failure = Failure(plan, test, outcomes[test.key], transcript)
+                check, _ = explain(failure, solution.cells, transcript)
+                lines = [f"{place}: {place.code}" for place in check.places[-1:]]
+                problems[test.key] = " ".join([check.message, *lines, *check.observations])
+        return cls(outcomes, slowest, problems)
+
+
+class Marker:
+    """Runs the tests of one plan, and scores them against its baseline."""
+
+    def __init__(self, runner: PlanRunner, baseline: Baseline, seconds: float) -> None:
+        self.plan, self.baseline, self._runner = runner.plan, baseline, runner
+        self.questions = self.plan.questions
+        spent = {key: outcome.seconds for key, outcome in baseline.outcomes.items()}
+        self._allowance = Allowance(seconds, spent, baseline.slowest_cell)
+
+    def run(
+        self,
+        work: Gathered,
+        host: Host,
+        only: Collection[str] | None = None,
+        earlier: Transcript | None = None,
+    ) -> Transcript:
+        """See `PlanRunner.run`."""
+        return self._runner.run(work, host, self._allowance, only, earlier)
+
+    def earned(self, test: Test, transcript: Transcript) -> float:
+        outcome = transcript.tests.get(test.key)
+        return earned(test, outcome, self.baseline.outcomes[test.key]) if outcome else 0.0
+
+    def failures(self, question: str, transcript: Transcript) -> list[Failure]:
+        """Return those of a question's tests that ran, and did not simply pass."""
+        return [
+            Failure(self.plan, test, solution, transcript)
+            for test in self.questions.get(question, [])
+            if (outcome := transcript.tests.get(test.key))
+            for solution in [self.baseline.outcomes[test.key]]
+            if not ran_cleanly(test, outcome, solution)
+            or earned(test, outcome, solution) != test.points
+        ]
+
+    def result(
+        self,
+        question: str,
+        work: Gathered,
+        transcript: Transcript,
+        public: "tuple[Marker, Transcript] | None",
+    ) -> TaskResult:
+        """Return a question's result. Only the `public` run's words reach the student."""
+        tests, failures = self.questions[question], self.failures(question, transcript)
+        result = TaskResult(question, 0.0, worth(tests), (), cells=_plots(transcript, tests[0]))
+        if tests[0].key not in transcript.tests:
+            file = next(n.file for n in self.plan.notebooks if tests[0] in n.tests)
+            check = Check("correctness", "failed", f"{question}: {file} was not handed in.")
+            return replace(result, checks=(check,), cause="not attempted")
+        if doubt := self._doubt(failures):
+            message = "The course has a fault in this test. It is not yours, and costs you nothing."
+            error = Check("correctness", "error", message, detail=f"A fault in the course: {doubt}")
+            return replace(result, score=None, checks=(error,))
+        if not failures:
+            praise = (test.success_message for test in tests if not test.hidden)
+            message = "The test passes." if len(tests) == 1 else f"All {len(tests)} tests pass."
+            check = Check("correctness", "passed", " ".join(filter(None, [message, *praise])))
+            return replace(result, score=result.max_score, checks=(check,))
+        shown = public[0].sound_failures(question, public[1]) if public else []
+        check, cause = explain((shown or failures)[0], work.cells, public and public[1])
+        count = f"{len(tests) - len(failures)} of {len(tests)} tests pass; " * (len(tests) > 1)
+        unused = [
+            f"Your changes to {path} are not used: the course's is." for path in work.replaced
+        ]
+        check = replace(
+            check,
+            message=f"{question}: {count}{check.message}",
+            observations=(*check.observations, *unused),
+            detail="\n".join(map(in_full, failures[:5])),
+        )
+        score = round(sum(self.earned(test, transcript) for test in tests), 6)
+        is_lost = question in self.plan.all_or_nothing
+        return replace(result, score=0.0 if is_lost else score, checks=(check,), cause=cause)
+
+    def sound_failures(self, question: str, transcript: Transcript) -> list[Failure]:
+        """Return the failures of tests that the solution passes."""
+        failures = self.failures(question, transcript)
+        return [failure for failure in failures if failure.test.key not in self.baseline.problems]
+
+    def _doubt(self, failures: list[Failure]) -> str | None:
+        """Return why a failure cannot be turned into a score, if one cannot."""
+        for failure in failures:
+            test = failure.test
+            matters = test.points or test.question in self.plan.all_or_nothing
+            if matters and (problem := self.baseline.problems.get(test.key)):
+                return f"{test.where}: the solution fails {test.question} too: {problem}"
+            if (score := self.earned(test, failure.transcript)) > test.points:
+                return (
+                    f"{test.where}: {test.question} gives this submission {points(score)} points, "
+                    f"and is worth {points(test.points)}."
+                )
+        return None
+
+
+def _plots(transcript: Transcript, test: Test) -> tuple[AnswerCell, ...]:
+    """Return the answers to `test` with what they drew, if they or the test drew anything."""
+    answers = [
+        (step.own.cell.text, o.pictures) for step, o in answers_to(transcript, test) if step.own
+    ]
+    drawn = transcript.tests.get(test.key, Outcome()).pictures
+    cells = [AnswerCell("code", text, pictures=pictures) for text, pictures in answers if pictures]
+    if drawn and answers:
+        cells.append(AnswerCell("code", answers[-1][0], pictures=drawn))
+    return tuple(cells)

@@ -1,0 +1,145 @@
+"""Laying a student's notebook against the instructor's, to say what runs and in which order."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from .notebooks import StoredCell
+from .plan import CourseCell, CourseNotebook
+
+_CHECK = re.compile(r"""(?m)^\w+\.check\(\s*["']([^"'\n]+)["']\s*\)[ \t;]*(?:#.*)?$""")
+_ADDED_BY_OTTER = re.compile(r"<!-- (?:BEGIN|END) QUESTION -->|_Points:_ [\d.]+\s*\Z")
+_NEVER_RUN = ("skip-execution", "otter_ignore")
+
+
+@dataclass(frozen=True)
+class OwnCell:
+    """A cell of the student's, and the course's cells that it is or may stand for."""
+
+    cell: StoredCell
+    stands_for: tuple[CourseCell, ...]
+    untouched: bool = False
+
+    @property
+    def runs(self) -> bool:
+        return self.cell.kind == "code" and not any(tag in self.cell.tags for tag in _NEVER_RUN)
+
+
+class Matcher:
+    """Knows the cells of one of the course's notebooks again, by label, id or text."""
+
+    def __init__(self, notebook: CourseNotebook) -> None:
+        self.notebook, self._cells = notebook, notebook.cells
+        self._labels = {cell.label: i for i, cell in enumerate(self._cells) if cell.label}
+        self._ids = {cell.id: i for i, cell in enumerate(self._cells) if cell.id}
+        self._starters = [_squeezed(cell.starter or "") for cell in self._cells]
+        counts = Counter(self._starters)
+        self._texts = {t: i for i, t in enumerate(self._starters) if t and counts[t] == 1}
+
+    def likeness(self, cells: Sequence[StoredCell]) -> int:
+        """Return how many of the course's cells are among `cells`."""
+        return len({index for _, index in self._identified(cells)} - {None})
+
+    def merged(self, cells: Sequence[StoredCell]) -> list[OwnCell | CourseCell]:
+        """Return the student's cells, with the course's own tests and locked cells among them."""
+        found = self._without_idle_copies(list(self._identified(cells)))
+        put_back = self._missing(found)
+        merged: list[OwnCell | CourseCell] = []
+        previous = -1
+        for position, (cell, index) in enumerate(found):
+            merged += put_back[position]
+            if index is None:
+                following = (i for _, i in found[position:] if i is not None)
+                answers = self._answers_between(previous, next(following, len(self._cells)))
+                merged.append(OwnCell(cell, answers))
+                continue
+            previous, course = index, self._cells[index]
+            if course.role in ("test", "locked"):
+                merged.append(course)
+            else:
+                # As nbgrader does, run an answer whose cell was turned into Markdown.
+                cell = replace(cell, kind=course.kind) if course.label else cell
+                merged.append(OwnCell(cell, (course,), self._is_untouched(cell, index)))
+        return merged + put_back[len(found)]
+
+    def _identified(self, cells: Sequence[StoredCell]) -> Iterator[tuple[StoredCell, int | None]]:
+        """Yield each cell with the index of the course's cell that it is, if it is one."""
+        for cell in cells:
+            label = cell.nbgrader.get("grade_id")
+            index = self._labels.get(label) if isinstance(label, str) else None
+            checks = _CHECK.findall(cell.text) if cell.kind == "code" and index is None else []
+            checked = [self._labels[name] for name in checks if name in self._checked_by_name]
+            if checked:
+                cell = replace(cell, text=_CHECK.sub("", cell.text))
+            if index is None:
+                index = self._ids.get(cell.id, self._texts.get(_squeezed(cell.text)))
+                if index is not None and self._cells[index].label in self._checked_by_name:
+                    index = None  # whatever else is typed into Otter's check cell runs
+            if cell.text.strip() or index is not None:
+                yield cell, index
+            yield from ((cell, index) for index in checked)
+
+    @cached_property
+    def _checked_by_name(self) -> set[str]:
+        return {cell.label for cell in self._cells if _CHECK.match(cell.text)}
+
+    def _without_idle_copies(
+        self, found: list[tuple[StoredCell, int | None]]
+    ) -> list[tuple[StoredCell, int | None]]:
+        """Leave out a starter that was answered in a copy, and a test with no code since its last."""
+        answered = {i for cell, i in found if i is not None and not self._is_untouched(cell, i)}
+        kept: list[tuple[StoredCell, int | None]] = []
+        since_own_code: set[int] = set()
+        for cell, index in found:
+            role = "given" if index is None else self._cells[index].role
+            if index is not None and role in ("test", "locked"):
+                if index in since_own_code:
+                    continue
+                since_own_code.add(index)
+            elif index in answered and role == "answer" and self._is_untouched(cell, index):
+                continue
+            elif cell.kind == "code":
+                since_own_code.clear()
+            kept.append((cell, index))
+        return kept
+
+    def _missing(self, found: list[tuple[StoredCell, int | None]]) -> dict[int, list[CourseCell]]:
+        """Return the course's cells that must be put back, by the position that they go before."""
+        positions = {index: position for position, (_, index) in enumerate(found)}
+        is_unrelated = positions.keys() <= {None}
+        put_back: dict[int, list[CourseCell]] = defaultdict(list)
+        cursor = 0
+        for index, cell in enumerate(self._cells):
+            if index in positions:
+                cursor = positions[index] + 1
+                continue
+            if cell.role in ("answer", "test"):  # the answer may be anywhere up to the next cell
+                later = (positions.get(i, -1) for i in range(index, len(self._cells)))
+                cursor = next((position for position in later if position >= cursor), len(found))
+            # Work that did not begin from the handout still gets the handout's opening cells.
+            is_opening = is_unrelated and cursor == 0
+            is_needed = cell.role == "locked" or (cell.role == "given" and is_opening)
+            if cell.role == "test" or (
+                is_needed and cell.kind == "code" and not _holds(found, cell)
+            ):
+                put_back[cursor].append(cell)
+        return put_back
+
+    def _answers_between(self, previous: int, following: int) -> tuple[CourseCell, ...]:
+        cells = self._cells[max(previous, 0) : max(following, previous + 1)]
+        return tuple(cell for cell in cells if cell.role == "answer" or cell.by_hand)
+
+    def _is_untouched(self, cell: StoredCell, index: int | None) -> bool:
+        return index is not None and _squeezed(cell.text) == self._starters[index]
+
+
+def _holds(found: list[tuple[StoredCell, int | None]], wanted: CourseCell) -> bool:
+    """Return whether the student has copied `wanted` into a cell of their own."""
+    text = _squeezed(wanted.text)
+    return any(index is None and text in _squeezed(cell.text) for cell, index in found)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(_ADDED_BY_OTTER.sub("", text).split())

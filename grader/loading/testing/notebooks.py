@@ -1,0 +1,79 @@
+"""Reading a notebook with all that it stores: ids, metadata, outputs and pictures."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...errors import Unreadable
+
+
+@dataclass(frozen=True)
+class StoredCell:
+    """One cell as it was saved. `number` counts all of the notebook's cells from 1."""
+
+    number: int
+    kind: str
+    text: str
+    stored: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        return str(self.stored.get("id", ""))
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return _mapping(self.stored.get("metadata"))
+
+    @property
+    def nbgrader(self) -> dict[str, Any]:
+        return _mapping(self.metadata.get("nbgrader"))
+
+    @property
+    def tags(self) -> list[Any]:
+        tags = self.metadata.get("tags")
+        return tags if isinstance(tags, list) else []
+
+    @property
+    def attachments(self) -> dict[str, Any]:
+        return _mapping(self.stored.get("attachments"))
+
+
+@dataclass(frozen=True)
+class StoredNotebook:
+    """A notebook's cells, and its own metadata."""
+
+    file: str
+    cells: tuple[StoredCell, ...]
+    metadata: dict[str, Any]
+
+    def place(self, cell: StoredCell) -> str:
+        return f"{self.file}, cell {cell.number}"
+
+
+def read_notebook(file: str, content: bytes) -> StoredNotebook:
+    """Return the notebook in `content`, or raise `Unreadable` with the cause."""
+    try:
+        stored = json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
+        if "worksheets" in stored:
+            raise Unreadable(f"{file} is in an old format. Open it in Jupyter and save it again.")
+        cells = tuple(
+            StoredCell(number, cell["cell_type"], joined(cell.get("source")), cell)
+            for number, cell in enumerate(stored["cells"], start=1)
+        )
+    except (ValueError, RecursionError) as error:
+        message = f"{file} is truncated or damaged: it is not valid JSON ({error})."
+        raise Unreadable(message) from None
+    except (KeyError, TypeError, AttributeError):
+        raise Unreadable(f"{file} is damaged: it is JSON, but not a notebook.") from None
+    return StoredNotebook(file, cells, _mapping(stored.get("metadata")))
+
+
+def joined(lines: Any) -> str:
+    """Return a text that a notebook stores whole or as a list of lines."""
+    text = "".join(lines or "").replace("\r\n", "\n").replace("\r", "\n")
+    # JSON can spell half a character, which no file or page can hold.
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def _mapping(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

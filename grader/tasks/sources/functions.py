@@ -1,0 +1,74 @@
+"""Taking one function out of the instructor's solution, so that `tasks.py` can add cases to it."""
+
+import ast
+import importlib
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from ...errors import CourseError, unknown
+from ...loading.testing.importing import forgiving_import, remember_source
+from ...loading.testing.plan import CourseCell, Plan
+from ..files import working_in
+from .names import binds, parsed, reads
+
+
+def solution_function(folder: Path, plan: Plan, modules: Mapping[str, bytes], name: str) -> Any:
+    """Return what the solution defines as `name`, having run only what that needs."""
+    known: set[str] = set()
+    with _importing_from(folder):
+        for notebook in plan.notebooks:
+            cells = [cell for cell in notebook.cells if cell.kind == "code" and not cell.tests]
+            nodes = [(cell, node) for cell in cells for node in parsed(cell.text)]
+            answers = [
+                i for i, (c, n) in enumerate(nodes) if c.role == "answer" and name in binds([n])
+            ]
+            if answers:
+                return _defined(nodes[: answers[-1] + 1], name)
+            known |= binds(node for cell, node in nodes if cell.role == "answer")
+        for path, content in modules.items():
+            defined = (
+                {getattr(node, "name", "") for node in parsed(content)}
+                if path.endswith(".py")
+                else set()
+            )
+            if name in defined:
+                module = path.removesuffix(".py").removesuffix("/__init__").removeprefix("src/")
+                return getattr(importlib.import_module(module.replace("/", ".")), name)
+            known |= defined
+    raise CourseError(unknown("solution", name, known - {""}))
+
+
+def _defined(nodes: list[tuple[CourseCell, ast.stmt]], name: str) -> Any:
+    """Run the statements that bind `name` or anything that it rests on, and return its value."""
+    wanted, count = {name, "*"}, 0
+    while count < len(wanted):
+        count = len(wanted)
+        wanted |= reads(node for _, node in nodes if wanted & binds([node]))
+    builtins = {**vars(sys.modules["builtins"]), "__import__": forgiving_import}
+    namespace = {"__name__": "__main__", "__builtins__": builtins}
+    for cell, node in nodes:
+        if wanted & binds([node]):
+            file = f"<{cell.where}, {hash(cell.text):x}>"
+            remember_source(file, cell.text)
+            exec(compile(ast.Module([node], []), file, "exec", dont_inherit=True), namespace)
+    return namespace[name]
+
+
+@contextmanager
+def _importing_from(folder: Path) -> Iterator[None]:
+    """Let the source's modules be imported, and forget them after: others may share their names."""
+    path, sys.path = sys.path, [str(folder), str(folder / "src"), *sys.path]
+    before = set(sys.modules)
+    try:
+        with working_in(folder):
+            yield
+    finally:
+        for name in sys.modules.keys() - before:
+            places = getattr(sys.modules[name], "__path__", None) or []
+            file = getattr(sys.modules[name], "__file__", None) or next(iter(places), "")
+            if Path(file).is_relative_to(folder):
+                del sys.modules[name]
+        sys.path = path

@@ -1,0 +1,41 @@
+"""Which names the statements of a cell read and bind."""
+
+import ast
+from collections.abc import Iterable, Iterator
+
+from ...loading.splitting import Broken, split
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_SCOPES = (*_FUNCTIONS, ast.ClassDef, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+def parsed(code: str | bytes) -> list[ast.stmt]:
+    """Return the statements of a cell or a module, without any that are not Python."""
+    text = code if isinstance(code, str) else code.decode("utf-8-sig", errors="replace")
+    return [node for node, _ in split(text) if not isinstance(node, Broken)]
+
+
+def walk(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    return (part for node in nodes for part in ast.walk(node))
+
+
+def reads(nodes: Iterable[ast.AST]) -> set[str]:
+    return {n.id for n in walk(nodes) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+
+
+def binds(nodes: Iterable[ast.AST]) -> set[str]:
+    """Return the globals that `nodes` may bind or delete, now or when called. "*" is any."""
+    names = set()
+    for node in nodes:
+        if isinstance(node, ast.alias):
+            names.add(node.asname or node.name.partition(".")[0])
+        elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
+            names.add(node.id)
+        elif isinstance(name := getattr(node, "name", None), str):
+            names.add(name)
+        if isinstance(node, _SCOPES):
+            declared = (part for part in ast.walk(node) if isinstance(part, ast.Global))
+            names.update(name for declaration in declared for name in declaration.names)
+        else:
+            names |= binds(ast.iter_child_nodes(node))
+    return names

@@ -1,0 +1,181 @@
+"""Working out which names in each test are the course's own, and so not the student's to change.
+
+A name is the course's if Python provides it, or if what last binds it before the test is an import
+that students are given, a given function, or a locked constant that only tests read.
+"""
+
+import ast
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from ...loading.testing.plan import CourseCell, CourseNotebook, Plan, Test, Trusted
+from .names import binds, parsed, reads, walk
+
+_PATCHERS = ("patch", "object", "setattr", "delattr")
+_SPECIAL = {"super", "_"}  # Python and notebooks know these by name
+
+
+def protected(plan: Plan, solutions: Mapping[str, bytes]) -> Plan:
+    """Return `plan` with all that guards its tests. `solutions` are its modules, completed."""
+    courses = [parsed(source) for path, source in plan.files.items() if path.endswith(".py")]
+    code = [parsed(cell.text) for n in plan.notebooks for cell in n.cells if cell.kind == "code"]
+    tests = [parsed(test.code) for notebook in plan.notebooks for test in notebook.tests]
+    nodes = list(
+        walk(
+            node
+            for part in (*courses, *code, *tests, *map(parsed, solutions.values()))
+            for node in part
+        )
+    )
+    patched = set(_patched(nodes))
+    readers = [_Bindings(notebook, patched) for notebook in plan.notebooks]
+    notebooks = tuple(reader.with_protection() for reader in readers)
+    paths = {path for part in courses for path in _paths(part, part)}
+    paths |= set(
+        _paths(
+            [node for part in (*code, *tests) for node in part],
+            [n for r in readers for n in r.relied_on],
+        )
+    )
+    own = {
+        part.removesuffix(".py") for path in (*plan.files, *solutions) for part in path.split("/")
+    }
+    imports = {name for name in (*_imports(nodes), *paths) if name.partition(".")[0] not in own}
+    classes = {node.name for node in nodes if isinstance(node, ast.ClassDef)}
+    return replace(
+        plan,
+        notebooks=notebooks,
+        answers=tuple(sorted({name for reader in readers for name in reader.answers})),
+        imports=tuple(sorted(imports)),
+        trusted=Trusted(*(tuple(sorted(names)) for names in (paths, patched, classes))),
+    )
+
+
+@dataclass
+class _Bindings:
+    """Follows a notebook from top to bottom, and knows what last bound each name."""
+
+    notebook: CourseNotebook
+    patched: set[str]
+    answers: set[str] = field(default_factory=set)  # what solutions bind, and tests read
+    relied_on: list[ast.stmt] = field(default_factory=list)
+    _trusted: list[ast.stmt] = field(default_factory=list)
+    _last: dict[str, ast.stmt | None] = field(default_factory=dict)  # None: it is not trusted
+    _read_by_answers: set[str] = field(default_factory=set)
+    _has_unknown_names: bool = False
+
+    def with_protection(self) -> CourseNotebook:
+        answers = [
+            n
+            for c in self.notebook.cells
+            if c.role == "answer" and c.kind == "code"
+            for n in parsed(c.text)
+        ]
+        self._read_by_answers = reads(answers)
+        self._last |= dict.fromkeys(binds(parsed(self.notebook.seeding)))
+        cells = []
+        for cell in self.notebook.cells:
+            cells.append(replace(cell, tests=tuple(map(self._protect, cell.tests))))
+            if cell.kind == "code":
+                for node in parsed(cell.text):
+                    self._note(node, cell)
+        solved = binds(
+            node for node in answers if not isinstance(node, ast.Import | ast.ImportFrom)
+        )
+        self.answers = solved & reads(self.relied_on) or solved
+        return replace(self.notebook, cells=tuple(cells))
+
+    def _note(self, node: ast.stmt, cell: CourseCell) -> None:
+        is_trusted = self._is_trusted(node, cell)
+        names = binds([node])
+        self._trusted += [node] if is_trusted else []
+        self._has_unknown_names |= "*" in names and not is_trusted
+        self._last |= dict.fromkeys(names - {"*"}, node if is_trusted else None)
+
+    def _is_trusted(self, node: ast.stmt, cell: CourseCell) -> bool:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            given = map(ast.dump, parsed(cell.starter or ""))
+            return cell.role != "answer" or ast.dump(node) in given
+        if isinstance(node, ast.FunctionDef) and cell.role != "answer":
+            # Defining it again must give the same function, with nothing lost that it remembers.
+            defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+            is_plain = not node.decorator_list and all(map(_is_constant, defaults))
+            return is_plain and f"{node.name}." not in self.patched
+        if isinstance(node, ast.Assign) and cell.role in ("locked", "test"):
+            is_plain = all(isinstance(t, ast.Name) for t in node.targets) and _is_constant(
+                node.value
+            )
+            return is_plain and self._read_by_answers.isdisjoint(binds([node]))
+        return False
+
+    def _protect(self, test: Test) -> Test:
+        nodes = parsed(test.code)
+        own, names, needed = binds(nodes) | self.patched | _SPECIAL, set[str](), set[ast.stmt]()
+        waiting = set() if "*" in own else reads(nodes)
+        while waiting:
+            name = waiting.pop()
+            binder = self._last.get(name)
+            is_provided = name not in self._last and not self._has_unknown_names
+            if name not in own and name not in names and (binder or is_provided):
+                names.add(name)
+                if binder:
+                    needed.add(binder)
+                    waiting |= reads([binder])
+        prelude = [node for node in self._trusted if node in needed or "*" in binds([node])]
+        self.relied_on += [*nodes, *prelude]
+        return replace(
+            test, protected=tuple(sorted(names)), prelude=tuple(map(ast.unparse, prelude))
+        )
+
+
+def _is_constant(node: ast.expr) -> bool:
+    plain = (ast.Constant, ast.UnaryOp, ast.unaryop, ast.BinOp, ast.operator, ast.Tuple, ast.Load)
+    return all(isinstance(part, plain) for part in ast.walk(node))
+
+
+def _patched(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """Yield the attributes that the course itself replaces, and with a dot, what it sets them on."""
+    for node in nodes:
+        match node:
+            case ast.Attribute(owner, name, ast.Store() | ast.Del()) if _dotted(owner) != ["self"]:
+                yield name
+                yield from (f"{each}." for each in _dotted(owner)[:1])
+            case ast.Call(function, arguments) if (
+                _dotted(function)[-1:] and _dotted(function)[-1] in _PATCHERS
+            ):
+                texts = (a.value for a in arguments[:2] if isinstance(a, ast.Constant))
+                yield from (text.rpartition(".")[2] for text in texts if isinstance(text, str))
+
+
+def _dotted(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Attribute):
+        owner = _dotted(node.value)
+        return [*owner, node.attr] if owner else []
+    return [node.id] if isinstance(node, ast.Name) else []
+
+
+def _imports(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield from (f"{node.module}.{alias.name}".removesuffix(".*") for alias in node.names)
+
+
+def _paths(importing: list[ast.stmt], using: list[ast.stmt]) -> Iterator[str]:
+    """Yield the full dotted name of each imported thing that `using` mentions."""
+    imported: dict[str, str] = {}
+    starred = []
+    for node in walk(importing):
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            if isinstance(node, ast.Import):
+                top = alias.name.partition(".")[0]
+                imported[alias.asname or top] = alias.name if alias.asname else top
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                starred += [node.module] if alias.name == "*" else []
+                imported[alias.asname or alias.name] = f"{node.module}.{alias.name}"
+    for parts in filter(None, map(_dotted, walk(using))):
+        roots = (
+            [imported[parts[0]]] if parts[0] in imported else [f"{m}.{parts[0]}" for m in starred]
+        )
+        yield from (".".join([root, *parts[1:]]) for root in roots)
