@@ -1,4 +1,4 @@
-"""Copying an nbgrader, Otter or pytest assignment into a course, with a `tasks.py` that reads it."""
+"""Copying an nbgrader, Otter or pytest assignment into a course, with a `tasks.py` to read it."""
 
 import ast
 import json
@@ -11,9 +11,8 @@ from urllib.parse import unquote
 from .. import limits
 from ..errors import CourseError
 from ..loading.testing.notebooks import StoredNotebook
-from ..tasks import read_source
 from ..tasks.sources import autotests, nbgrader, otter
-from ..tasks.sources.source import Source, matches, source_files, source_notebook
+from ..tasks.sources.source import Source, matches, read_source, source_files, source_notebook
 
 SOURCE = "source"
 _TASKS = '''\

@@ -76,7 +76,7 @@ class Assignment:
 
     @property
     def points_by_name(self) -> dict[str, float]:
-        """What each of the source's questions is worth, then each task, then each other question."""
+        """What each question of the source is worth, then each task and each other question."""
         imported = self.source.points_by_name if self.source else {}
         return (
             imported

@@ -1,5 +1,6 @@
 """Collecting the cells of an answer that a person will mark."""
 
+import re
 from collections.abc import Iterator
 
 from ... import limits
@@ -38,7 +39,8 @@ def awaiting_marks(name: str, points: float, work: Gathered, transcript: Transcr
 def _answer_cell(cell: StoredCell, outcomes: list[Outcome]) -> AnswerCell:
     if cell.kind != "code":
         return AnswerCell("markdown", _limited(cell.text), pictures=tuple(_attached(cell)))
-    output = "".join(outcome.output for outcome in outcomes)
+    # An object's address would differ from one grading to the next.
+    output = re.sub(" at 0x[0-9a-f]+>", ">", "".join(outcome.output for outcome in outcomes))
     for fault in (outcome.fault for outcome in outcomes if outcome.fault):
         output += (f"{fault.name}: {fault.text}" if fault.name else f"Stopped: {fault.kind}") + "\n"
     pictures = tuple(picture for outcome in outcomes for picture in outcome.pictures)

@@ -21,9 +21,10 @@ from .plan import Trusted
 _JUDGES = re.compile("assert|close|equal|approx", re.IGNORECASE)
 _CLASSES_THAT_JUDGE = ("unittest.TestCase", "pandas.DataFrame", "pandas.Series", "torch.Tensor")
 _SCALARS = frozenset({int, float, complex, bool, str, bytes, type(None), FunctionType, type, range})
-_HONEST_LIBRARIES = frozenset(
-    ["builtins", "numpy", "pandas", "scipy", "sympy", "torch", "matplotlib", "sklearn", "datetime", "decimal", "fractions"]
-)
+_HONEST_LIBRARIES = {
+    *("builtins", "datetime", "decimal", "fractions"),
+    *("matplotlib", "numpy", "pandas", "scipy", "sklearn", "sympy", "torch"),
+}
 _ITEMS = 100  # of one value that are looked at: an answer made of wildcards has them from the start
 _UNEQUAL = (
     (0.8137, -7291.5),

@@ -6,7 +6,6 @@ import marshal
 import os
 import re
 import sys
-import unittest
 from collections.abc import Callable, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
@@ -72,7 +71,7 @@ def forgiving_import(
     fromlist: Sequence[str] | None = (),
     level: int = 0,
 ) -> Any:
-    """Import as Python does, but give the assignment a stand-in for Otter and for missing frills."""
+    """Import as Python does, but give the assignment stand-ins for Otter and missing displays."""
     library = name.partition(".")[0]
     if level or (library != "otter" and library not in inert.LIBRARIES):
         return _IMPORT(name, globals, locals, fromlist, level)
@@ -94,6 +93,8 @@ class _Absent(inert.Inert):
 
 def nose_modules() -> dict[str, ModuleType]:
     """Return `nose.tools`, which older courses import and today's Pythons cannot install."""
+    import unittest
+
     nose, tools, case = ModuleType("nose"), ModuleType("nose.tools"), unittest.TestCase()
     for name in dir(case):
         if name.startswith("assert") and "_" not in name:

@@ -60,7 +60,7 @@ class Surroundings:
     files: Mapping[str, bytes] = field(default_factory=dict)
     courses: Mapping[str, bytes] = field(default_factory=dict)  # compiled
     students: Mapping[str, tuple[int, str]] = field(default_factory=dict)  # a cell, and its text
-    trusted: Trusted = Trusted()
+    trusted: Trusted = field(default_factory=Trusted)
     seeding: str = ""
 
 

@@ -88,7 +88,7 @@ class Matcher:
     def _without_idle_copies(
         self, found: list[tuple[StoredCell, int | None]]
     ) -> list[tuple[StoredCell, int | None]]:
-        """Leave out a starter that was answered in a copy, and a test with no code since its last."""
+        """Leave out a starter that is answered in a copy, and a test that would only run twice."""
         answered = {i for cell, i in found if i is not None and not self._is_untouched(cell, i)}
         kept: list[tuple[StoredCell, int | None]] = []
         since_own_code: set[int] = set()

@@ -62,6 +62,7 @@ class CourseCell:
     text: str
     starter: str | None
     where: str
+    number: int
     id: str = ""
     label: str = ""
     question: str = ""

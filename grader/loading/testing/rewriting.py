@@ -23,7 +23,7 @@ _SCOPES = (
 
 @dataclass(frozen=True)
 class CompiledTest:
-    """All that the kernel is told of a test. Its code is marshalled, and holds no expected output."""
+    """What the kernel is told of a test: its marshalled code, and not what it must print."""
 
     text: str
     body: bytes

@@ -8,8 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from ...errors import CourseError
 from ...loading.testing.kernel import Kernel
 from ...loading.testing.notebooks import StoredNotebook
@@ -28,6 +26,8 @@ def with_autotests(
     notebook: StoredNotebook, files: Mapping[str, bytes], cache: Path
 ) -> StoredNotebook:
     """Return `notebook` with each directive replaced by its checks of the solution's values."""
+    import yaml
+
     if TEMPLATES not in files:
         raise CourseError(f"{notebook.file} uses AUTOTEST, and there is no {TEMPLATES} beside it.")
     try:

@@ -64,6 +64,7 @@ class _Reader:
             cell.text,
             starter,
             where,
+            cell.number,
             cell_id(cell),
             label,
             stored=_stored(cell, starter),

@@ -186,7 +186,7 @@ class _Reader:
         shown = {name: forms for name, forms in cell.attachments.items() if name in (starter or "")}
         stored = {"attachments": shown} if shown else {}
         role: Any = "answer" if is_answer else "given"
-        return CourseCell(role, cell.kind, text, starter, where, cell_id(cell), stored=stored)
+        return CourseCell(role, cell.kind, text, starter, where, cell.number, cell_id(cell), stored=stored)
 
     def _with_students_seed(self, code: str) -> str:
         if not (variable := self._seed.get("variable")):
@@ -218,7 +218,7 @@ class _Reader:
             check = f'grader.check("{name}")'
             is_shown = settings.get("check_cell", True) and any(not test.hidden for test in tests)
             starter = check if is_shown else None
-            cell = CourseCell("test", "code", check, starter, question.where, "", name, name)
+            cell = CourseCell("test", "code", check, starter, question.where, 0, "", name, name)
             self._cells.append(replace(cell, tests=tuple(tests)))
 
     def _mark_by_hand(self, question: _Question, name: str, points: float) -> None:

@@ -6,8 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import yaml
-
 from ...errors import CourseError
 from ...loading.testing.notebooks import StoredCell, joined
 from ...loading.testing.plan import Test
@@ -22,6 +20,8 @@ _HIDDEN = re.compile(r"\s*#.*\bhidden\b.*\n?", re.IGNORECASE)
 
 def read_settings(text: str, where: str) -> dict[str, Any]:
     """Return the YAML of a question, a test or an assignment."""
+    import yaml
+
     try:
         settings = yaml.safe_load(text) or {}
     except yaml.YAMLError as error:

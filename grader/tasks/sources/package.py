@@ -1,4 +1,4 @@
-"""Reading the modules of a package: where their solutions lie, and what is hidden of their tests."""
+"""Reading a package's modules: where their solutions lie, and what is hidden of their tests."""
 
 import ast
 import re

@@ -134,7 +134,7 @@ def _is_constant(node: ast.expr) -> bool:
 
 
 def _patched(nodes: Iterable[ast.AST]) -> Iterator[str]:
-    """Yield the attributes that the course itself replaces, and with a dot, what it sets them on."""
+    """Yield each attribute that the course itself sets, and its owner's name with a dot."""
     for node in nodes:
         match node:
             case ast.Attribute(owner, name, ast.Store() | ast.Del()) if _dotted(owner) != ["self"]:

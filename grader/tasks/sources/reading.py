@@ -58,7 +58,7 @@ def parsed_test(code: str, where: str) -> list[ast.stmt]:
 
 
 def cell_id(cell: StoredCell) -> str:
-    """Return the id of a cell in the handout: its own, which nbgrader and Otter keep, or a new one."""
+    """Return a cell's id in the handout: its own, which nbgrader and Otter keep, or a new one."""
     return cell.id or hashlib.sha256(f"{cell.number} {cell.text}".encode()).hexdigest()[:12]
 
 
