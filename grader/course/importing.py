@@ -146,7 +146,7 @@ def _with_its_files(home: Path, notebooks: Iterable[StoredNotebook]) -> dict[str
 
 
 def _listed_files(home: Path, names: Iterable[str], notebook: str) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for name in names:
         path = home / name
         if ".." in PurePosixPath(name).parts or name.startswith("/") or not path.exists():

@@ -141,8 +141,8 @@ class PlanRunner:
         for cell in cells:
             if not isinstance(cell, OwnCell):
                 for position, test in enumerate(cell.tests):
-                    arguments = self._compiled[test.key], position == 0
-                    yield Step(test.key, kernel.run_test, arguments, test)
+                    compiled = self._compiled[test.key]
+                    yield Step(test.key, kernel.run_test, (compiled, position == 0), test)
                 if cell.role != "test" and cell.kind == "code":
                     yield Step(cell.where, kernel.run_cell, (cell.text, None, ""))
             elif cell.runs:
@@ -225,7 +225,7 @@ class _Run:
 
     def _step(self, step: Step) -> Outcome | None:
         """Return the outcome of `step`, or None if its process is gone."""
-        seconds, _ = self._limits(step.name, step.test and step.test.key)
+        seconds, _ = self._limits(step.name, step.test.key if step.test else None)
         reply = self.host.ask(step.job, *step.arguments, seconds, seconds=seconds)
         outcome = Outcome(reply) if isinstance(reply, Fault) else unflattened(reply)
         if _overran(outcome):

@@ -97,7 +97,8 @@ def source_files(folder: Path) -> dict[str, bytes]:
     """Return the files under `folder`, without caches and hidden files, by relative path."""
     if not folder.is_dir():
         raise CourseError(f"{folder} is not a folder.")
-    files, size = {}, 0
+    files: dict[str, bytes] = {}
+    size = 0
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = sorted(name for name in folders if not matches(name, _NOT_SOURCE))
         for path in (Path(parent, n) for n in sorted(names) if not matches(n, _NOT_SOURCE)):
@@ -261,7 +262,7 @@ def _ungraded(notebook: StoredNotebook) -> bytes:
     cells = []
     for cell in notebook.cells:
         starter = package.module_starter(cell.text, notebook.place(cell))
-        ran = {"outputs": [], "execution_count": None} if cell.kind == "code" else {}
+        ran: dict[str, Any] = {"outputs": [], "execution_count": None} if cell.kind == "code" else {}
         cells.append({**cell.stored, "source": cell.text if starter is None else starter, **ran})
     minor = 5 if all(cell.id for cell in notebook.cells) else 4
     stored = {"cells": cells, "metadata": notebook.metadata, "nbformat": 4, "nbformat_minor": minor}

@@ -1,0 +1,72 @@
+"""Grading the questions that an imported assignment's own tests decide, or a person."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+
+from ..judging.records import TaskResult
+from ..loading.cells import Cell
+from ..loading.testing.by_hand import awaiting_marks
+from ..loading.testing.gathering import Gathered, Gatherer
+from ..loading.testing.marking import Marker
+from ..loading.testing.running import Transcript
+from ..loading.testing.samples import solution_work, starter_work
+from ..sandbox.sandbox import Sandbox
+from ..sandbox.testing import ConfinedHost, marker_for
+from ..tasks.sources.source import Source
+
+
+class SourceTests:
+    """Runs the tests of one source. The solution is run first, once, as the baseline."""
+
+    def __init__(self, sandbox: Sandbox, source: Source) -> None:
+        self.source = source
+        self._host = ConfinedHost(sandbox, source.plan)
+        self._gatherer = Gatherer(source.plan)
+
+    @property
+    def solution(self) -> Gathered:
+        return solution_work(self.source.plan, self.source.solutions)
+
+    @property
+    def starter(self) -> Gathered:
+        return starter_work(self.source.plan)
+
+    @cached_property
+    def marker(self) -> Marker:
+        return marker_for(self.source, self.source.plan, self._host)
+
+    @cached_property
+    def public_marker(self) -> Marker:
+        if self.source.public is self.source.plan:
+            return self.marker
+        return marker_for(self.source, self.source.public, self._host)
+
+    def gather(self, files: Mapping[str, bytes], cells: Sequence[Cell]) -> Gathered:
+        return self._gatherer.gather(files, cells)
+
+    def results(self, work: Gathered) -> list[TaskResult]:
+        """Return the result of each of the source's questions, in their order."""
+        transcript = self.marker.run(work, self._host)
+        failed = [name for name in self.marker.questions if self.marker.failures(name, transcript)]
+        public = self._public_run(work, failed, transcript) if failed else None
+        return [
+            self.marker.result(name, work, transcript, public)
+            if name in self.marker.questions
+            else awaiting_marks(name, points, work, transcript)
+            for name, points in self.source.points_by_name.items()
+        ]
+
+    def failed(self, work: Gathered, questions: Sequence[str] | None = None) -> list[str]:
+        """Return those of `questions`, or of all, in which `work` fails a test."""
+        questions = list(self.marker.questions) if questions is None else questions
+        transcript = self.marker.run(work, self._host, questions)
+        return [name for name in questions if self.marker.failures(name, transcript)]
+
+    def _public_run(
+        self, work: Gathered, failed: Sequence[str], transcript: Transcript
+    ) -> tuple[Marker, Transcript]:
+        """Return a run that students may be told of: no hidden test was there to quote."""
+        marker = self.public_marker
+        if marker is not self.marker:
+            transcript = marker.run(work, self._host, failed, transcript)
+        return marker, transcript
