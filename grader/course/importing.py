@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -38,6 +39,12 @@ def is_importable(path: Path) -> bool:
     return otter.is_for_otter(notebook) or nbgrader.is_for_nbgrader(notebook)
 
 
+def assignment_name(original: str) -> str:
+    """Return the name that an assignment called `original` elsewhere has here."""
+    plain = unicodedata.normalize("NFKD", original).encode("ascii", "ignore").decode()
+    return re.sub(r"[^\w-]+", "_", plain).strip("_-")[:60] or "assignment"
+
+
 def read_file(path: Path) -> StoredNotebook:
     if path.stat().st_size > limits.SOURCE_BYTES:
         raise CourseError(f"{path} is over {limits.SOURCE_BYTES // limits.MB} MB, the limit.")
@@ -61,6 +68,8 @@ def write_imported(path: Path, folder: Path, title: str) -> None:
             files |= {autotests.TEMPLATES: templates.read_bytes()} if templates else {}
     elif not masters:
         options["hidden"] = sorted({private for name in files if (private := _private_part(name))})
+    if is_whole_folder and "hidden" not in options:
+        options["hidden"] = _copies_of_the_source(files, notebooks)
     for name, content in files.items():
         (folder / SOURCE / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / SOURCE / name).write_bytes(content)
@@ -192,6 +201,17 @@ def _not_for_students(source: Source, listed: list[str]) -> list[str]:
         if not given:
             return sorted(left)
         left -= given
+
+
+def _copies_of_the_source(files: dict[str, bytes], notebooks: list[StoredNotebook]) -> list[str]:
+    """Return the files that are a notebook in another form, or are called its solutions."""
+    texts = [cell.text for notebook in notebooks for cell in notebook.cells]
+    texts += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
+    graded = {notebook.file for notebook in notebooks if nbgrader.is_for_nbgrader(notebook)}
+    stems = {name.removesuffix(".ipynb") for name in graded}
+    found = {name for name in files if name.rpartition(".")[0] in stems}
+    found |= {private for name in files if (private := _private_part(name))}
+    return sorted(name for name in found - graded if not _mentions(texts, name))
 
 
 def _private_part(name: str) -> str | None:

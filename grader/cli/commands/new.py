@@ -5,8 +5,6 @@ from pathlib import Path
 
 import click
 
-from ..options import FILE
-
 
 @click.group("new")
 def command() -> None:
@@ -18,9 +16,9 @@ def command() -> None:
 @click.option(
     "--from",
     "source",
-    metavar="FILE",
-    type=FILE,
-    help="Begin from your own solution script or notebook. It is run once.",
+    metavar="PATH",
+    type=click.Path(exists=True, path_type=Path),
+    help="Begin from your solutions: a script, a notebook, nbgrader's source/NAME or a package.",
 )
 @click.pass_context
 def assignment(context: click.Context, name: str, source: Path | None) -> None:
@@ -35,6 +33,12 @@ def assignment(context: click.Context, name: str, source: Path | None) -> None:
     course = Course.find()
     made = create_assignment(course, name, source)
     folder = os.path.relpath(course.folder(name))
+    if source and made is None:
+        from ..importing import show_trial
+
+        is_sound = show_trial(course, name)
+        click.echo(f"Next: numgrade grade {name} SUBMISSIONS, or numgrade release {name}")
+        context.exit(0 if is_sound else 1)
     if made is None:
         click.echo(f"Wrote {folder}. Edit its tasks.py and handout.md, then: numgrade audit {name}")
         return

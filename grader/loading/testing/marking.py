@@ -59,6 +59,9 @@ class Marker:
         outcome = transcript.tests.get(test.key)
         return earned(test, outcome, self.baseline.outcomes[test.key]) if outcome else 0.0
 
+    def earned_by_solution(self, test: Test) -> float:
+        return earned(test, self.baseline.outcomes[test.key], self.baseline.outcomes[test.key])
+
     def failures(self, question: str, transcript: Transcript) -> list[Failure]:
         """Return those of a question's tests that ran, and did not simply pass."""
         return [

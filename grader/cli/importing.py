@@ -1,0 +1,28 @@
+"""What `new assignment` and `import` print of an assignment that they have brought over."""
+
+import os
+
+import click
+
+from ..course import Course
+from ..engine.trial import try_solution
+
+_SHOWN = 5
+
+
+def show_trial(course: Course, name: str) -> bool:
+    """Try the solution, print how it went, and return whether the assignment can be graded."""
+    folder, report = os.path.relpath(course.folder(name)), try_solution(course, name)
+    click.echo("\n  ".join([f"Wrote {folder}:", *report.lines]))
+    for note in report.notes:
+        click.echo(f"Note: {note}", err=True)
+    for problem in report.problems[:_SHOWN]:
+        click.echo(f"Problem: {problem}", err=True)
+    if report.problems:
+        more = len(report.problems) - _SHOWN
+        click.echo(
+            (f"There are {more} more. " if more > 0 else "")
+            + f"Work that fails such a test needs attention until you mend {folder}/source.",
+            err=True,
+        )
+    return not report.problems

@@ -1,0 +1,55 @@
+"""Trying an imported assignment on its own solution, to say at once whether it can be graded."""
+
+from dataclasses import dataclass
+
+from ..course import Course
+from ..judging.text import points
+from ..loading.testing.plan import worth
+from ..phrases import counted, some
+from ..sandbox.client import CannotConfine
+from .engine import Engine
+
+
+@dataclass(frozen=True)
+class SolutionReport:
+    """What an assignment holds, what its author should know, and what stops it being graded."""
+
+    lines: list[str]
+    notes: list[str]
+    problems: list[str]
+
+
+def try_solution(course: Course, name: str) -> SolutionReport:
+    """Run the tests of an imported assignment on its solution, as `grade` would."""
+    try:
+        engine = Engine(course, name)
+    except CannotConfine:  # it is the instructor's own code
+        engine = Engine(course, name, unconfined=True)
+    with engine:
+        assert engine.source_tests is not None
+        source, marker = engine.source_tests.source, engine.source_tests.marker
+    tests, by_hand = source.plan.tests, source.written
+    hidden = sum(test.hidden for test in tests)
+    lines = [
+        f"{counted(len(tests), 'test')} in {counted(len(marker.questions), 'question')}, worth "
+        f"{counted(worth(tests), 'point')}. {hidden or 'None'} of the tests "
+        f"{'has' if hidden < 2 else 'have'} hidden parts."
+    ]
+    if by_hand:
+        total = counted(sum(question.points for question in by_hand), "point")
+        lines.append(f"{counted(len(by_hand), 'question')} marked by hand, worth {total}.")
+    if kept_back := sorted(source.plan.files.keys() - source.public.files.keys()):
+        lines.append(f"Not given to students: {some(kept_back)}.")
+    earned = {test: marker.earned_by_solution(test) for test in tests}
+    lines.append(f"Your solution earns {points(sum(earned.values()))} of {points(worth(tests))}.")
+    notes, problems = list(source.notes), []
+    for test in tests:
+        if problem := marker.baseline.problems.get(test.key):
+            sentence = f"{test.where}: the solution fails {test.question}: {problem}"
+            (problems if test.points else notes).append(sentence)
+        elif earned[test] < test.points:
+            notes.append(
+                f"{test.where}: the last line's value is the score, so the solution earns "
+                f"{points(earned[test])} of {points(test.points)} for {test.question}."
+            )
+    return SolutionReport(lines, notes, problems)
