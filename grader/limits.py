@@ -28,6 +28,7 @@ SOLUTION_SECONDS = 1800.0  # for one cell or test of the instructor's own soluti
 SOLUTION_BYTES = 8192 * MB  # the memory that it may use
 CELL_SECONDS = 30.0  # for one cell or test of a student's, as in nbgrader
 TIMES_THE_SOLUTION = 10  # it gets this many times the solution's time, if that is more
+TIMES_ITS_MEMORY = 4  # and this many times its memory
 CRASHES = 50  # cells and tests of one notebook that end their process
 TEST_OUTPUT_CHARACTERS = 1 * MB  # what is compared of a test's output
 ANSWER_CHARACTERS = 20_000  # what is kept of a cell that is marked by hand, and of its output

@@ -20,6 +20,7 @@ from ..sandbox.sandbox import Sandbox
 from ..tasks import Task, Variant, Written
 from .key import Key
 from .session import Session
+from .testing import SourceTests
 from .timing import Baselines
 
 
@@ -34,6 +35,8 @@ class Engine:
     ) -> None:
         self.assignment = course.assignment(name)
         self._secret, data = course.secret, course.data(name)
+        source = self.assignment.source
+        data |= source.public.files if source else {}
         self._release = Release.load(course, name)
         self._rules = self.assignment.rules
         self._keys: dict[tuple[str, ...], Key] = {}
@@ -47,6 +50,7 @@ class Engine:
         libraries, memory_mb = self._rules.libraries, self.assignment.memory_mb
         self._sandbox = Sandbox(not unconfined, libraries, [*courses, *hidden], data, memory_mb)
         self.baselines = Baselines(self._sandbox, course, name)
+        self.source_tests = source and SourceTests(self._sandbox, source)
         if not unconfined:
             solutions = [root / part for root in courses for part in ("reference", "assignments")]
             try:
@@ -78,7 +82,13 @@ class Engine:
                 candidates, problem = resolution.candidates, resolution.problem
             else:
                 candidates, problem = {"given": {**self.assignment.plain, **variant}}, None
-            results = {label: self._mark(sources, each) for label, each in candidates.items()}
+            tested: list[TaskResult] = []
+            if tests := self.source_tests:
+                tested = tests.results(tests.gather(submission.files, sources.cells))
+                sources = tests.with_own_modules(sources)
+            results = {
+                label: (*tested, *self._mark(sources, each)) for label, each in candidates.items()
+            }
         except (Unreadable, SandboxFailure) as error:
             transient = isinstance(error, SandboxFailure)
             return record("needs_attention", None, notes=(str(error),), transient=transient)
@@ -105,10 +115,15 @@ class Engine:
 
     def _mark(self, sources: Sources, variant: Variant) -> tuple[TaskResult, ...]:
         keys = [self.key(task, variant) for task in self.assignment.tasks]
+        source = self.assignment.source
+        questions = self.assignment.written[len(source.written) if source else 0 :]
+        written = tuple(_written(sources, question) for question in questions)
+        if source and not keys:
+            return written
         with closing(Session(self._sandbox, sources, self._rules)) as session:
             judged = judge_tasks(session, keys)
             results = task_results(judged, session.uses)
-        return (*results, *(_written(sources, question) for question in self.assignment.written))
+        return (*results, *written)
 
 
 def _written(sources: Sources, question: Written) -> TaskResult:

@@ -1,17 +1,19 @@
 """Grading the questions that an imported assignment's own tests decide, or a person."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from ..judging.records import TaskResult
-from ..loading.cells import Cell
+from ..loading.cells import Cell, Sources
 from ..loading.testing.by_hand import awaiting_marks
 from ..loading.testing.gathering import Gathered, Gatherer
 from ..loading.testing.marking import Marker
 from ..loading.testing.running import Transcript
 from ..loading.testing.samples import solution_work, starter_work
 from ..sandbox.sandbox import Sandbox
-from ..sandbox.testing import ConfinedHost, marker_for
+from ..sandbox.testing import ConfinedHost
+from ..tasks.sources.package import is_for_pytest
 from ..tasks.sources.source import Source
 
 
@@ -33,16 +35,30 @@ class SourceTests:
 
     @cached_property
     def marker(self) -> Marker:
-        return marker_for(self.source, self.source.plan, self._host)
+        return self._host.marker_for(self.source, self.source.plan)
 
     @cached_property
     def public_marker(self) -> Marker:
         if self.source.public is self.source.plan:
             return self.marker
-        return marker_for(self.source, self.source.public, self._host)
+        return self._host.marker_for(self.source, self.source.public)
 
     def gather(self, files: Mapping[str, bytes], cells: Sequence[Cell]) -> Gathered:
         return self._gatherer.gather(files, cells)
+
+    def with_own_modules(self, sources: Sources) -> Sources:
+        """Return `sources` with the course's modules, which a task with cases may import too."""
+        names = {cell.file.rpartition("/")[2] for cell in sources.cells}
+        missing = (cell for cell in self._modules if cell.file.rpartition("/")[2] not in names)
+        return replace(sources, cells=(*sources.cells, *missing))
+
+    @cached_property
+    def _modules(self) -> list[Cell]:
+        files = self.source.public.files
+        paths = (path for path in files if path.endswith(".py") and not is_for_pytest(path))
+        return [
+            Cell(path, None, files[path].decode("utf-8-sig", "replace"), path) for path in paths
+        ]
 
     def results(self, work: Gathered) -> list[TaskResult]:
         """Return the result of each of the source's questions, in their order."""

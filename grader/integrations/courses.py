@@ -132,7 +132,9 @@ def _read_records(path: Path) -> _Records:
         raise NumgradeError(f"{path} cannot be read as nbgrader's gradebook ({error}).") from None
 
 
-def _add_deadlines(course: Course, records: _Records, is_strict: bool, done: ImportedCourse) -> None:
+def _add_deadlines(
+    course: Course, records: _Records, is_strict: bool, done: ImportedCourse
+) -> None:
     """Add a section to course.toml for each new assignment that has a deadline and no section."""
     sections = [
         f"\n[assignments.{name}]\ndue = {due.isoformat()}\n"

@@ -167,6 +167,14 @@ def address_space() -> int:
     return int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 
 
+def peak_address_space(pid: int) -> int:
+    """Return the most bytes that a process has had mapped, or 0 where the kernel does not say."""
+    with suppress(OSError, ValueError):
+        words = Path(f"/proc/{pid}/status").read_text().split()
+        return 1024 * int(words[words.index("VmPeak:") + 1])
+    return 0
+
+
 def cpu_seconds(pid: int) -> float:
     """Return a process's CPU clock. While the process runs, this lags by up to a timer tick."""
     clock = ctypes.c_int()

@@ -56,11 +56,14 @@ class Sandbox:
         if unreadable := [path for path in needed if path not in opened]:
             raise CannotConfine(f"a confined process could not read Python's own {unreadable[0]}")
 
-    def student(self, code: str, modules: Sequence[str] = ()) -> Child:
-        """Return a confined child that has imported `modules`, and the libraries in `code`."""
-        modules = [*modules, *(m for library in self._libraries for m in _named_in(code, library))]
-        large = any(not module.startswith("numpy") for module in modules)
-        return Child(self._server(large), student=True, modules=modules)
+    def student(self, code: str, modules: Sequence[str] = (), memory: int = 0) -> Child:
+        """Return a confined child that has imported `modules`, and the libraries in `code`.
+
+        It may take `memory` bytes, if that is more than the sandbox's own limit.
+        """
+        named = [module for library in self._libraries for module in _named_in(code, library)]
+        large = any(not module.startswith("numpy") for module in named)
+        return Child(self._server(large), True, [*modules, *named], memory)
 
     def author(self) -> Child:
         """Return a child that is not confined, for timing the course's own code."""

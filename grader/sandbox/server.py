@@ -46,6 +46,7 @@ class _Server:
         self._control, self._scratch = control, scratch
         self._children: dict[int, bool] = {}  # whether each runs a student's code
         self._jail: Any = None
+        self._asked_for: set[str] = set()  # some of these are not modules, or are not installed
         self._mapped = self._memory = 0
         self._data_folder = scratch.with_name("data")
         self._data: dict[str, int] = {}  # the size of each file
@@ -87,9 +88,10 @@ class _Server:
         self._preload(_COMMON.split())
         return None
 
-    def spawn(self, descriptor: int, student: bool, modules: Sequence[str]) -> int:
+    def spawn(self, descriptor: int, student: bool, modules: Sequence[str], memory: int) -> int:
         """Fork a child that serves `descriptor`, and return its id."""
-        if missing := [module for module in modules if module not in sys.modules]:
+        if missing := [m for m in modules if m not in sys.modules and m not in self._asked_for]:
+            self._asked_for.update(missing)
             self._preload(missing)
         if student:
             self._lay_out_data()
@@ -97,7 +99,7 @@ class _Server:
             self._jail.prepare()
         pid = os.fork()
         if pid == 0:
-            self._become_child(descriptor, student)
+            self._become_child(descriptor, student, max(memory, self._memory))
         os.close(descriptor)
         self._children[pid] = student
         return pid
@@ -139,14 +141,14 @@ class _Server:
         gc.freeze()  # else a child's collector would touch, and so copy, every page
         self._mapped = linux.address_space() if sys.platform == "linux" else 0
 
-    def _become_child(self, descriptor: int, student: bool) -> NoReturn:
+    def _become_child(self, descriptor: int, student: bool, memory: int) -> NoReturn:
         try:
             self._control.close()
             os.setpgid(0, 0)
             os.dup2(1, 2)  # from here on, nothing reaches the grader's terminal
             if sys.platform == "linux":
                 linux.die_with_parent()
-                _limit(resource.RLIMIT_AS, self._mapped + self._memory)
+                _limit(resource.RLIMIT_AS, self._mapped + memory)
             _limit(resource.RLIMIT_CORE, 0)
             _limit(resource.RLIMIT_FSIZE, limits.FILE_BYTES)
             _limit(resource.RLIMIT_NOFILE, limits.OPEN_FILES)

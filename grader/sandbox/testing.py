@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import limits
+from ..judging.faults import Stopped
 from ..loading.testing import kernel
 from ..loading.testing.marking import Baseline, Marker
 from ..loading.testing.plan import Plan
@@ -13,36 +14,51 @@ from ..tasks.sources.source import Source
 from ..timers import stop_after
 from . import requests
 from .sandbox import Sandbox
-from .watching import Child, Stopped
+from .watching import Child
 
 
 class ConfinedHost:
     """Gives each kernel a confined child, with the libraries that `plan` imports loaded."""
 
-    timer = staticmethod(stop_after)
-
     def __init__(self, sandbox: Sandbox, plan: Plan) -> None:
+        self.timer, self.files = stop_after, sandbox.data
         self._sandbox = sandbox
         ours = [kernel.__name__, *(["grader.loading.testing.pytesting"] if plan.pytests else [])]
-        self._modules = [*ours, *(name for name in plan.imports if not name.startswith("otter"))]
+        self._modules = [*ours, *plan.imports]
         self._child: Child | None = None
+        self._solutions_memory = 0
+        self._memory_at_start: int | None = None  # set while the solution runs
 
     def ask(self, job: Callable[..., Any], *arguments: Any, seconds: float) -> Any:
         if self._child is None:
-            self._child = Child(self._sandbox._server(True), True, self._modules)
+            self._child = self._new_child()
         try:
-            return self._child.ask(requests.pack(job, *arguments), seconds)
+            return self._child.ask(requests.pack(job, *arguments), seconds, asleep=seconds)
         except Stopped as stopped:
             return stopped.fault
 
     def close(self) -> None:
+        if self._child and self._memory_at_start:
+            taken = self._child.peak_memory() - self._memory_at_start
+            self._solutions_memory = max(self._solutions_memory, taken)
         if self._child:
             self._child.close()
         self._child = None
 
+    def marker_for(self, source: Source, plan: Plan) -> Marker:
+        """Run the solution against `plan`, and return what marks other work by comparison."""
+        runner, solution = PlanRunner(plan), solution_work(plan, source.solutions)
+        self._memory_at_start = 0
+        try:
+            run = runner.run(solution, self, Allowance(limits.SOLUTION_SECONDS), plan.questions)
+        finally:
+            self._memory_at_start = None
+        return Marker(runner, Baseline.of(plan, solution, run), source.seconds)
 
-def marker_for(source: Source, plan: Plan, host: ConfinedHost) -> Marker:
-    """Run the solution against `plan`, and return what marks other work by comparison."""
-    runner, solution = PlanRunner(plan), solution_work(plan, source.solutions)
-    transcript = runner.run(solution, host, Allowance(limits.SOLUTION_SECONDS), plan.questions)
-    return Marker(runner, Baseline.of(plan, solution, transcript), source.seconds)
+    def _new_child(self) -> Child:
+        if self._memory_at_start is None:
+            memory = limits.TIMES_ITS_MEMORY * self._solutions_memory
+            return self._sandbox.student("", self._modules, memory)
+        child = self._sandbox.student("", self._modules, limits.SOLUTION_BYTES)
+        self._memory_at_start = child.peak_memory()
+        return child

@@ -35,11 +35,13 @@ class Child:
     `on_notice` hears of each statement that the child begins or ends: see `child.notify`.
     """
 
-    def __init__(self, server: ForkServer, student: bool, modules: Sequence[str] = ()) -> None:
+    def __init__(
+        self, server: ForkServer, student: bool, modules: Sequence[str] = (), memory: int = 0
+    ) -> None:
         self._server = server
         self._socket, theirs = socket.socketpair()
         with theirs:
-            self._pid = server.ask("spawn", student, modules, descriptors=[theirs.fileno()])
+            self._pid = server.ask("spawn", student, modules, memory, descriptors=[theirs.fileno()])
         self._socket.setblocking(False)
         self._own_clock = 0.0
         self._received = bytearray()
@@ -91,6 +93,10 @@ class Child:
         before = linux.cpu_seconds(self._pid)
         run = self.run(request, seconds)
         return run, self._server.ask("clock", self._pid) - before if self.alive else seconds
+
+    def peak_memory(self) -> int:
+        """Return the most bytes that it has had mapped, or 0 if that is not known."""
+        return linux.peak_address_space(self._pid) if sys.platform == "linux" and self.alive else 0
 
     def close(self) -> None:
         if self.alive:

@@ -9,7 +9,9 @@ from ...phrases import counted, some
 
 
 @click.command("import")
-@click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument(
+    "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
 @click.pass_context
 def command(context: click.Context, folder: Path) -> None:
     """Bring over the nbgrader or Otter course in DIR.
@@ -31,10 +33,16 @@ def command(context: click.Context, folder: Path) -> None:
         click.echo(f"Error: {path} was not imported: {reason}", err=True)
     if done.present:
         click.echo(f"Already here, and left as they are: {some(done.present)}.")
-    counts = {"assignment": len(done.added), "deadline": done.deadlines, "extension": done.extensions}
+    counts = {
+        "assignment": len(done.added),
+        "deadline": done.deadlines,
+        "extension": done.extensions,
+    }
     parts = [counted(count, noun) for noun, count in counts.items() if count]
     if done.roster:
-        parts.append(f"{counted(done.students, 'student')}, listed in {os.path.relpath(done.roster)}")
+        parts.append(
+            f"{counted(done.students, 'student')}, listed in {os.path.relpath(done.roster)}"
+        )
     click.echo(f"Imported {', '.join(parts) or 'nothing'}.")
     if done.added:
         click.echo(f"Next: numgrade grade {done.added[0]} SUBMISSIONS")

@@ -28,6 +28,7 @@ from ... import limits
 from ...judging.calls import Timer
 from ...judging.faults import Fault, Interruption, cell_filename, fault_from
 from ...judging.seeding import seeded
+from ..data import found_by_any_path
 from ..inert import Inert
 from ..splitting import Broken, split
 from .capturing import Complaints, Figures, Printed
@@ -164,10 +165,14 @@ class Kernel:
         self._undo = ExitStack()
         self._undo.enter_context(seeded(0))
         main = ModuleType("__main__")
-        vars(main).update(__builtins__=builtins, In=[""], get_ipython=Inert(), grader=Inert())
+        vars(main).update(
+            __builtins__=builtins, In=[""], get_ipython=Inert(), grader=Inert(), self_check=Inert()
+        )
         for path, content in surroundings.files.items():
             Path(path).parent.mkdir(parents=True, exist_ok=True)
+            Path(path).unlink(missing_ok=True)
             Path(path).write_bytes(content)
+        self._undo.enter_context(found_by_any_path(surroundings.files))
         self._set(sys.modules, __main__=main)
         if any(path.startswith("nose") for path in surroundings.trusted.paths):
             self._set(sys.modules, **nose_modules())

@@ -22,7 +22,12 @@ _RETRY_SECONDS = 1.0  # for a step that has run out of time before
 class Host(Protocol):
     """Where kernels run. A new process is begun by the first request after `close`."""
 
-    timer: Timer
+    @property
+    def timer(self) -> Timer: ...
+
+    @property
+    def files(self) -> Mapping[str, bytes]:
+        """The files that each process finds in its working folder."""
 
     def ask(self, job: Callable[..., Any], *arguments: Any, seconds: float) -> Any:
         """Return the result of `job`, or the `Fault` that ended its process."""
@@ -94,7 +99,7 @@ class PlanRunner:
         run = _Run(work, host, allowance, transcript)
         try:
             for answered in work.notebooks:
-                surroundings = self._surroundings(work, answered.notebook.seeding)
+                surroundings = self._surroundings(work, host, answered.notebook.seeding)
                 cells = _as_far_as(answered, only)
                 if cells:
                     steps = self._steps(run, surroundings, answered, cells, keeps=only is None)
@@ -102,7 +107,7 @@ class PlanRunner:
                     transcript.notebooks[answered.notebook.file] = done
                     transcript.tests |= {s.test.key: o for s, o in done if s.test}
             if tests := [t for t in self.plan.pytests if only is None or t.question in only]:
-                transcript.tests |= run.with_pytest(self._surroundings(work), tests)
+                transcript.tests |= run.with_pytest(self._surroundings(work, host), tests)
         finally:
             host.close()
         return transcript
@@ -123,10 +128,11 @@ class PlanRunner:
                     continue  # Python will say so, if anything imports it
         return modules
 
-    def _surroundings(self, work: Gathered, seeding: str = "") -> kernel.Surroundings:
+    def _surroundings(self, work: Gathered, host: Host, seeding: str = "") -> kernel.Surroundings:
         students = {path: (index, work.cells[index].text) for path, index in work.modules.items()}
         written = {path: text.encode() for path, (_, text) in students.items()}
         files = {**work.data, **self.plan.modules, **written, **self.plan.files}
+        files = {path: data for path, data in files.items() if data is not host.files.get(path)}
         return kernel.Surroundings(files, self._modules, students, self.plan.trusted, seeding)
 
     def _steps(

@@ -186,7 +186,9 @@ class _Reader:
         shown = {name: forms for name, forms in cell.attachments.items() if name in (starter or "")}
         stored = {"attachments": shown} if shown else {}
         role: Any = "answer" if is_answer else "given"
-        return CourseCell(role, cell.kind, text, starter, where, cell.number, cell_id(cell), stored=stored)
+        return CourseCell(
+            role, cell.kind, text, starter, where, cell.number, cell_id(cell), stored=stored
+        )
 
     def _with_students_seed(self, code: str) -> str:
         if not (variable := self._seed.get("variable")):

@@ -40,6 +40,7 @@ def protected(plan: Plan, solutions: Mapping[str, bytes]) -> Plan:
     own = {
         part.removesuffix(".py") for path in (*plan.files, *solutions) for part in path.split("/")
     }
+    own |= {"otter", "__main__"}
     imports = {name for name in (*_imports(nodes), *paths) if name.partition(".")[0] not in own}
     classes = {node.name for node in nodes if isinstance(node, ast.ClassDef)}
     return replace(

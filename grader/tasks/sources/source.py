@@ -54,7 +54,7 @@ class Source:
     def libraries(self) -> list[str]:
         """Those of the libraries that the course imports which are installed."""
         names = {name.partition(".")[0] for name in self.plan.imports} - sys.stdlib_module_names
-        return sorted(name for name in names - {"otter", "__main__"} if find_spec(name))
+        return sorted(name for name in names if find_spec(name))
 
     def solution(self, name: str) -> Callable[..., Any]:
         """Return a function or a class of the instructor's solution, to make a `Task` of."""
@@ -262,7 +262,9 @@ def _ungraded(notebook: StoredNotebook) -> bytes:
     cells = []
     for cell in notebook.cells:
         starter = package.module_starter(cell.text, notebook.place(cell))
-        ran: dict[str, Any] = {"outputs": [], "execution_count": None} if cell.kind == "code" else {}
+        ran: dict[str, Any] = (
+            {"outputs": [], "execution_count": None} if cell.kind == "code" else {}
+        )
         cells.append({**cell.stored, "source": cell.text if starter is None else starter, **ran})
     minor = 5 if all(cell.id for cell in notebook.cells) else 4
     stored = {"cells": cells, "metadata": notebook.metadata, "nbformat": 4, "nbformat_minor": minor}
