@@ -50,7 +50,7 @@ class Engine:
         libraries, memory_mb = self._rules.libraries, self.assignment.memory_mb
         self._sandbox = Sandbox(not unconfined, libraries, [*courses, *hidden], data, memory_mb)
         self.baselines = Baselines(self._sandbox, course, name)
-        self.source_tests = source and SourceTests(self._sandbox, source)
+        self.source_tests = SourceTests(self._sandbox, source) if source else None
         if not unconfined:
             solutions = [root / part for root in courses for part in ("reference", "assignments")]
             try:

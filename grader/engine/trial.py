@@ -30,19 +30,21 @@ def try_solution(course: Course, name: str) -> SolutionReport:
         source, marker = engine.source_tests.source, engine.source_tests.marker
     tests, by_hand = source.plan.tests, source.written
     hidden = sum(test.hidden for test in tests)
-    lines = [
-        f"{counted(len(tests), 'test')} in {counted(len(marker.questions), 'question')}, worth "
-        f"{counted(worth(tests), 'point')}. {hidden or 'None'} of the tests "
-        f"{'has' if hidden < 2 else 'have'} hidden parts."
-    ]
+    earned = {test: marker.earned_by_solution(test) for test in tests}
+    lines = []
+    if tests:
+        lines.append(
+            f"{counted(len(tests), 'test')} in {counted(len(marker.questions), 'question')}, "
+            f"{hidden or 'none'} with hidden parts. Your solution earns "
+            f"{points(sum(earned.values()))} of {points(worth(tests))}."
+        )
     if by_hand:
         total = counted(sum(question.points for question in by_hand), "point")
         lines.append(f"{counted(len(by_hand), 'question')} marked by hand, worth {total}.")
     if kept_back := sorted(source.plan.files.keys() - source.public.files.keys()):
         lines.append(f"Not given to students: {some(kept_back)}.")
-    earned = {test: marker.earned_by_solution(test) for test in tests}
-    lines.append(f"Your solution earns {points(sum(earned.values()))} of {points(worth(tests))}.")
-    notes, problems = list(source.notes), []
+    notes = list(source.notes)
+    problems: list[str] = []
     for test in tests:
         if problem := marker.baseline.problems.get(test.key):
             sentence = f"{test.where}: the solution fails {test.question}: {problem}"
