@@ -72,10 +72,12 @@ class SourceTests:
             for name, points in self.source.points_by_name.items()
         ]
 
-    def failed(self, work: Gathered, questions: Sequence[str] | None = None) -> list[str]:
+    def failed(
+        self, work: Gathered, questions: Sequence[str] | None = None, seconds: float | None = None
+    ) -> list[str]:
         """Return those of `questions`, or of all, in which `work` fails a test."""
         questions = list(self.marker.questions) if questions is None else questions
-        transcript = self.marker.run(work, self._host, questions)
+        transcript = self.marker.run(work, self._host, questions, seconds=seconds)
         return [name for name in questions if self.marker.failures(name, transcript)]
 
     def _public_run(

@@ -51,9 +51,11 @@ class Marker:
         host: Host,
         only: Collection[str] | None = None,
         earlier: Transcript | None = None,
+        seconds: float | None = None,
     ) -> Transcript:
-        """See `PlanRunner.run`."""
-        return self._runner.run(work, host, self._allowance, only, earlier)
+        """See `PlanRunner.run`. `seconds` replaces the least time that a step is given."""
+        allowance = replace(self._allowance, least=seconds or self._allowance.least)
+        return self._runner.run(work, host, allowance, only, earlier)
 
     def earned(self, test: Test, transcript: Transcript) -> float:
         outcome = transcript.tests.get(test.key)

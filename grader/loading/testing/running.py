@@ -47,7 +47,7 @@ class Allowance:
         """Return the limit on a test or a cell. One endless loop must not cost it many times."""
         least = min(self.least, limits.TASK_SECONDS) if has_overrun else self.least
         solution = self.slowest_cell if test is None else self.tests.get(test, 0)
-        return max(least, round(limits.TIMES_THE_SOLUTION * solution))
+        return max(least, limits.TIMES_THE_SOLUTION * solution)
 
 
 @dataclass(frozen=True)
