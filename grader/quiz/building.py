@@ -10,10 +10,14 @@ from ..phrases import counted
 from . import scanning
 from .builds import Build, save_build, stored_builds
 from .dealing import Deck
+from .drawing import TOO_FEW_TO_PRACTISE
+from .earlier_pages import shown_on, usual_pages
+from .exposure import about_exposed
 from .formats import paper, practice
 from .formats.typesetting import LMS, PAGE
 from .formats.typst_text import PAPER
 from .quizzes import quiz_or_question
+from .statements import MARKS, PRACTICE, Ledger
 from .systems import QuizSystem
 
 DEFAULT_VARIANTS = 30
@@ -46,13 +50,34 @@ def build_quiz(
     if answer_sheet and medium != "pdf":
         raise UsageError("Only printed papers have an answer sheet. Use --format pdf.")
     quiz = quiz_or_question(course, name)
-    deck = Deck(course, quiz, seed, PAGE if medium == "html" else PAPER if medium == "pdf" else LMS)
     # Only the practice page is for students' eyes, so by default it lies apart from the keys.
     out = out or course.root / ("handouts" if medium == "html" else "exports") / "quizzes"
+    ledger = Ledger.read(course)
+    ledger.shown |= shown_on([*usual_pages(course), *out.glob("*-practice.html")])
     if medium == "html":
-        return _practice(deck, count, out / f"{name}-practice.html")
-    if isinstance(medium, QuizSystem):
-        return _for_lms(course, deck.pools(medium, count), medium, out)
+        known = {question for question, own in ledger.sides.items() if PRACTICE in own.values()}
+        deck = Deck(course, quiz, seed, PAGE, ledger, PRACTICE)
+        built = _practice(course, deck, count, out / f"{name}-practice.html")
+        built.notes.extend(_about_earlier_builds(course, deck, known))
+    else:
+        deck = Deck(course, quiz, seed, PAPER if medium == "pdf" else LMS, ledger, MARKS)
+        if isinstance(medium, QuizSystem):
+            built = _for_lms(course, deck, count, medium, out)
+        else:
+            built = _papers(course, deck, readers, paper_size, answer_sheet, out)
+    built.notes.extend(about_exposed(deck.dealers.values()))
+    return built
+
+
+def _papers(
+    course: Course,
+    deck: Deck,
+    readers: Roster | int,
+    paper_size: str,
+    answer_sheet: bool,
+    out: Path,
+) -> Built:
+    name = deck.quiz.name
     if answer_sheet:
         scanning.require_extra()
     paper.require_extra()
@@ -65,10 +90,11 @@ def build_quiz(
         out / f"{name}-key.pdf": paper.key_pdf(build, paper_size),
         sheet: paper.response_sheet(build),
     }
-    save_build(course, build)  # first, so that nothing can be handed out that cannot be marked
+    _record(course, deck, build)  # first, so that nothing can be handed out that cannot be marked
     for path, content in files.items():
         write_atomically(path, content)
-    summary = f"Built {name}: {counted(count, 'paper')}, for {counted(build.points, 'point')}."
+    papers = counted(len(build.papers), "paper")
+    summary = f"Built {name}: {papers}, for {counted(build.points, 'point')}."
     step = "Print the papers, on one side or both. Afterwards, " + (
         f"scan or photograph the answer sheets, and run `numgrade quiz scan {name} FILE...`."
         if answer_sheet
@@ -77,12 +103,13 @@ def build_quiz(
     return Built(summary, list(files), [step])
 
 
-def _for_lms(course: Course, build: Build, system: QuizSystem, out: Path) -> Built:
+def _for_lms(course: Course, deck: Deck, count: int, system: QuizSystem, out: Path) -> Built:
+    build = deck.pools(system, count)
     _refuse_clashes(course, build)
     path = out / f"{build.quiz}-{system.name}{system.suffix}"
     with replacing(path) as file:
         system.write(build, file)
-        save_build(course, build)  # before the file appears, so that it can always be marked
+        _record(course, deck, build)  # before the file appears, so that it can always be marked
     summary = (
         f"Built {build.quiz}: {counted(len(build.variants), 'variant')} in "
         f"{counted(len(build.slots), 'pool')}, for {counted(build.points, 'point')}."
@@ -90,18 +117,39 @@ def _for_lms(course: Course, build: Build, system: QuizSystem, out: Path) -> Bui
     return Built(summary, [path], list(system.next_steps(build)))
 
 
-def _practice(deck: Deck, count: int, path: Path) -> Built:
+def _record(course: Course, deck: Deck, build: Build) -> None:
+    course.note_in_use()
+    deck.ledger.save(course)
+    save_build(course, build)
+
+
+def _practice(course: Course, deck: Deck, count: int, path: Path) -> Built:
     kept = [name for name, dealer in deck.dealers.items() if not dealer.can_practise]
-    notes = [
-        f"Left out {', '.join(kept)}: too few variants to keep some for practice and others for "
-        "marks. Draw numbers, or list more statements."
-    ] * bool(kept)
-    if not (pools := deck.practice(count)):
+    notes = [f"Left out {', '.join(kept)}: {TOO_FEW_TO_PRACTISE}"] * bool(kept)
+    if len(kept) == len(deck.dealers):
         raise NumgradeError(f"There is nothing to practise. {notes[0]}")
-    write_atomically(path, practice.practice_page(deck.quiz, pools))
-    draws = counted(sum(len(items) for _, items in pools), "draw")
-    summary = f"Built {deck.quiz.name}: {draws} of {counted(len(pools), 'question')}, for practice."
+    with replacing(path) as file:
+        sizes = practice.write_page(deck.quiz, deck.practice(count), file)
+        deck.ledger.save(course)
+    draws = counted(sum(sizes), "draw")
+    summary = f"Built {deck.quiz.name}: {draws} of {counted(len(sizes), 'question')}, for practice."
     return Built(summary, [path], notes)
+
+
+def _about_earlier_builds(course: Course, deck: Deck, known: set[str]) -> list[str]:
+    """Warn, on first showing a question's statements, of graded builds that may ask any of them."""
+    new = {name for name, dealer in deck.dealers.items() if dealer.division.practice} - known
+    quizzes = {
+        build.quiz
+        for folder in (course.private.glob("quizzes/*") if new else ())
+        for build, _ in stored_builds(course, folder.name)
+        if build.format == 1 and any(new.intersection(slot.questions) for slot in build.slots)
+    }
+    return [
+        f"An earlier numgrade built {quiz} for marks, with statements that this page shows. If it "
+        "has yet to be sat, build it again before you hand this page out."
+        for quiz in sorted(quizzes)
+    ]
 
 
 def _spare_responses(course: Course, quiz: str, sheet: Path) -> None:

@@ -14,34 +14,51 @@ from .formats.typesetting import Typesetter, check_markup
 from .items import Item
 from .questions import Question
 from .quizzes import Quiz, Slot
+from .statements import Ledger
 from .systems import QuizSystem
 
-_REPEATS = 12  # draws in a row that bring nothing new, after which a question has no more to give
+_REPEATS = 20  # draws in a row that bring nothing new, after which a question has no more to give
 
 
 class Deck:
-    """A quiz's questions, ready to be drawn from `seed`. Each draw is tried on `typesetter`."""
+    """A quiz's questions, ready to be drawn from `seed` for one `side`: practice or marks.
 
-    def __init__(self, course: Course, quiz: Quiz, seed: str, typesetter: Typesetter) -> None:
+    Each draw is tried on `typesetter`. The statements of that side are added to `ledger`.
+    """
+
+    def __init__(
+        self,
+        course: Course,
+        quiz: Quiz,
+        seed: str,
+        typesetter: Typesetter,
+        ledger: Ledger,
+        side: str,
+    ) -> None:
         self.quiz, self._seed, self._secret = quiz, seed, course.secret
-        self._typesetter = typesetter
-        self.dealers = {n: Dealer(Question(course, n), course.secret) for n in quiz.questions}
+        self._typesetter, self.ledger = typesetter, ledger
+        self.dealers = {
+            name: Dealer(Question(course, name), course.secret, ledger) for name in quiz.questions
+        }
+        for dealer in self.dealers.values():  # in turn, since two may share a statement
+            dealer.division.record(side)
         self._shapes: dict[str, tuple[int, ...]] = {}
 
-    def practice(self, count: int) -> list[tuple[float, list[Item]]]:
-        """Return the points and the draws of each slot that has some to spare for practice."""
-        pools = []
+    def practice(self, count: int) -> Iterator[tuple[float, dict[str, Iterator[Item]]]]:
+        """Yield the points of each slot that can be practised, and its questions' draws by name."""
         for slot in self.quiz.slots:
             if names := [name for name in slot.questions if self.dealers[name].can_practise]:
-                pools.append((slot.points, self._pool(names, count, True)))
-        return pools
+                yield (
+                    slot.points,
+                    {n: itertools.islice(self._different(n, True), count) for n in names},
+                )
 
     def pools(self, system: QuizSystem, count: int) -> Build:
         """Return up to `count` variants of each question, from which an LMS draws."""
         pools = [
             group
             for slot in self.quiz.slots
-            for group in system.regroup(slot, self._pool(slot.questions, count, False))
+            for group in system.regroup(slot, self._pool(slot.questions, count))
         ]
         variants = [
             self._variant(index, slot, item)
@@ -66,9 +83,9 @@ class Deck:
             variants += own
         return self._build("pdf", self.quiz.slots, variants, papers)
 
-    def _pool(self, names: Sequence[str], count: int, practice: bool) -> list[Item]:
+    def _pool(self, names: Sequence[str], count: int) -> list[Item]:
         """Return the draws of some questions, taking turns."""
-        draws = [itertools.islice(self._different(name, practice), count) for name in names]
+        draws = [itertools.islice(self._different(name, False), count) for name in names]
         return [item for turn in itertools.zip_longest(*draws) for item in turn if item]
 
     def _different(self, name: str, practice: bool) -> Iterator[Item]:

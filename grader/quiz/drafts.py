@@ -74,7 +74,12 @@ class _Section:
             return [Fact(" / ".join(sorted(texts)), tuple(map(sorted(texts).index, texts)))]
         if self.is_pool:
             return [Fact(statement.text, statement.right) for statement in self.listed]
-        return [Fact(f"{stem}\n\n{self.prompt}".strip(), repr([ask.key for ask in self.asks]))]
+        return [
+            Fact(
+                f"{stem}\n\n{self.prompt}".strip(),
+                f"[{'; '.join(str(ask.key) for ask in self.asks)}]",
+            )
+        ]
 
     def kept(self, stem: str, allowed: Allowed) -> list[Answer] | None:
         """Return the entries of the list that are allowed, or None if the whole part is not."""

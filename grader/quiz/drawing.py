@@ -2,9 +2,9 @@
 
 Different seeds are not enough for that, since two seeds may draw the same numbers. So the course's
 secret puts each possible item on one side, by its content, and a draw on the wrong side is redrawn.
+A statement that is true or false in every draw has a side of its own: see `statements.py`.
 """
 
-import itertools
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -21,10 +21,16 @@ from .authoring.chance import Flawed, Rejected
 from .drafts import Draft
 from .items import Item
 from .questions import Question
+from .statements import MARKS, PRACTICE, Division, Ledger, Survey
 
 ATTEMPTS = 5000  # at one item, before its question is said to reject every draw
 _SAMPLE = 10  # items that show whether a question's numbers vary
-_SEARCH = 40  # items in which to look for one of each side
+_SEARCH = 60  # items in which to look for one of each side, and for fixed statements
+
+TOO_FEW_TO_PRACTISE = (
+    "too few variants to keep some for practice and others for marks. Draw numbers, or list more "
+    "statements."
+)
 
 Content = tuple[str, ...]
 
@@ -75,61 +81,86 @@ def redraw(question: Question, seed: str) -> Item:
         raise CourseError(str(rejection)) from None
 
 
+def drawn_with_draft(question: Question, seed: str, **settings: Any) -> tuple[Draft, Item]:
+    """Return what `draw` does, and the draft that it came from."""
+    drafts: list[Draft] = []
+
+    def noted(draft: Draft) -> Item:
+        drafts.append(draft)
+        return draft.item()
+
+    item = draw(question, seed, wanted=noted, **settings)
+    return drafts[-1], item
+
+
 class Dealer:
     """Deals a question's items for practice or for marks, and never one item for both."""
 
-    def __init__(self, question: Question, secret: str) -> None:
-        self.question, self._secret = question, secret
+    def __init__(self, question: Question, secret: str, ledger: Ledger | None = None) -> None:
+        self.question, self._secret, self._ledger = question, secret, ledger or Ledger()
+        self._samples: list[tuple[Draft, Item]] = []
 
     def graded(self, seed: str) -> Item:
         """Return an item that no practice page of this course holds."""
-        if not self.can_practise:
-            return draw(self.question, repr((self._secret, False, seed)))
-        return self._deal(False, seed)
+        return self._deal(MARKS, seed)
 
     def practice(self, seed: str) -> Item:
         """Return an item that is never graded. The question must be one that `can_practise`."""
-        return self._deal(True, seed)
+        return self._deal(PRACTICE, seed)
+
+    @cached_property
+    def division(self) -> Division:
+        """The sides of the statements whose truth does not depend on the draw."""
+        drafts = [self._sample(index)[0] for index in range(_SAMPLE)]
+        if not Survey(drafts).is_settled:
+            drafts = [self._sample(index)[0] for index in range(_SEARCH)]
+        division = Division(self.question.name, drafts, self._secret, self._ledger)
+        division.require_marks(self.question.place_of_part(0))
+        return division
 
     @cached_property
     def can_practise(self) -> bool:
         """Whether there are items on both sides. If not, all are kept for marks."""
-        probes = itertools.chain(self._sample, map(self._probe, range(_SAMPLE, _SEARCH)))
-        sides = (self._side(data if self._is_computed else item.identity) for data, item in probes)
+        if self.division.practice is None:
+            return False
+        if self.division.survey.all_fixed:
+            return True
+        samples = map(self._sample, range(_SEARCH))
+        sides = (self._side(d.data if self._is_computed else item.identity) for d, item in samples)
         first = next(sides)
         return any(side != first for side in sides)
 
     @cached_property
-    def _sample(self) -> list[tuple[Content, Item]]:
-        return [self._probe(i) for i in range(_SAMPLE)]
-
-    @cached_property
     def _is_computed(self) -> bool:
         """Whether sides go by an item's numbers, so that mending its prose moves no item across."""
-        return len({data for data, _ in self._sample}) > _SAMPLE * 0.7
+        return len({self._sample(index)[0].data for index in range(_SAMPLE)}) > _SAMPLE * 0.7
 
-    def _probe(self, index: int) -> tuple[Content, Item]:
-        drafts: list[Draft] = []
+    def _sample(self, index: int) -> tuple[Draft, Item]:
+        while len(self._samples) <= index:
+            # These seeds decide `_is_computed`, and so the sides of pages that are already out.
+            self._samples.append(drawn_with_draft(self.question, f"probe {len(self._samples)}"))
+        return self._samples[index]
 
-        def noted(draft: Draft) -> Item:
-            drafts.append(draft)
-            return draft.item()
+    def _side(self, content: Content) -> str:
+        return MARKS if stable_number(self._secret, "side", content) % 2 else PRACTICE
 
-        item = draw(self.question, f"probe {index}", wanted=noted)
-        return drafts[-1].data, item
+    def _deal(self, side: str, seed: str) -> Item:
+        survey = self.division.survey
+        allowed = self.division.allows(side) if survey.fixed else None
+        has_side = self.can_practise and not survey.all_fixed
 
-    def _side(self, content: Content) -> bool:
-        """Return True for practice, and False for marks."""
-        return stable_number(self._secret, "side", content) % 2 == 0
-
-    def _deal(self, side: bool, seed: str) -> Item:
         def wanted(draft: Draft) -> Item | None:
-            if self._is_computed:
-                return draft.item() if self._side(draft.data) == side else None
-            item = draft.item()
-            return item if self._side(item.identity) == side else None
+            if has_side and self._is_computed and self._side(draft.data) != side:
+                return None
+            fullness = draft.fullness(allowed) if allowed else 1
+            if not fullness or (side == MARKS and fullness < 1):
+                return None
+            item = draft.item(allowed)
+            if has_side and not self._is_computed and self._side(item.identity) != side:
+                return None
+            return item
 
-        return draw(self.question, repr((self._secret, side, seed)), wanted=wanted)
+        return draw(self.question, repr((self._secret, side == PRACTICE, seed)), wanted=wanted)
 
 
 def _as_text(position: Mapping[str, Any]) -> str:

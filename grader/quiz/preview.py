@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from ..course import Course, write_atomically
-from .drawing import draw
+from .drawing import TOO_FEW_TO_PRACTISE, Dealer, draw
 from .formats.typesetting import PAGE, check_markup
 from .formats.typst_text import PAPER
 from .items import LETTERS, Item, Part
 from .pictures import picture_bytes
 from .questions import Question
+from .statements import Ledger
 
 
 def preview(course: Course, name: str, draws: int, seed: str, keys: bool, plots: Path) -> str:
@@ -24,6 +25,8 @@ def preview(course: Course, name: str, draws: int, seed: str, keys: bool, plots:
                 write_atomically(plots / plot, picture_bytes(plot, content))
                 text = text.replace(plot, (plots / plot).as_posix())
         texts.append(text)
+    if not Dealer(question, course.secret, Ledger.read(course)).can_practise:
+        texts.append(f"Practice pages will leave {name} out: {TOO_FEW_TO_PRACTISE}")
     return "\n\n".join(texts)
 
 

@@ -1,5 +1,7 @@
 """A small course with a question of each kind, and with text that could upset each format."""
 
+import base64
+
 from grader.course import Course
 from grader.course.creation import create_course
 from grader.integrations.quiz_formats import quiz_systems
@@ -106,6 +108,83 @@ Which is larger?
 """,
 }
 
+# A red square of two pixels by two.
+PNG = base64.b64decode(
+    "iVBORw0KGgoAAAANSUhEUgAAAAIAAAACCAIAAAD91JpzAAAAFklEQVR4nGP8z8DAwMDAxMDAwMDAAAANHQEDasKb6QAAAABJ"
+    "RU5ErkJggg=="
+)
+
+# Questions with blanks, a word and a picture. They make the quiz `kinds`.
+KINDS = {
+    "doubles": r"""```python
+values = integers(10, 99, 4, distinct=True)
+```
+Double each of ${{ values }}$.
+
+{{ matching(show=3) }}
+{% for value in values %}
+- $\frac{{ value }}{1}$ -> {{ 2 * value }}
+  > Add {{ value }} to itself.
+{% endfor %}
+- -> 7
+
+## Solution
+Double.
+""",
+    "rising": """```python
+values = np.sort(integers(1, 999, 4, distinct=True))
+```
+Put ${{ pick(values, 4) }}$ in rising order.
+
+{{ ordering() }}
+{% for value in values %}
+1. ${{ value }}$
+{% endfor %}
+
+## Solution
+Sort.
+""",
+    "sentence": """```python
+a, b = integers(10, 99, 2, distinct=True)
+signs, kinds = ["a<b, so }~#", "a>b; so & (A)"], ["even", "odd"]
+```
+With $a = {{ a }}$ and $b = {{ b }}$, we have {{ gap(signs[int(a > b)], signs[int(a < b)]) }}, and
+$a$ is {{ gap(kinds[a % 2], wrong(kinds[1 - a % 2], "Look at the last digit."), "zero") }}.
+
+## Solution
+Compare.
+""",
+    "word": """```python
+a = integers(10, 999)
+kinds = [["even", "a *2 #}"], ["odd", "not even"]]
+```
+![A red square](pictures/red.png)
+
+What kind of number is {{ a }}?
+
+{{ short_text(kinds[a % 2], wrong(kinds[1 - a % 2][0], "Halve it.", "parity")) }}
+
+## Solution
+Halve.
+""",
+    "thirds": """```python
+A = numbers(1, 60, (2, 2), distinct=True)
+```
+Let $A = {{ A }}$.
+
+## Part
+What is $A / 3$?
+{{ array(A / 3, wrong(A.T / 3, "That is transposed.", "transposed"), weight=2) }}
+
+## Part
+What is $1000 A_{11}$?
+{{ number(1000 * A[0, 0], decimals=0) }}
+
+## Solution
+Divide.
+""",
+}
+
 QUIZ = """title = "Sums </title> & <b>more</b>"
 instructions = "No *calculators*."
 questions = ["mean", { name = "total", points = 2 }, "even", "less", { name = "parts", points = 3 }]
@@ -121,6 +200,16 @@ def make_course(folder):
     for name, text in QUESTIONS.items():
         write_question(course, text, name)
     (root / "quizzes/sums.toml").write_text(QUIZ)
+    return course
+
+
+def add_kinds(course):
+    for name, text in KINDS.items():
+        write_question(course, text, name)
+    (course.root / "quizzes/questions/pictures").mkdir()
+    (course.root / "quizzes/questions/pictures/red.png").write_bytes(PNG)
+    entries = ", ".join(f'{{ name = "{name}", points = 3 }}' for name in KINDS)
+    (course.root / "quizzes/kinds.toml").write_text(f"questions = [{entries}]")
     return course
 
 

@@ -123,3 +123,16 @@ def preview(question: str, draws: int, seed: str, keys: bool) -> None:
 
     course = Course.find()
     click.echo(preview(course, question, draws, seed, keys, course.root / "exports/previews"))
+
+
+@command.command()
+@click.argument("pages", metavar="[PAGE]...", nargs=-1, type=FILE)
+def shown(pages: tuple[Path, ...]) -> None:
+    """List the statements that practice pages have shown, and any that are still graded.
+
+    Name each old PAGE that is no longer in handouts/quizzes.
+    """
+    from ...course import Course
+    from ...quiz.exposure import shown_statements
+
+    click.echo("\n".join(shown_statements(Course.find(), pages)))

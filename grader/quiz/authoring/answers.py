@@ -134,9 +134,9 @@ def true_false(truth: Any = None, hint: str = "", *, weight: int = 1) -> Ask:
     return Ask("true_false", make, truth)
 
 
-def short_text(key: str | Sequence[str], *wrongs: Any, weight: int = 1) -> Ask:
+def short_text(key: Any, *wrongs: Any, weight: int = 1) -> Ask:
     """Ask for a word or a short phrase. `key` is the right one, or a list of all that are right."""
-    keys = [key] if isinstance(key, str) else list(key)
+    keys = list(key) if isinstance(key, (list, tuple)) else [key]
     given = [*(Wrong(text) for text in keys), *wrongs_in(wrongs)]
     if not keys or not all(isinstance(one.value, str) and one.value.strip() for one in given):
         raise ValueError("the key and the wrong answers must be text; for a number, use number()")

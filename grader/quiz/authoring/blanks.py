@@ -52,6 +52,8 @@ def ordering(*, weight: int = 1) -> Ask:
         if len(set(steps)) < len(steps):
             raise Flawed(f"two steps are equal: {max(steps, key=steps.count)}")
         choices = chance.pick(steps, len(steps))
+        while choices == steps and len(steps) > 2:
+            choices = chance.pick(steps, len(steps))
         blanks = [choice_of("", step.text, choices, step.hint) for step in listed]
         return replace(part, blanks=tuple(blanks))
 

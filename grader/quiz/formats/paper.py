@@ -2,9 +2,11 @@
 
 import importlib.util
 import io
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import resources
-from typing import Any, cast
+from pathlib import Path
+from typing import cast
 
 from ...errors import NumgradeError
 from ...gradebook.tabular import table_bytes
@@ -103,7 +105,7 @@ def _part(part: Part, column: str, answer_sheet: bool) -> str:
     if part.kind == "matching":
         prompt += f"#enum({''.join(f'[{PAPER.line(blank.prompt)}],' for blank in part.blanks)});"
     if part.kind == "gaps":
-        prompt = filled(prompt, [f"({n + 1}) ______" for n in range(len(part.blanks))])
+        prompt = filled(prompt, [f"({n + 1})\u00a0______" for n in range(len(part.blanks))])
         prompt += f"#enum({''.join(f'[#{string(_options(blank))};],' for blank in part.blanks)});"
     room = "0cm" if first.answers[0].value is None else "1.2cm" if is_lettered else "2.4cm"
     instruction = part.instruction if answer_sheet else _INSTRUCTIONS.get(part.kind)
@@ -139,24 +141,25 @@ def _batches(papers: Sequence[Paper], count: int) -> Iterator[Sequence[Paper]]:
 
 def _pdf(title: str, size: str, batches: Iterable[str], plots: Mapping[str, str]) -> bytes:
     """Typeset each batch of calls, and join them so that each begins on an odd page."""
-    import pypdf
     import typst
+
+    from .joining import join_pdfs
 
     templates = resources.files(__package__) / "templates"
     layout = "".join((templates / f).read_text("utf-8") for f in ("papers.typ", "answer_sheet.typ"))
     settings = f"#set document(date: none)\n#set page({string(_SIZES[size])})\n"
-    compiler, whole = typst.Compiler(), pypdf.PdfWriter()
-    for calls in batches:
-        files: Any = {name: picture_bytes(name, plots[name]) for name in plots_named(calls)}
-        files["main.typ"] = (settings + layout + calls).encode()
-        try:
-            piece = compiler.compile(files, pdf_tags=False)
-        except typst.TypstError as error:
-            raise NumgradeError(f"The papers could not be typeset: {error}") from error
-        if len(whole.pages) % 2:
-            whole.add_blank_page()
-        for page in pypdf.PdfReader(io.BytesIO(cast(bytes, piece))).pages:
-            whole.add_page(page)
-    whole.add_metadata({"/Title": title})
-    whole.write(file := io.BytesIO())
+    fonts = typst.Fonts()
+
+    def typeset(calls: str) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            for name in plots_named(calls):
+                Path(folder, name).write_bytes(picture_bytes(name, plots[name]))
+            source = Path(folder, "papers.typ")
+            source.write_text(settings + layout + calls, "utf-8")
+            try:
+                return cast(bytes, typst.compile(source, font_paths=fonts, pdf_tags=False))
+            except typst.TypstError as error:
+                raise NumgradeError(f"The papers could not be typeset: {error}") from error
+
+    join_pdfs(map(typeset, batches), title, file := io.BytesIO())
     return file.getvalue()

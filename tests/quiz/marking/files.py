@@ -27,7 +27,9 @@ def right(part):
 
 
 def wrong(part):
-    if part.kind in ("number", "true_false"):
+    if part.blanks:
+        return part.response_from(list(map(wrong, part.blanks)))
+    if part.kind in ("number", "true_false", "text"):
         return next((answer.text for answer in part.answers if not answer.right), "123")
     return next(LETTERS[i] for i, answer in enumerate(part.answers) if not answer.right)
 
@@ -80,7 +82,7 @@ def _text(markup):
 
 
 def _chosen(part, response):
-    if part.kind in ("number", "true_false"):
+    if part.kind in ("number", "true_false", "text"):
         return [response]
     return [lms.choices(part)[LETTERS.index(letter)] for letter in response]
 

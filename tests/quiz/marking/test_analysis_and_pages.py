@@ -79,3 +79,21 @@ def test_a_page_teaches_its_student_and_tells_of_nobody_else(sums, browser):
     assert "row 3, q1" in overview
     assert "erring" in page.locator("#mistakes .item", has_text="not_divided").inner_text()
     page.close()
+
+
+def test_a_key_that_nobody_matches_is_flagged_with_the_commonest_responses(sums):
+    built = build(sums, "pdf", 1)
+    key = sheet_row(built, 0, "a")["1"]
+    rows = [sheet_row(built, 0, f"s{i}", q1="77" if i else "78") for i in range(5)]
+    few = mark(sums, rows[:4])
+    assert analyse(few.grades, few.keys).unmatched == []
+    marked = mark(sums, rows)
+    lines = "\n".join(analyse(marked.grades, marked.keys).lines())
+    assert f'it is {key}; given: "77" (4), "78" (1)' in lines
+    with Gradebook.open(sums) as book:
+        page = write_reports(book, book.work("sums", quiz=True)).overview.read_text("utf-8")
+    section = page.partition('id="keys"')[2].partition("</section>")[0]
+    assert (
+        "What is the mean" in section and f"<b>{key}</b>" in section and "77</code> (4)" in section
+    )
+    assert "q2" not in section
