@@ -2,12 +2,14 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 from grader.quiz import load_quiz, question_names, quiz_names
 from grader.quiz.audit import audit_question
-from grader.quiz.drawing import draw
+from grader.quiz.drawing import Dealer, draw
+from grader.quiz.items import Kind
 from grader.quiz.questions import Question, question_path
 from tests.bank.solvers import SOLVERS
 
@@ -93,16 +95,16 @@ def test_two_thirds_of_the_questions_are_computed():
 
 def test_every_kind_of_question_is_used(items):
     kinds = {part.kind for item in items for part in item.parts}
-    assert kinds == {"number", "single", "multiple", "true_false"}
+    assert kinds == set(get_args(Kind))
     assert any(len(item.parts) > 1 for item in items)
     for sign in ("| :-: |", "```python", ".svg)", r"\begin{pmatrix}"):
         assert any(sign in item.asked for item in items), sign
 
 
-def test_every_number_has_recognised_slips_and_every_wrong_answer_a_hint(items):
+def test_every_number_has_recognised_mistakes_and_every_wrong_answer_a_hint(items):
     for item in items:
         for part in item.parts:
-            wrongs = [answer for answer in part.answers if not answer.right]
+            wrongs = [a for field in part.fields for a in field.answers if not a.right]
             assert wrongs and all(answer.hint for answer in wrongs), item.question
 
 
@@ -119,6 +121,14 @@ def test_no_choice_can_be_mistaken_for_the_letter_of_another(items):
     for item in items:
         choices = [answer.text for part in item.parts for answer in part.answers]
         assert not any(re.fullmatch(r"(\w+ )?[A-F]", text) for text in choices), item.question
+
+
+def test_every_question_can_be_practised_and_both_sides_of_a_list_still_vary(bundled):
+    for name in NAMES:
+        dealer = Dealer(Question(bundled, name), bundled.secret)
+        assert dealer.can_practise, name
+        if "- [x]" in question_path(bundled, name).read_text("utf-8") and dealer.division.marks:
+            assert min(len(dealer.division.marks), len(dealer.division.practice)) >= 10, name
 
 
 @pytest.mark.parametrize("name", NAMES)

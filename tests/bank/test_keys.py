@@ -21,6 +21,9 @@ def test_solving_the_text_alone_gives_the_key(bundled, name):
             if part.kind == "number":
                 assert part.answers[0].value == pytest.approx(answer, abs=2e-4), item.asked
                 assert part.mark_number(round(answer, part.decimals)).share == 1, item.asked
+            elif part.kind == "array":
+                keys = [blank.answers[0].value for blank in part.blanks]
+                assert keys == pytest.approx(answer.ravel(), abs=2e-4), item.asked
             elif isinstance(answer, set):
                 assert right == answer, item.asked
             else:
@@ -30,7 +33,9 @@ def test_solving_the_text_alone_gives_the_key(bundled, name):
 
 def test_every_question_that_asks_for_a_number_is_solved_a_second_time(bundled):
     items = [draw(Question(bundled, name), "kinds") for name in question_names(bundled)]
-    numeric = {item.question for item in items if any(p.kind == "number" for p in item.parts)}
+    numeric = {
+        item.question for item in items if any(p.fields[0].kind == "number" for p in item.parts)
+    }
     assert numeric <= set(SOLVERS)
 
 

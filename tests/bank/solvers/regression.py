@@ -52,3 +52,9 @@ def condition_number(q):
 def residuals_in_a_plot(q):
     m, c = q.polynomial(r"line \$y = (.*?)\$", "x", "")
     return [sum((y - m * x - c) ** 2 for x, y in q.vectors())]
+
+
+def ridge_system(q):
+    (X,) = q.matrices()
+    rows = np.vstack([X, lam(q) ** 0.5 * np.eye(2)])  # ridge is least squares with these added
+    return [sum(np.outer(row, row) for row in rows)]

@@ -75,3 +75,9 @@ def variance_of_a_forest(q):
     n = int(q.number("mean of # trees"))
     correlations = np.where(np.eye(n), 1, q.number("correlation #"))
     return [q.number("the variance #") * correlations.mean()]
+
+
+def reading_a_tree(q):
+    (a, b, c), (x1, x2) = q.number("$a = #$, $b = #$ and $c = #$"), q.vector("= ")
+    regions = [x1 <= a and x2 <= b, x1 <= a and x2 > b, x1 > a and x2 <= c, x1 > a and x2 > c]
+    return [{f"Leaf {regions.index(True) + 1}"}]
