@@ -12,7 +12,8 @@ _CATALOG, _PAGES, _INFO = 1, 2, 3  # the numbers of the objects that are written
 
 def join_pdfs(pieces: Iterable[bytes], title: str, file: BinaryIO) -> None:
     """Write the pages of `pieces` as one document, in which each piece begins on an odd page."""
-    writer, pages, size = _Writer(file), [], b""
+    writer, size = _Writer(file), b""
+    pages: list[int] = []
     for piece in pieces:
         if len(pages) % 2:
             pages.append(writer.new_number())
