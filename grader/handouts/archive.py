@@ -35,6 +35,7 @@ if __name__ == "__main__":  # as at grading
     for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[name] = "1"
     os.environ["MPLBACKEND"] = "agg"
+    os.environ["JOBLIB_MULTIPROCESSING"] = "0"
 try:
     import numpy
 except ImportError:

@@ -1,7 +1,8 @@
 """Repeatable randomness for code that draws random numbers as it likes."""
 
 import random
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -25,11 +26,31 @@ def seeded(seed: int) -> Iterator[None]:
 
     random.seed(entropy.getrandbits(64))
     np.random.seed(entropy.getrandbits(32))
+    if torch := _torch_generator():
+        torch.manual_seed(seed % (1 << 63))
     _install(numpy_source, entropy.getrandbits, reseed, reseed_global)
     try:
         yield
     finally:
         _install(numpy_source, *saved)
+
+
+def bookmark() -> Callable[[], None]:
+    """Return a function that puts the global generators back to where they are now."""
+    own, numpys, torch = random.getstate(), np.random.get_state(), _torch_generator()
+    torchs = torch and torch.get_state()
+
+    def go_back() -> None:
+        random.setstate(own)
+        np.random.set_state(numpys)
+        if torch:
+            torch.set_state(torchs)
+
+    return go_back
+
+
+def _torch_generator() -> Any:
+    return getattr(sys.modules.get("torch"), "default_generator", None)
 
 
 def _install(numpy_source: Any, randbits: Any, method: Any, function: Any) -> None:

@@ -2,7 +2,6 @@
 
 import builtins
 import os
-import random
 import re
 import sys
 import time
@@ -19,6 +18,7 @@ import numpy as np
 from ..judging.calls import Timer, steady
 from ..judging.faults import Fault, Interruption, fault_from
 from ..judging.output import silenced
+from ..judging.seeding import bookmark
 from .inert import Inert
 from .libraries import Libraries
 from .rules import Rules
@@ -97,7 +97,7 @@ class Execution:
         self._modules: dict[Script, ModuleType] = {}
         self._done: set[Statement] = set()
         self._unbound: dict[str, Fault] = {}
-        self._generators: Any = None
+        self._resume_generators: Callable[[], None] = lambda: None
         self._settings: tuple[int, Any, Any] | None = None
         self.failures: dict[Statement, Fault] = {}
         self.builtins: dict[str, Any] = {
@@ -115,12 +115,10 @@ class Execution:
             self._modules[script] = self._new_module(_MainName(OWN_MODULE), script.file)
         namespace = vars(self._modules[script])
         with steady(0), self.own_settings():
-            if self._generators:
-                random.setstate(self._generators[0])
-                np.random.set_state(self._generators[1])
+            self._resume_generators()
             self._execute(namespace, statements, None if self.shortcut else script)
             if not self.shortcut:
-                self._generators = random.getstate(), np.random.get_state()
+                self._resume_generators = bookmark()
             self._settings = sys.getrecursionlimit(), np.geterr(), list(warnings.filters)
         return namespace
 

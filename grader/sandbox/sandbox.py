@@ -14,6 +14,7 @@ from . import child, requests
 from .client import CannotConfine, ForkServer, SandboxSettings
 from .watching import Child
 
+_USED_THROUGH = {"matplotlib": ("pylab", "seaborn", ".plot")}
 _NOT_FOR_ANSWERS = {"conftest", "distutils", "f2py", "tests"}
 
 
@@ -81,7 +82,8 @@ class Sandbox:
 
 def _named_in(code: str, library: str) -> list[str]:
     """Return the modules of `library` that `code` seems to use. A wrong guess costs only time."""
-    if library not in code or not re.search(rf"(import|from|,) *{re.escape(library)}\b", code):
+    is_imported = library in code and re.search(rf"(import|from|,) *{re.escape(library)}\b", code)
+    if not is_imported and not any(sign in code for sign in _USED_THROUGH.get(library, ())):
         return []
     parts = [part for part in _subpackages(library) if f".{part}" in code or f" {part}" in code]
     return [library, *(f"{library}.{part}" for part in parts if _is_named(code, library, part))]

@@ -15,7 +15,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
@@ -27,7 +27,7 @@ from . import channel, child, jobs  # noqa: F401
 from .client import SandboxSettings
 from .launching import ONE_THREAD
 from .visibility import visible
-from .warmup import warm_up
+from .warmup import warm_up, warm_up_library
 
 if sys.platform == "linux":
     from . import linux
@@ -37,6 +37,9 @@ _COMMON = """
     collections copy dataclasses decimal fractions functools heapq itertools math operator random
     statistics time typing numpy.linalg numpy.ma numpy.polynomial numpy.random numpy.typing
 """
+# Figures are drawn without a screen, and `n_jobs` in scikit-learn starts no process.
+_FOR_LIBRARIES = {"MPLBACKEND": "agg", "JOBLIB_MULTIPROCESSING": "0"}
+_MAY_WARM_UP = sys.platform == "linux"  # elsewhere, BLAS may not survive a fork once it has run
 _COPIED_BYTES = 8 * limits.MB
 _LIFETIME_SECONDS = 3600  # the kernel's own backstop, far above any check's limit
 
@@ -46,7 +49,7 @@ class _Server:
         self._control, self._scratch = control, scratch
         self._children: dict[int, bool] = {}  # whether each runs a student's code
         self._jail: Any = None
-        self._asked_for: set[str] = set()  # some of these are not modules, or are not installed
+        self._tried: set[str] = set()  # the modules that were imported, or failed to be
         self._mapped = self._memory = 0
         self._data_folder = scratch.with_name("data")
         self._data: dict[str, int] = {}  # the size of each file
@@ -79,19 +82,19 @@ class _Server:
                 return str(error)
         for_blas = {n: v for n, v in os.environ.items() if "BLAS" in n or n in ONE_THREAD}
         os.environ.clear()
+        os.environ.update(_FOR_LIBRARIES)
         for name, value in for_blas.items():
             os.putenv(name, value)  # unseen by Python, but read by scipy's own BLAS when it loads
         child.for_life.enter_context(any_numpy())
-        tempfile.tempdir = str(self._scratch)
-        if sys.platform == "linux":  # elsewhere, BLAS may not survive a fork once it has run
+        tempfile.tempdir = str(self._scratch.parent)  # for what a library keeps as it is imported
+        if _MAY_WARM_UP:
             warm_up()
         self._preload(_COMMON.split())
         return None
 
     def spawn(self, descriptor: int, student: bool, modules: Sequence[str], memory: int) -> int:
         """Fork a child that serves `descriptor`, and return its id."""
-        if missing := [m for m in modules if m not in sys.modules and m not in self._asked_for]:
-            self._asked_for.update(missing)
+        if missing := [module for module in modules if module not in self._tried]:
             self._preload(missing)
         if student:
             self._lay_out_data()
@@ -138,6 +141,11 @@ class _Server:
         for module in modules:
             with suppress(Exception):  # an answer that needs it will meet the error itself
                 importlib.import_module(module)
+        if _MAY_WARM_UP:
+            for library in sorted(_libraries(modules) - _libraries(self._tried)):
+                with suppress(Exception):
+                    warm_up_library(library)
+        self._tried.update(modules)
         gc.freeze()  # else a child's collector would touch, and so copy, every page
         self._mapped = linux.address_space() if sys.platform == "linux" else 0
 
@@ -145,6 +153,7 @@ class _Server:
         try:
             self._control.close()
             os.setpgid(0, 0)
+            os.environ.clear()
             os.dup2(1, 2)  # from here on, nothing reaches the grader's terminal
             if sys.platform == "linux":
                 linux.die_with_parent()
@@ -155,12 +164,17 @@ class _Server:
             _limit(resource.RLIMIT_CPU, _LIFETIME_SECONDS)
             if student:
                 os.chdir(self._scratch)
+                tempfile.tempdir = str(self._scratch)
                 child.for_life.enter_context(found_by_any_path(self._data))
                 if self._jail:
                     self._jail.enter()
             child.serve(descriptor)
         finally:
             os._exit(1)
+
+
+def _libraries(modules: Iterable[str]) -> set[str]:
+    return {module.partition(".")[0] for module in modules}
 
 
 def _limit(kind: int, value: int) -> None:

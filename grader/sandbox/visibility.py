@@ -12,6 +12,7 @@ _SYSTEM_LIBRARIES = ("/usr/lib", "/usr/lib64", "/lib", "/lib64", "/usr/local/lib
 _SYSTEM_FILES = (
     "/etc/ld.so.cache",
     "/etc/localtime",
+    "/usr/share/fonts",
     "/usr/share/zoneinfo",
     "/dev/urandom",
     "/sys/devices/system/cpu",

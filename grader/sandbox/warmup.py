@@ -5,6 +5,7 @@ by copied page, in every child.
 """
 
 import pickle
+import textwrap
 
 import numpy as np
 
@@ -33,6 +34,33 @@ def answer(A, b):
     x = np.linalg.solve(np.linalg.qr(B)[1], STEP * np.ones(3)) + np.linalg.pinv(A) @ b
     return total, x + np.linalg.lstsq(A, b, rcond=None)[0] @ np.linalg.inv(B.T @ B)
 """
+# A large library's first use imports more of it and fills caches, which can take seconds.
+_FIRST_USES = {
+    "matplotlib": """
+        import io, matplotlib.pyplot as plt
+        plt.plot([0, 1], label="a"), plt.hist([0, 1]), plt.scatter([0], [1]), plt.legend()
+        plt.title("$x$"), plt.tight_layout(), plt.savefig(io.BytesIO()), plt.close("all")
+    """,
+    "pandas": """
+        import io, pandas as pd
+        table = pd.read_csv(io.StringIO("a,b,c\\nx,1,2020-01-01\\ny,2.5,2020-01-02"))
+        repr(table.groupby("a").b.agg(["mean", "sum"]).merge(table, on="a").sort_values("b"))
+        pd.to_datetime(table.c), table.describe(), table.a.str.upper().value_counts()
+        import pandas.testing
+    """,
+    # It lists the loaded libraries once, from a file that a confined process cannot read.
+    "sklearn": "from sklearn.cluster import KMeans; KMeans(1, n_init=1).fit([[0.0], [1.0]])",
+    "statsmodels": "import statsmodels.api, statsmodels.formula.api",
+    "sympy": """
+        import sympy
+        x = sympy.Symbol("x")
+        sympy.lambdify(x, sympy.simplify(sympy.integrate(x * sympy.sin(x)))), sympy.solve(x**2 - 1)
+    """,
+    "torch": """
+        import torch
+        torch.optim.SGD([torch.zeros(1, requires_grad=True)], 0.1).step()
+    """,
+}
 _TIMES = 9  # Python specialises a function's bytecode after about eight calls
 
 
@@ -43,3 +71,7 @@ def warm_up() -> None:
         child.read(cells, Rules(("answer",)), {}, Guard())
         child.on_program(Program.load, target, SHORTCUT)
         codec.encode(child.call(target, pickle.loads(inputs), 0, timed=False))
+
+
+def warm_up_library(name: str) -> None:
+    exec(textwrap.dedent(_FIRST_USES.get(name, "")), {})

@@ -13,6 +13,7 @@ from ...errors import NumgradeError
 from ...loading.data import write_missing
 from .bundle import Bundle
 from .checking import check_tasks, result_text
+from .surroundings import close_figures, open_figures
 from .work import Work, from_files, from_kernel
 
 
@@ -108,11 +109,6 @@ class SelfCheck:
 @contextmanager
 def _figures() -> Iterator[None]:
     """Show the figures that the block draws, or discard them if it stops halfway."""
-
-    def open_figures() -> set[int]:
-        plt = sys.modules.get("matplotlib.pyplot")
-        return set(plt.get_fignums()) if plt else set()
-
     before = open_figures()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*non-interactive")  # there is no screen
@@ -121,5 +117,4 @@ def _figures() -> Iterator[None]:
             if open_figures() - before:
                 sys.modules["matplotlib.pyplot"].show()
         finally:
-            for number in open_figures() - before:
-                sys.modules["matplotlib.pyplot"].close(number)
+            close_figures(before)

@@ -6,7 +6,6 @@ A check runs their top-level statements again, and must not touch their files or
 import functools
 import io
 import os
-import random
 import shutil
 import sys
 import tempfile
@@ -16,8 +15,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from ...judging.seeding import bookmark
 from ...loading.data import found_by_any_path, write_missing
 from ...loading.numpy_compat import any_numpy
 from .watchdog import is_watched
@@ -60,10 +58,12 @@ def as_at_grading(data: Mapping[str, bytes]) -> Iterator[Scratch]:
         temporary = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         folder = os.path.realpath(stack.enter_context(temporary))
         stack.callback(os.chdir, os.getcwd())
-        stack.callback(random.setstate, random.getstate())
-        stack.callback(np.random.set_state, np.random.get_state())
+        stack.callback(bookmark())
+        stack.callback(close_figures, open_figures())
         scratch = Scratch(Path(folder), data)
+        plt = sys.modules.get("matplotlib.pyplot")
         for module, name, value in (
+            *([(plt, "show", lambda *_, **__: None)] if plt else []),
             (tempfile, "tempdir", folder),
             (sys, "argv", ["-c"]),
             (sys, "stdin", io.StringIO()),
@@ -78,6 +78,17 @@ def as_at_grading(data: Mapping[str, bytes]) -> Iterator[Scratch]:
         stack.enter_context(any_numpy())
         stack.enter_context(found_by_any_path(data))
         yield scratch
+
+
+def open_figures() -> set[int]:
+    """Return the numbers of matplotlib's figures, without importing it."""
+    plt = sys.modules.get("matplotlib.pyplot")
+    return set(plt.get_fignums()) if plt else set()
+
+
+def close_figures(kept: set[int]) -> None:
+    for number in open_figures() - kept:
+        sys.modules["matplotlib.pyplot"].close(number)
 
 
 @functools.cache
