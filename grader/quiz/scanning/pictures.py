@@ -1,9 +1,11 @@
 """Opening a copier's PDF or a phone's photographs, as one grey picture for each page."""
 
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pypdfium2
@@ -21,6 +23,13 @@ _LONGEST_SIDE = 3000  # a photograph's sheet may fill only a part of it
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
 
 
+class PagePicture(NamedTuple):
+    """One page. It is `two_tone` if it was scanned in black and white alone."""
+
+    pixels: np.ndarray
+    two_tone: bool
+
+
 def page_count(path: Path) -> int:
     """Return the number of pages in a file, or refuse it. No picture is decoded."""
     if path.stat().st_size > FILE_BYTES:
@@ -32,7 +41,7 @@ def page_count(path: Path) -> int:
     return count
 
 
-def pages(path: Path) -> Iterator[np.ndarray]:
+def pages(path: Path) -> Iterator[PagePicture]:
     """Yield each page of a file."""
     with closing(_open(path)) as opened:
         try:
@@ -62,23 +71,23 @@ def _open(path: Path) -> Image.Image | pypdfium2.PdfDocument:
         ) from None
 
 
-def _grey(path: Path, picture: Image.Image) -> np.ndarray:
+def _grey(path: Path, picture: Image.Image) -> PagePicture:
     if picture.width * picture.height > PIXELS:
         raise _too_large(path)
     picture.draft("L", (_LONGEST_SIDE // 2, _LONGEST_SIDE // 2))  # a JPEG then decodes far sooner
     grey = picture.convert("L")
     grey.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE), Image.Resampling.BOX)
-    return np.asarray(grey)
+    return PagePicture(np.asarray(grey), picture.mode == "1")
 
 
-def _rendered(path: Path, page: pypdfium2.PdfPage) -> np.ndarray:
+def _rendered(path: Path, page: pypdfium2.PdfPage) -> PagePicture:
     with closing(page):
-        for picture in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]):
-            width, height = picture.get_px_size()
-            if width * height > PIXELS:
-                raise _too_large(path)
+        pictures = list(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))
+        if any(math.prod(picture.get_px_size()) > PIXELS for picture in pictures):
+            raise _too_large(path)
+        depths = {picture.get_metadata().bits_per_pixel for picture in pictures}
         bitmap = page.render(scale=_PDF_SIDE / max(page.get_size()), grayscale=True)
-        return np.array(bitmap.to_pil().convert("L"))
+        return PagePicture(np.array(bitmap.to_pil().convert("L")), depths == {1})
 
 
 def _too_large(path: Path) -> NumgradeError:

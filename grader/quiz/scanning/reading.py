@@ -86,9 +86,9 @@ class Stack:
 
     def add(self, path: Path, advance: Callable[[], None]) -> None:
         """Read every page of a file."""
-        for place, picture in enumerate(pictures.pages(path), 1):
+        for place, (picture, two_tone) in enumerate(pictures.pages(path), 1):
             found = find_pages(picture)
-            reasons = [self._add(page, path.name, place) for page in found]
+            reasons = [self._add(page, path.name, place, two_tone) for page in found]
             if not found and not is_blank(picture):
                 reasons = ["no answer sheet could be seen"]
             for reason in filter(None, reasons):
@@ -111,7 +111,7 @@ class Stack:
             if len(scans) > 1
         ]
 
-    def _add(self, page: FoundPage, file: str, place: int) -> str:
+    def _add(self, page: FoundPage, file: str, place: int, two_tone: bool) -> str:
         """Keep a page with its sheet, or return why it cannot be read."""
         if page.format != FORMAT:
             return "a newer numgrade printed the sheet"
@@ -122,6 +122,9 @@ class Stack:
             return "the codes in the sheet's corners are cut off or blurred"
         sheet = self.sheets.setdefault(page.paper, ScannedSheet(*printed))
         readings = read_boxes(page.picture, sheet.pages[page.number - 1])
+        if two_tone:
+            lost = BoxReading(doubt="a scan in black and white may have lost a light mark")
+            readings = [lost if reading == BoxReading() else reading for reading in readings]
         sheet.scans[page.number].append(ScannedPage(file, place, _jpeg(page.picture), readings))
         return ""
 

@@ -129,6 +129,14 @@ def test_an_unclear_mark_waits_with_its_picture_until_it_is_settled(sums, how):
     assert scores(scan_quiz(sums, "sums", scan))["s00"] == 8
 
 
+@pytest.mark.parametrize("name", ["scan.pdf", "scan.tiff"])
+def test_an_empty_box_is_not_believed_in_black_and_white(sums, name):
+    (page,) = fill(print_papers(sums, ROSTER)[0], q4="")
+    Image.fromarray(captured(page, np.random.default_rng(5), "copier") > 150).save(sums.root / name)
+    (reason,) = scan_quiz(sums, "sums", [sums.root / name]).grades[0].reasons
+    assert "q4" in reason and "black and white" in reason
+
+
 def test_an_id_is_read_from_its_digits_or_named_once_by_a_person(sums):
     sheets = print_papers(sums, 3)
     pages = [page for s, id in zip(sheets, ["01", "", "99"], strict=True) for page in fill(s, id)]
