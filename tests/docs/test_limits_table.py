@@ -24,6 +24,7 @@ from grader.loading import libraries, written
 from grader.quiz import building, drawing, items, questions
 from grader.quiz.authoring import answers, plots
 from grader.quiz.marking import typed
+from grader.quiz.scanning import pictures as scans
 from grader.sandbox import child, server
 from tests.docs.pages import PAGES, ROOT
 
@@ -104,6 +105,9 @@ LIMITS = {
     ),
     "Draws in a preview": (_MOST_PREVIEWS, "too_long_a_preview"),
     "A typed response": (typed.LONGEST_RESPONSE, "what_is_not_plainly_one_number"),
+    "A file of scans": (scans.FILE_BYTES, "a_scan_past_a_limit"),
+    "Pages in that file": (scans.PAGES, "a_scan_past_a_limit"),
+    "One scanned picture": (scans.PIXELS, "a_scan_past_a_limit"),
     "Students in the terminal's table": (terminal._TABLE_ROWS, "a_large_class_shows_only"),
     "Waiting for another program's write to the gradebook": (
         database._BUSY_SECONDS,

@@ -2,11 +2,15 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from ...integrations.systems import offering
 from ..options import FILE, json_option, out_option, roster_option
+
+if TYPE_CHECKING:
+    from ...quiz.marking import Marked
 
 
 @click.group("quiz")
@@ -36,6 +40,9 @@ def command() -> None:
     show_default=True,
     help="The size of a PDF's pages.",
 )
+@click.option(
+    "--answer-sheet", is_flag=True, help="End each paper with a sheet that `quiz scan` can read."
+)
 def build(
     quiz: str,
     medium: str,
@@ -44,6 +51,7 @@ def build(
     out: Path | None,
     seed: str,
     paper: str,
+    answer_sheet: bool,
 ) -> None:
     """Draw QUIZ, or one question, and write it in a format."""
     if variants is not None and roster:
@@ -56,7 +64,8 @@ def build(
     course = Course.find()
     count = DEFAULT_VARIANTS if variants is None else variants
     readers = read_roster(roster) if roster else count
-    built = build_quiz(course, quiz, quiz_systems().get(medium, medium), readers, out, seed, paper)
+    target = quiz_systems().get(medium, medium)
+    built = build_quiz(course, quiz, target, readers, out, seed, paper, answer_sheet)
     files = [f"  {os.path.relpath(path)}" for path in built.files]
     click.echo("\n".join([built.summary, *files, *built.notes]))
 
@@ -81,14 +90,10 @@ def grade(
     RESPONSES is the papers' typed sheet, Moodle's export of responses or Canvas's Student
     Analysis. Without it, what the gradebook holds is marked again.
     """
-    import json
-
     from ...course import Course
     from ...integrations.quiz_formats import quiz_systems
     from ...integrations.rosters import read_roster
-    from ...judging.text import printable
-    from ...quiz.marking import analyse, mark_quiz
-    from ..terminal import show_class
+    from ...quiz.marking import mark_quiz
 
     listed = read_roster(roster) if roster else None
     marked = mark_quiz(
@@ -99,6 +104,50 @@ def grade(
         correct=correct,
         systems=quiz_systems().values(),
     )
+    _show(marked, as_json)
+
+
+@command.command()
+@click.argument("quiz")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
+@roster_option()
+@click.option(
+    "--student",
+    "owners",
+    metavar="PAPER=ID",
+    multiple=True,
+    help="Say whose a sheet is, by its paper's code, where its id cannot be read.",
+)
+@json_option
+def scan(
+    quiz: str, files: tuple[Path, ...], roster: Path | None, owners: tuple[str, ...], as_json: bool
+) -> None:
+    """Mark scanned answer sheets: a copier's PDF or a phone's photographs, in any order."""
+    from ...course import Course
+    from ...integrations.rosters import read_roster
+    from ...quiz.scanning import require_extra
+
+    require_extra()
+    from ...quiz.scanning.run import scan_quiz
+    from ..terminal import progress
+
+    named = {paper.upper(): id for paper, _, id in (owner.partition("=") for owner in owners)}
+    if not all(named.values()):
+        raise click.UsageError("Write --student as PAPER=ID, such as P-7K2M9QXA=s017.")
+    listed = read_roster(roster) if roster else None
+    _show(
+        scan_quiz(Course.find(), quiz, files, roster=listed, owners=named, progress=progress),
+        as_json,
+    )
+
+
+def _show(marked: "Marked", as_json: bool) -> None:
+    import json
+
+    from ...judging.text import printable
+    from ...quiz.marking import analyse
+    from ..terminal import show_class
+
     if as_json:
         lines = [json.dumps(grade.to_json()) for grade in marked.grades]
     else:
