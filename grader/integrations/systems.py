@@ -5,6 +5,7 @@
 | `download` | `own_files` and `arrivals`: its "download all submissions" |
 | `roster` | `HEADERS` and `recognised`: its exports, read as rosters |
 | `grades` | `grade_file`: its gradebook, to be filled in |
+| `feedback` | `page_paths`: where pages go in its zip of feedback |
 | `api` | `Connection`: its web service, for `pull` and `push` |
 """
 

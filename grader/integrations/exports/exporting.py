@@ -2,20 +2,24 @@
 
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from pathlib import Path
 
 from ...course import Course, replacing, write_atomically
-from ...errors import UsageError
+from ...errors import UsageError, unknown
 from ...gradebook import Grade, Gradebook, Work, final_grades
-from ...gradebook.staleness import overtaken
+from ...gradebook.policy import read_policy
+from ...gradebook.staleness import overtaken, overtaken_in_term
+from ...gradebook.term import term_grades, term_table
 from ...phrases import counted, some
-from ..canvas.grades import canvas_sheet
-from ..moodle.grades import feedback_path, moodle_sheet, participants
+from ..rosters import read_roster_table
+from ..systems import part_of
+from ..titles import how_to_name, titled, with_title
 from .archive import archive_entries
+from .grade_files import Filled, GradeColumn, GradeFile, Rows, content, fill
 from .plain import number, plain_table
-from .sheets import Sheet, fill
 
 _WITHOUT_A_GRADE = {
     "needs_attention": "No grade, as the work needs attention",
@@ -27,7 +31,7 @@ _WITHOUT_A_GRADE = {
 
 @dataclass
 class Exported:
-    """What was written, in sentences, and whether any grade is still to go back."""
+    """What was written or sent, in sentences, and whether any grade is still to go back."""
 
     lines: list[str] = field(default_factory=list)
     complete: bool = True
@@ -37,117 +41,198 @@ class Exported:
             self.lines.append(f"{what}: {len(ids)} ({some(ids)}).")
             self.complete &= is_fine
 
+    def count_ungraded(self, grades: Iterable[Grade]) -> None:
+        standings: dict[str, list[str]] = defaultdict(list)
+        for grade in grades:
+            standings[grade.standing].append(grade.student.id)
+        for standing, what in _WITHOUT_A_GRADE.items():
+            self.count(what, standings[standing], is_fine=standing in ("missing", "excused"))
+
 
 def export_grades(
     course: Course,
     name: str,
     *,
     quiz: bool = False,
-    canvas: Path | None = None,
-    moodle: Path | None = None,
+    files: Mapping[str, Path] | None = None,
     column: str | None = None,
-    feedback: bool = False,
+    feedback: Collection[str] = (),
     archive: bool = False,
     out: Path | None = None,
 ) -> Exported:
-    """Write the files that were asked for into the folder `out`; if none was, a plain table."""
-    if column and not (canvas or moodle):
-        raise UsageError("--column names a column in the file of --canvas or --moodle.")
+    """Write the files that were asked for into the folder `out`; if none was, a plain table.
+
+    `files` holds each LMS's own export, by its system, and `feedback` names the systems for which
+    to zip the students' pages.
+    """
+    if column and not files:
+        raise UsageError("--column names a column in an LMS's file, such as that of --canvas.")
     done = Exported()
     with Gradebook.open(course) as book:
         work = book.work(name, quiz)
         grades = list(final_grades(book, work))
-        graded = sum(grade.score is not None for grade in grades)
         stem = (out or course.root / "exports") / work.label
-
-        sheets = {}
-        if canvas:
-            sheets["canvas"] = canvas_sheet(canvas, work, column)
-        if moodle:
-            sheets["moodle"] = moodle_sheet(moodle, grades, column)
-        for system, sheet in sheets.items():
-            _write_sheet(Path(f"{stem}-{system}.csv"), sheet, work, grades, done)
-        if feedback:
-            path = Path(f"{stem}-moodle-feedback.zip")
-            _write_feedback(path, book, work, grades, sheets.get("moodle"), done)
+        zone = read_policy(book, work).zone
+        given = {system: _read(system, path, zone) for system, path in (files or {}).items()}
+        for system, file in given.items():
+            own = _only_column(course, system, file, work, column)
+            _write_file(Path(f"{stem}-{system}.csv"), file, {own: (work, grades)}, done)
+        for system in feedback:
+            final = [grade for grade in grades if grade.score is not None]
+            places = part_of(system, "feedback").page_paths(final, given.get(system))
+            _write_pages(Path(f"{stem}-{system}-feedback.zip"), book, work, final, places, done)
         if archive:
             path = Path(f"{stem}-archive.zip")
             _write_zip(path, archive_entries(book, grades))
             done.lines.append(f"Wrote every attempt and result to {_shown(path)}.")
-        if not (sheets or feedback or archive):
+        if not (given or feedback or archive):
             path = Path(f"{stem}.csv")
             write_atomically(path, plain_table(work, grades))
+            graded = sum(grade.score is not None for grade in grades)
             done.lines.append(f"Wrote {counted(graded, 'grade')} to {_shown(path)}.")
-
-    standings: dict[str, list[str]] = defaultdict(list)
-    for grade in grades:
-        standings[grade.standing].append(grade.student.id)
-    for standing, what in _WITHOUT_A_GRADE.items():
-        done.count(what, standings[standing], is_fine=standing in ("missing", "excused"))
+    done.count_ungraded(grades)
     if work.kind == "assignment":
         what = f"Graded before the course was last edited, so run `numgrade grade {name}`"
         done.count(what, overtaken(course, name, grades))
     return done
 
 
-def _write_sheet(path: Path, sheet: Sheet, work: Work, grades: list[Grade], done: Exported) -> None:
-    given = sheet.table.path
+def export_term(
+    course: Course, files: Mapping[str, Path] | None = None, out: Path | None = None
+) -> Exported:
+    """Write the term's table; or fill in each LMS's gradebook in `files` with all the work."""
+    done, folder = Exported(), out or course.root / "exports"
+    with Gradebook.open(course) as book:
+        term = term_grades(book)
+    term.refuse_if_empty()
+    if not files:
+        path = folder / f"{term.label}.csv"
+        write_atomically(path, term_table(term))
+        size = f"{counted(len(term.rows), 'student')} and {counted(len(term.works), 'piece')}"
+        done.lines.append(f"Wrote {size} of work to {_shown(path)}.")
+        zeros = [row.student.id for row in term.rows if row.zeros]
+        done.count("With missing work that was due, and counts as 0", zeros, is_fine=True)
+    for system, path in (files or {}).items():
+        file = _read(system, path)
+        columns = _term_columns(course, system, file, term.works, done)
+        grades = {c: (w, [row.grades[w.label] for row in term.rows]) for c, w in columns.items()}
+        _write_file(folder / f"{term.label}-{system}.csv", file, grades, done)
+    waiting = [row.student.id for row in term.rows if any(g.is_open for g in row.grades.values())]
+    done.count("With work that needs attention or marks, and so has no grade or total", waiting)
+    what = "Graded before the course was last edited, so run `numgrade grade` for each"
+    done.count(what, overtaken_in_term(course, term))
+    return done
+
+
+def _read(system: str, path: Path, zone: tzinfo | None = None) -> GradeFile:
+    return part_of(system, "grades").grade_file(read_roster_table(path), zone)
+
+
+def _only_column(
+    course: Course, system: str, file: GradeFile, work: Work, wanted: str | None
+) -> GradeColumn:
+    table, titles = file.table, {column: column.title for column in file.columns}
+    headers = {column: table.header[column.index] for column in file.columns}
+    if file.is_one_assignment:
+        return file.columns[0]
+    if not titles:
+        raise table.error(
+            f"no column takes points. Create {work.name} in the LMS, and export again."
+        )
+    if wanted:
+        found = with_title(wanted, headers) or with_title(wanted, titles)
+        if not found:
+            raise UsageError(f"{table.path}: {unknown('column', wanted, headers.values())}")
+    else:
+        found = titled(course, system, work, titles)
+    if len(found) != 1:
+        listed = ", ".join(repr(headers[column]) for column in found or file.columns)
+        raise UsageError(
+            f"{table.path}: say with --column which of these is {work.name}: {listed}."
+        )
+    return found[0]
+
+
+def _term_columns(
+    course: Course, system: str, file: GradeFile, works: list[Work], done: Exported
+) -> dict[GradeColumn, Work]:
+    if file.is_one_assignment:
+        raise file.table.error("this is one assignment's. For the term, export the gradebook.")
+    titles = {column: column.title for column in file.columns}
+    found = [(work, titled(course, system, work, titles)) for work in works]
+    claimed = [column for _, columns in found for column in columns]
+    own = {cs[0]: work for work, cs in found if len(cs) == 1 and claimed.count(cs[0]) == 1}
+    if left := [work for work in works if work not in own.values()]:
+        advice = f"For each, {how_to_name(system, left[0])}"
+        if not own:
+            raise file.table.error(f"no column has the name of any graded work. {advice}")
+        done.count(f"With no column of its own in {file.table.path.name}", [w.label for w in left])
+        done.lines.append(advice)
+    return own
+
+
+def _write_file(
+    path: Path,
+    file: GradeFile,
+    columns: Mapping[GradeColumn, tuple[Work, list[Grade]]],
+    done: Exported,
+) -> None:
+    given, rows = file.table.path, Rows(file.table)
     if path.exists() and path.samefile(given):
         raise UsageError(f"{given} would be replaced. Give a fresh file from the LMS.")
-    filled = fill(sheet, grades)
-    if filled.unplaced and not filled.count:
-        command = (
-            f"grade {work.name}" if work.kind == "assignment" else f"quiz grade {work.name} FILE"
+    filled = {column: fill(file, column, grades, rows) for column, (_, grades) in columns.items()}
+    unplaced = sorted({id for each in filled.values() for id in each.unplaced})
+    if unplaced and not any(each.cells or each.outdated for each in filled.values()):
+        work = next(iter(columns.values()))[0]
+        command = "grade {}" if work.kind == "assignment" else "quiz grade {} FILE"
+        raise file.table.error(
+            f"none of the students who have a grade, such as {unplaced[0]}, is in it. Check that "
+            f"it is this class's, or run `numgrade {command.format(work.name)} --roster {given}`."
         )
-        raise sheet.table.error(
-            f"none of the students who have a grade, such as {filled.unplaced[0].id}, is in it. "
-            f"Run `numgrade {command} --roster {given}`, or check that it is this class's."
-        )
-    write_atomically(path, filled.content)
-    header = sheet.table.header[sheet.grade_column]
-    done.lines.append(f"Wrote {counted(filled.count, 'grade')} to {_shown(path)}, as {header!r}.")
-    if filled.scaled_to:
+    write_atomically(path, content(file, filled))
+    for column, (work, _) in columns.items():
+        _describe(path, file, column, work, filled[column], done)
+    done.count(f"Graded, but with no row in {given.name}", unplaced)
+
+
+def _describe(
+    path: Path, file: GradeFile, column: GradeColumn, work: Work, filled: Filled, done: Exported
+) -> None:
+    count, header = counted(len(filled.cells), "grade"), file.table.header[column.index]
+    done.lines.append(f"Wrote {count} to {_shown(path)}, as {header!r}.")
+    ours = number(work.max_score)
+    if not column.out_of:
         done.lines.append(
-            f"Scores out of {number(work.max_score)} were scaled to that column's "
-            f"{number(filled.scaled_to)} points."
+            f"It gives no maximum, so scores are out of {ours}. So must the LMS's be."
         )
-    elif not sheet.out_of:
-        done.lines.append(f"It gives no maximum, so scores are out of {number(work.max_score)}.")
-    done.count(f"Graded, but with no row in {given.name}", [s.id for s in filled.unplaced])
+    elif column.out_of != work.max_score:
+        theirs = number(column.out_of)
+        done.lines.append(f"Scores out of {ours} were scaled to that column's {theirs} points.")
+    what = f"Left out, as {file.table.path.name} shows a draft, or newer work than was graded"
+    done.count(what, filled.outdated)
 
 
-def _write_feedback(
+def _write_pages(
     path: Path,
     book: Gradebook,
     work: Work,
     grades: list[Grade],
-    sheet: Sheet | None,
+    places: Mapping[str, str],
     done: Exported,
 ) -> None:
     from ...reports import student_page
 
-    final = [grade for grade in grades if grade.score is not None]
-    ids = participants(final, sheet)
-    if final and not ids:
-        raise UsageError(
-            "Moodle places a feedback file by its participant id, and none is known. "
-            "Add --moodle with this assignment's grading worksheet."
-        )
-    pages = (
-        (feedback_path(grade.student, ids[grade.student.id]), student_page(book, work, grade))
-        for grade in final
-        if grade.student.id in ids
-    )
-    _write_zip(path, pages)
-    done.lines.append(f"Wrote {counted(len(ids), 'feedback page')} to {_shown(path)}.")
-    unplaced = [grade.student.id for grade in final if grade.student.id not in ids]
+    placed = (grade for grade in grades if grade.student.id in places)
+    _write_zip(path, ((places[g.student.id], student_page(book, work, g)) for g in placed))
+    done.lines.append(f"Wrote {counted(len(places), 'feedback page')} to {_shown(path)}.")
+    unplaced = [grade.student.id for grade in grades if grade.student.id not in places]
     done.count("Graded, but with no participant id for their page", unplaced)
 
 
 def _write_zip(path: Path, entries: Iterable[tuple[str, bytes]]) -> None:
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in entries:
-            archive.writestr(name, content)
+        for name, data in entries:
+            archive.writestr(name, data)
 
 
 def _shown(path: Path) -> Path:

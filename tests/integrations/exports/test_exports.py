@@ -1,16 +1,18 @@
 """The files that go back to a spreadsheet, to Canvas and to Moodle."""
 
 import zipfile
+from datetime import datetime, timedelta
 
 import pytest
 
 from grader.errors import NumgradeError
 from grader.gradebook.roster import Student
-from grader.integrations.exports import export_grades
+from grader.integrations.exports import export_grades, export_term
 from tests.gradebook.books import add
-from tests.gradebook.term.small_course import rows
+from tests.gradebook.term.small_course import configure, rows
 from tests.integrations.downloads.downloads import (
     Person,
+    Upload,
     as_csv,
     canvas_gradebook,
     moodle_worksheet,
@@ -26,7 +28,7 @@ def export(small, tmp_path):
     def run(system, text, **settings):
         path = tmp_path / "given.csv"
         path.write_text(text, "utf-8")
-        done = export_grades(small, "sums", **{system: path}, **settings)
+        done = export_grades(small, "sums", files={system: path}, **settings)
         label = "quiz-sums" if settings.get("quiz") else "sums"
         return rows(small.root / f"exports/{label}-{system}.csv"), " ".join(done.lines)
 
@@ -106,7 +108,7 @@ def test_moodles_worksheet_is_filled_in_any_language(small, export):
     people = [[f"Teilnehmer/in{p.lms_id}", p.name, p.email, "Abgegeben"] for p in PEOPLE]
     text = as_csv([header, *([*p, "20,00", "20,00", "Ja", "-", "<p>Gut</p>"] for p in people)])
     (row,), _ = export("moodle", text)
-    assert list(row.values()) == [*people[1], "16", "20,00", "Ja", "-", "<p>Gut</p>"]
+    assert list(row.values()) == [*people[1], "16", "20,00", "-"]
 
 
 def test_feedback_is_zipped_under_the_names_that_moodle_reads(small, export):
@@ -117,11 +119,11 @@ def test_feedback_is_zipped_under_the_names_that_moodle_reads(small, export):
     first = "Zoë de Vries 2_41_assignsubmission_file_/feedback.html"
 
     assert "no participant id for their page: 1 (s3)" in " ".join(
-        export_grades(small, "sums", feedback=True).lines
+        export_grades(small, "sums", feedback=["moodle"]).lines
     )
     assert zipfile.ZipFile(path).namelist() == [first]
     zoe = Person("Zoë", "de_Vries/2", "s1", "zoe", 41)
-    export("moodle", moodle_worksheet([zoe, *PEOPLE[1:]]), feedback=True)
+    export("moodle", moodle_worksheet([zoe, *PEOPLE[1:]]), feedback=["moodle"])
     archive = zipfile.ZipFile(path)
     assert archive.namelist() == [first, "李雷_43_assignsubmission_file_/feedback.html"]
     page = archive.read(first).decode()
@@ -144,3 +146,98 @@ def test_the_wrong_file_is_refused(small, export, system, text, message):
     with pytest.raises(NumgradeError, match=message):
         export(system, text)
     assert not (small.root / "exports").exists()
+
+
+def test_moodles_comments_are_not_sent_back(small, export):
+    add(small, "41", 6, source="moodle", account="41")
+    text = moodle_worksheet(PEOPLE).replace(",-,\n", ",-,- see page 2\n")
+    (row,), _ = export("moodle", text)
+    assert row["Grade"] == "16" and "Last modified (grade)" in row
+    assert "Feedback comments" not in row
+
+
+@pytest.mark.parametrize("hours_ahead", [0, 8])
+def test_no_grade_goes_back_for_a_draft_or_for_newer_work(small, export, hours_ahead):
+    people = [*PEOPLE, Person("Bo", "Kim", "s5", "bo", 45)]
+    noon = datetime(2026, 3, 2, 12)
+    for p in people:
+        student = Student(p.number, p.name, p.email)
+        add(small, student, 6, source="moodle", account=str(p.lms_id), submitted=noon)
+    shown = noon + timedelta(hours=hours_ahead)
+    uploads = [Upload(p, time=shown + timedelta(minutes=p == people[0])) for p in people]
+    text = moodle_worksheet(people, uploads, statuses={people[1]: "Draft (not submitted)"})
+    table, said = export("moodle", text, feedback=["moodle"])
+    assert [row["Identifier"][-2:] for row in table] == ["43", "44", "45"]
+    assert "newer work than was graded: 2 (s1, s2)" in said
+    assert len(zipfile.ZipFile(small.root / "exports/sums-moodle-feedback.zip").namelist()) == 3
+
+
+# For each system: the headers of who a student is, their cells, and the headers of three columns.
+GRADEBOOKS = {
+    "canvas": (
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section"],
+        lambda p: ["Lee, Ann", p.lms_id, p.number, p.username, "A"],
+        ["HW 1: Sums (1)", "Sums quiz (2)", "Exam (3)"],
+    ),
+    "moodle": (
+        ["First name", "Last name", "ID number", "Email address"],
+        lambda p: [p.first, p.last, p.number, p.email],
+        ["Assignment: HW 1: Sums (Real)", "Quiz: sums (Real)", "Course total (Real)"],
+    ),
+    "blackboard": (
+        ["Last Name", "First Name", "Username", "Student ID"],
+        lambda p: [p.last, p.first, p.username, p.number],
+        [f"{t} [Total Pts: 10 Score] |{i}" for i, t in enumerate(["Sums", "Quiz 1: Sums", "Exam"])],
+    ),
+    "brightspace": (
+        ["OrgDefinedId", "Username", "End-of-Line Indicator"],
+        lambda p: [f"#{p.number}", f"#{p.username}", "#"],
+        [f"{t} Points Grade <Numeric MaxPoints:10>" for t in ["Sums", "Sums Quiz", "Exam"]],
+    ),
+}
+
+
+def gradebook_of(system, path):
+    header, cells, columns = GRADEBOOKS[system]
+    path.write_text(as_csv([header + columns, *([*cells(p), "1.5", "2.5", "3.5"] for p in PEOPLE)]))
+    return path
+
+
+@pytest.mark.parametrize("system", GRADEBOOKS)
+def test_one_gradebook_holds_the_term_and_erases_nothing(small, numgrade, tmp_path, system):
+    add(small, "s1", 6)
+    add(small, "s2", None)
+    add(small, "s2", 3, kind="quiz")
+    path = gradebook_of(system, tmp_path / "given.csv")
+    said = numgrade("export", f"--{system}", path, cwd=small.root, code=1).stdout
+    header, cells, (assignment, quiz, _) = GRADEBOOKS[system]
+    assert rows(small.root / f"exports/term-{system}.csv") == [
+        dict(zip([*header, assignment, quiz], [*map(str, cells(person)), *scores], strict=True))
+        for person, scores in zip(PEOPLE, [("8", "2.5"), ("1.5", "5")], strict=False)
+    ]
+    assert "has no grade or total: 1 (s2)" in said
+
+
+def test_a_quiz_goes_into_moodles_gradebook(small, export, tmp_path):
+    add(small, "s2", 3, kind="quiz")
+    text = gradebook_of("moodle", tmp_path / "gradebook.csv").read_text()
+    (row,), said = export("moodle", text, quiz=True)
+    assert list(row.items())[2:] == [
+        ("ID number", "s2"),
+        ("Email address", "lee2@example.edu"),
+        ("Quiz: sums (Real)", "5"),
+    ]
+    assert "no maximum, so scores are out of 10" in said
+
+
+def test_the_course_can_say_what_the_lms_calls_its_work(small, tmp_path):
+    add(small, "s1", 6)
+    add(small, "s1", 3, kind="quiz")
+    path = gradebook_of("blackboard", tmp_path / "given.csv")
+    path.write_text(path.read_text().replace("Quiz 1: Sums", "Week 1"))
+    done = export_term(small, {"blackboard": path})
+    assert "no column of its own in given.csv: 1 (quiz-sums)" in done.lines[0]
+    configure(small, '[blackboard.names]\nquiz-sums = "Week 1"')
+    export_term(type(small)(small.root), {"blackboard": path})
+    (row,) = rows(small.root / "exports/term-blackboard.csv")
+    assert list(row.values())[-2:] == ["8", "5"]
