@@ -77,6 +77,7 @@ def _store(
 ) -> None:
     bases = Bases(book.course, name)
     work = book.begin("assignment", name, name, bases.assignment.points_by_name)
+    bases.remember(book)
     book.enrol(work, people)
     for student in people:
         count = rng.choices([0, 1, 2], [5, 75, 20])[0]

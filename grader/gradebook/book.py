@@ -5,7 +5,7 @@ import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
@@ -24,7 +24,8 @@ from .work import Kind, Work
 
 FILE_NAME = "gradebook.sqlite"
 
-_ATTEMPTS = """SELECT {columns} FROM ({attempts}) AS attempt LEFT JOIN results ON results.id = (
+_ATTEMPTS = """SELECT student, key, value, results.id, basis, faulty, outline
+    FROM ({attempts}) AS attempt LEFT JOIN results ON results.id = (
         SELECT CAST(value AS INTEGER) FROM facts JOIN entries ON entries.id = entry
         WHERE work = :work AND topic = 'result' AND student = attempt.student
         AND key = attempt.key AND undone_by IS NULL ORDER BY facts.id DESC LIMIT 1)
@@ -120,9 +121,11 @@ class Gradebook:
 
     def students(self, work: Work, only: Collection[str] | None = None) -> dict[str, Student]:
         """Return, in order of id, those who are enrolled, are in a group, or have work here."""
-        topics = ("enrolled", "group", "attempt")
-        present = set().union(*(self.journal.students(work.id, topic, only) for topic in topics))
         facts = self.journal.read(work.id, "student", only)
+        present = self.journal.students(work.id, "enrolled", only)
+        if others := [fact.student for fact in facts if fact.student not in present]:
+            for topic in ("group", "attempt"):
+                present |= self.journal.students(work.id, topic, others)
         return {fact.student: _student(fact.text) for fact in facts if fact.student in present}
 
     def enrolled(self, work: Work) -> set[str]:
@@ -131,10 +134,9 @@ class Gradebook:
 
     def everyone(self, only: Collection[str] | None = None) -> dict[str, Student]:
         """Return all whom the course has seen in any assignment or quiz, as last described."""
-        facts = (f for work in self.works() for f in self.journal.read(work.id, "student", only))
-        described: dict[str, dict[str, None]] = defaultdict(dict)
-        for fact in sorted(facts, key=lambda fact: fact.id):
-            described[fact.student][fact.text] = None
+        described = defaultdict(list)
+        for student, text in self.journal.ever_said("student", only):
+            described[student].append(text)
         return {id: _student(*described[id]) for id in sorted(described)}
 
     def groups(self, work: Work) -> dict[str, str]:
@@ -143,9 +145,8 @@ class Gradebook:
 
     def attempts(self, work: Work, only: Collection[str] | None = None) -> dict[str, list[Attempt]]:
         """Return the attempts, oldest first, by the student or group that handed them in."""
-        columns = "student, key, value, results.id, basis, faulty, outline"
         attempts, values = current(work.id, "attempt", only)
-        rows = self._database.execute(_ATTEMPTS.format(columns=columns, attempts=attempts), values)
+        rows = self._database.execute(_ATTEMPTS.format(attempts=attempts), values)
         found = defaultdict(list)
         chosen = {f.key: _parsed(f.text) for f in self.journal.read(work.id, "variant", only)}
         for row in rows:
@@ -156,11 +157,15 @@ class Gradebook:
 
     def newest_basis(self, work: Work) -> dict[str, str]:
         """Return the basis of the attempt that was graded last."""
-        attempts, values = current(work.id, "attempt", None)
-        query = _ATTEMPTS.format(columns="max(results.id)", attempts=attempts)
-        query = f"SELECT basis FROM results WHERE id = ({query})"
-        (basis,) = self._database.execute(query, values).fetchone() or ("{}",)
-        return _parsed(basis)
+        query = """SELECT student, key, CAST(value AS INTEGER) AS result FROM facts
+            WHERE work = ? AND topic = 'result' AND result ORDER BY result DESC"""
+        with closing(self._database.execute(query, (work.id,))) as rows:
+            for student, key, result in rows:
+                is_current = self.journal.value(work.id, "result", student, key) == result
+                if is_current and student and self.journal.value(work.id, "attempt", student, key):
+                    query = "SELECT basis FROM results WHERE id = ?"
+                    return _parsed(self._database.execute(query, (result,)).fetchone()[0])
+        return {}
 
     def files(self, attempt: Attempt) -> dict[str, bytes]:
         """Return what was submitted."""

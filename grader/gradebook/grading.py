@@ -85,6 +85,7 @@ def grade_assignment(
         decisions = Decisions(groups=Groups(book.groups(work)))
     else:
         decisions = Decisions.read(book, work)
+        bases.remember(book)
     due = _due(book, work, bases)
     if due:
         _grade(book, name, bases, due, options)

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 
 from .database import UNLISTED, transaction
 
+_IN_FORCE = "entry NOT IN (SELECT id FROM entries WHERE undone_by)"
 # SQLite takes the other columns of such a query from the row that has the maximum.
-_CURRENT = """SELECT student, key, value, max(id) AS id, entry FROM facts
-    WHERE work = :work AND topic = :topic {only}
-    AND entry NOT IN (SELECT id FROM entries WHERE undone_by) GROUP BY student, key"""
+_CURRENT = f"""SELECT student, key, value, max(id) AS id, entry FROM facts
+    WHERE work = :work AND topic = :topic {{only}} AND {_IN_FORCE} GROUP BY student, key"""
 _ONLY = "AND student IN (SELECT value FROM json_each(:students))"
 _INSERT = "INSERT INTO facts (entry, work, topic, student, key, value) VALUES (?, ?, ?, ?, ?, ?)"
 
@@ -129,6 +129,14 @@ class Journal:
         query, values = current(work, topic, only)
         query = f"SELECT student FROM ({query}) WHERE value IS NOT NULL"
         return {student for (student,) in self.database.execute(query, values)} - {""}
+
+    def ever_said(self, topic: str, only: Collection[str] | None) -> list[tuple[str, str]]:
+        """Return each student with each value that any work has had for them, the latest last."""
+        query = f"""SELECT student, value FROM facts WHERE work IN (SELECT id FROM works)
+            AND topic = :topic {"" if only is None else _ONLY} AND {_IN_FORCE}
+            GROUP BY student, value ORDER BY max(id)"""
+        values = {"topic": topic, "students": json.dumps(list(only or ()))}
+        return self.database.execute(query, values).fetchall()
 
     def value(self, work: int, topic: str, student: str = "", key: str = "") -> Any:
         """Return the current value of one fact, or None."""

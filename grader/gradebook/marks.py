@@ -122,7 +122,8 @@ def answer_version(attempt: Attempt | None, task: str = "") -> str:
     if attempt is None:
         return ""
     if attempt.files:
-        return short_digest(sorted(attempt.files.values()))
+        digests = sorted(attempt.files.values())
+        return short_digest(digests) if digests[1:] else digests[0][:16]
     tasks = attempt.outline.tasks if attempt.outline else ()
     answers = [result.answer for result in tasks if task in ("", result.name)]
     return short_digest(answers or attempt.delivery.sequence)

@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import TypeVar
 
 from ..judging.records import Record
 from ..judging.text import points
@@ -23,6 +24,7 @@ from .work import Work
 # The parts of a result's basis that must be equal before scores can stand side by side.
 COURSE_PARTS = ("assignment", "reference", "secret")
 _UNADJUSTED = Adjustment()
+_T = TypeVar("_T")
 
 
 @dataclass
@@ -317,9 +319,16 @@ def _record(book: Gradebook, work: Work, student: str, chosen: _Candidate, whole
         record = replace(book.record(chosen.attempt.result), student=student)
     waiting = {task: None for task, found in chosen.markings.items() if found.waiting}
     if scores := {**chosen.by_hand, **waiting}:
-        tasks = (replace(t, score=scores[t.name]) if t.name in scores else t for t in record.tasks)
-        record = replace(record, tasks=tuple(tasks))
+        tasks = [_with(t, score=scores[t.name]) if t.name in scores else t for t in record.tasks]
+        record = _with(record, tasks=tuple(tasks))
     return record
+
+
+def _with(original: _T, **changes: object) -> _T:
+    """Do what `dataclasses.replace` does, several times as fast. A term needs it for each grade."""
+    changed = object.__new__(type(original))
+    vars(changed).update(vars(original), **changes)
+    return changed
 
 
 def _quoted(word: str) -> str:

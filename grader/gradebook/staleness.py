@@ -4,14 +4,16 @@ import importlib.machinery
 import os
 import sys
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from ..course import Course
 from ..course.variants import Release
+from ..course.variants.stamps import folded
 from ..errors import CourseError, UsageError
 from ..package import contents, digest, modules
-from . import Attempt, Grade
+from . import Attempt, Grade, Gradebook
 from .scoring import COURSE_PARTS
 from .term import Term
 
@@ -39,14 +41,28 @@ _CHANGES = {
 }
 
 
+@dataclass(frozen=True)
+class _Edition:
+    """The parts of a basis that an instructor can change: the course's, and each one's variant."""
+
+    parts: dict[str, str]
+    variants: dict[str, str]  # by folded id; "" stands for all who are not in the release record
+
+    def is_newer_than(self, attempt: Attempt) -> bool:
+        variant = self.variants.get(folded(attempt.owner), self.variants[""])
+        return (
+            attempt.basis.get("variant") != variant
+            or not self.parts.items() <= attempt.basis.items()
+        )
+
+
 class Bases:
     """The basis on which each attempt at one assignment would be graded now."""
 
     def __init__(self, course: Course, name: str) -> None:
         # Read before they are imported: an edit in between then causes a regrade, not a stale one.
         folder, reference = course.folder(name), course.root / "reference"
-        own = digest(contents(_sources(folder), course.root).items())
-        self._shared = {"reference": digest(contents(_sources(reference), course.root).items())}
+        own, shared, secret = _own_digests(course, name)
         imported = course.imported_by(name)
         self.assignment = course.assignment(name)
         elsewhere = (  # such as another assignment's cases
@@ -56,33 +72,45 @@ class Bases:
         )
         borrowed = contents(elsewhere, course.root)
         data = sorted(course.data(name).items())
-        self._shared |= {
+        self._shared = {
+            "reference": shared,
             "assignment": digest([(own, b""), *borrowed.items(), *data]),
-            "secret": digest([("basis", course.secret.encode())]),
+            "secret": secret,
             "engine": _engine(),
             "libraries": _libraries(self.assignment.libraries),
         }
         self._release = Release.load(course, name)
         self._release.refuse_renamed_tasks()
+        paths = [*(folder / path for path, _ in data), self._release.path]
+        self._others = [*borrowed, *(path.relative_to(course.root).as_posix() for path in paths)]
+        self._fingerprint = _fingerprint(course, (own, shared, secret), self._others)
 
     def of(self, student: str, attempt: Attempt) -> dict[str, str]:
         problem = {"problem": attempt.problem} if attempt.problem else {}
         chosen = {"chosen": attempt.variant} if attempt.variant else {}
         return self._shared | problem | chosen | {"variant": self._release.key(student)}
 
+    def edition(self) -> _Edition:
+        variants = {id: self._release.key(id) for id in ("", *self._release.students)}
+        return _Edition({part: self._shared[part] for part in COURSE_PARTS}, variants)
+
+    def remember(self, book: Gradebook) -> None:
+        """Note what these files came to, so that reading grades need not import the assignment."""
+        note = [self._others, self._fingerprint, vars(self.edition())]
+        book.journal.write(0, "edition", "", self._release.name, note, unlisted=True)
+
 
 def overtaken(course: Course, name: str, grades: Iterable[Grade]) -> list[str]:
     """Return the students whose scores rest on a course that has been edited since."""
     try:
-        bases = Bases(course, name)
+        edition = _edition(course, name)
     except (CourseError, UsageError):
         return []  # a course in mid-edit takes nothing away from the grades on record
     return [
         grade.student.id
         for grade in grades
         if grade.attempt and grade.score is not None and grade.adjustment.override is None
-        for now in [bases.of(grade.attempt.owner, grade.attempt)]
-        if any(grade.attempt.basis.get(part) != now[part] for part in (*COURSE_PARTS, "variant"))
+        if edition.is_newer_than(grade.attempt)
     ]
 
 
@@ -94,6 +122,30 @@ def overtaken_in_term(course: Course, term: Term) -> list[str]:
         if work.kind == "assignment"
         and overtaken(course, work.name, (row.grades[work.label] for row in term.rows))
     ]
+
+
+def _edition(course: Course, name: str) -> _Edition:
+    with Gradebook.open(course) as book:
+        note = book.journal.value(0, "edition", "", name)
+    if note:
+        others, fingerprint, edition = note
+        if fingerprint == _fingerprint(course, _own_digests(course, name), others):
+            return _Edition(**edition)
+    return Bases(course, name).edition()
+
+
+def _own_digests(course: Course, name: str) -> tuple[str, str, str]:
+    """Return digests of the assignment's folder, of the reference and of the secret."""
+    own, reference = (
+        digest(contents(_sources(folder), course.root).items())
+        for folder in (course.folder(name), course.root / "reference")
+    )
+    return own, reference, digest([("basis", course.secret.encode())])
+
+
+def _fingerprint(course: Course, own: Iterable[str], others: Iterable[str]) -> str:
+    present = filter(Path.is_file, (course.root / path for path in others))
+    return digest([(" ".join(own), b""), *contents(present, course.root).items()])
 
 
 def changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 from ...errors import CourseError
@@ -154,7 +155,17 @@ class Release:
 
     def key(self, student: str) -> str:
         """Return a digest that changes when `resolve` could for `student`: not as others join."""
-        recorded = self.students.get(folded(student))
+        recorded = self.students.get(folded(student)) if self.students else None
+        variant = None if recorded is None else tuple(recorded.items())
+        if variant not in self._keys:
+            self._keys[variant] = self._key(recorded)
+        return self._keys[variant]
+
+    @cached_property
+    def _keys(self) -> dict[object, str]:
+        return {}  # a class shares a few
+
+    def _key(self, recorded: dict[str, str] | None) -> str:
         options = self.assignment.options
         facts = [
             self._fit(self.plain if recorded is None else recorded),

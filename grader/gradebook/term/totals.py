@@ -1,7 +1,9 @@
 """From each student's final grades to their total for the term."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -81,6 +83,21 @@ class _Score(NamedTuple):
     out_of: float  # 0 for extra credit
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Python looks for cycles the more often, the more objects are made. A term's have none."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()  # together, these two count all that was made as old, without looking at it
+        gc.unfreeze()
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collecting()
 def term_grades(book: Gradebook, student: str | None = None) -> Term:
     """Return the term for everybody, or for the student with this id."""
     rules, people, moment = read_term_rules(book), book.everyone(), now()
