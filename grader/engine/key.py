@@ -1,17 +1,28 @@
 """The answer key of one task in one variant: drawn when first needed, and kept."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from ..errors import CourseError
+from ..judging.calls import Inputs
 from ..judging.checking import Runner
-from ..judging.records import Check
+from ..judging.lines.borrowing import Recipe, recipes_of
+from ..judging.records import Check, Kind
 from ..judging.suites import HardSuite, KnownMistake, Suite
 from ..tasks import Task, Variant
-from ..tasks.blame import authors_fault
-from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_suite, draw_timing_suite, known_mistakes
+from ..tasks.blame import authors_fault, is_authors
+from ..tasks.drawing import (
+    PUBLIC,
+    draw_hard_suite,
+    draw_inputs,
+    draw_suite,
+    draw_timing_suite,
+    known_mistakes,
+    run,
+)
 from ..timers import interrupt_after
 from .session import call_request
 from .timing import Baselines, check_timing
@@ -64,6 +75,21 @@ class Key:
         return self._once(
             repetition, lambda: self._suite(draw_timing_suite, self._secret, repetition, timed=True)
         )
+
+    def public_inputs(self, kind: Kind) -> Sequence[Inputs]:
+        def draw() -> Sequence[Inputs]:
+            if kind == "accuracy":
+                return self._draw(draw_hard_suite, PUBLIC).inputs
+            assert self.task.timing_check is not None
+            return [self._draw(draw_inputs, self.task.timing_check.case, PUBLIC, 0)]
+
+        return self._once(f"public {kind}", draw)
+
+    def recipes(self, case: int) -> Sequence[Recipe]:
+        task, variant, inputs = self.task, self.variant, [self.suite.cases[case].inputs]
+        methods = [task.solution, *(p.function for p in task.alternatives if p.applies(variant))]
+        calls = [partial(run, task, each, variant, inputs, 0, interrupt_after) for each in methods]
+        return self._once(("recipes", case), lambda: recipes_of(calls, is_authors, task.forbid))
 
     def check_timing(self, runner: Runner) -> Check:
         return check_timing(runner, self._baselines, self)

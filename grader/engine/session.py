@@ -24,7 +24,7 @@ class Session(ProgramRunner):
     """The sandbox's `Runner`. It keeps a child that has read the submission, or forks another."""
 
     def __init__(self, sandbox: Sandbox, sources: Sources, rules: Rules) -> None:
-        super().__init__(sources.cells)
+        super().__init__(sources.cells, sources.markdown)
         self._sandbox, self._rules = sandbox, rules
         self._code = "\n".join(cell.text for cell in sources.cells)
         self._own_data = _own_data(sources, self._code, sandbox.data)

@@ -6,13 +6,15 @@ them all, it is loaded by its next route and checked again. Its best result coun
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 from ..errors import CourseError
 from . import verdicts
-from .calls import Run, Target
+from .calls import Inputs, Run, Target
 from .diagnosis import fingerprint
 from .faults import Fault, Frame
+from .lines.borrowing import Recipe
+from .lines.explaining import explain_tasks
 from .records import Check, Kind, Place, TaskResult
 from .suites import HardSuite, KnownMistake, Suite
 from .verdicts import Finding
@@ -44,6 +46,9 @@ class Runner(Protocol):
     def close(self) -> None:
         """End the process. The next `load` gets one that has seen and done nothing."""
 
+    def apart(self) -> Any:
+        """Return a runner in whose processes edited code can do no harm. They have seen nothing."""
+
     def locate(self, frames: Iterable[Frame]) -> tuple[Place, ...]:
         """Return the submission's lines that `frames` point to."""
 
@@ -71,6 +76,12 @@ class AnswerKey(Protocol):
 
     @property
     def hard(self) -> HardSuite | None: ...
+
+    def public_inputs(self, kind: Kind) -> Sequence[Inputs]:
+        """Return inputs like those of the accuracy or the timing check, which students may see."""
+
+    def recipes(self, case: int) -> Sequence[Recipe]:
+        """Return the steps that valid methods take on one case of `suite`, if they are at hand."""
 
     def check_timing(self, runner: Runner) -> Check:
         """Return the verdict on the speed of the loaded answer, which is correct."""
@@ -118,6 +129,7 @@ def judge_tasks(runner: Runner, keys: Sequence[AnswerKey]) -> list[Judged]:
                 each.finding = _explain(runner, each, each.failed_run)
             except CourseError as error:
                 each.finding = Finding(_error("correctness", error))
+    explain_tasks(runner, judged)
     return judged
 
 

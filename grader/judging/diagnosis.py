@@ -2,7 +2,7 @@
 
 import functools
 import hashlib
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,7 @@ def matching(
         return satisfies(known, mistake.measure, outcome, suite.cases[i].inputs)
 
     # Any divergence ends in NaN, so that alone points only to a mistake whose hint is about it.
-    if all(_has_nan(outcomes[i]) for i in failures):
+    if all(_holds(outcomes[i], np.isnan) for i in failures):
         mistakes = [mistake for mistake in mistakes if "NaN" in mistake.hint]
     if left_out:  # beside a crash, it takes a wrong value that the mistake foretells
         mistakes = [
@@ -78,11 +78,29 @@ def diagnose(
     return mistakes[0] if len(mistakes) == 1 else None, nearest
 
 
-def _has_nan(value: Any) -> bool:
+def typical_failure(suite: Suite, outcomes: Sequence[Any]) -> int:
+    """Return the first of the cases that fail in the commonest way.
+
+    Authors put their ordinary cases first, and the handout's example is first of all.
+    """
+    ways: dict[Any, list[int]] = {}
+    for i in (i for i in suite.failures(outcomes) if i < len(outcomes)):
+        outcome, expects_none = outcomes[i], suite.cases[i].output is None
+        way = (outcome.kind, outcome.name) if isinstance(outcome, Fault) else expects_none
+        ways.setdefault(way, []).append(i)
+    return max(ways.values(), key=len, default=[len(outcomes) - 1])[0]
+
+
+def is_not_finite(value: Any) -> bool:
+    """Return whether any of the numbers in `value` is NaN or infinite."""
+    return _holds(value, lambda numbers: ~np.isfinite(numbers))
+
+
+def _holds(value: Any, test: Callable[[np.ndarray], np.ndarray]) -> bool:
     if isinstance(value, tuple):
-        return any(map(_has_nan, value))
-    array = as_numbers(value)
-    return array is not None and bool(np.isnan(array).any())
+        return any(_holds(part, test) for part in value)
+    numbers = as_numbers(value)
+    return numbers is not None and bool(test(numbers).any())
 
 
 def fingerprint(outcomes: Sequence[Any]) -> str:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from .. import limits
 from .calls import Target
-from .faults import Fault
+from .faults import FATAL, Fault
+from .records import Cause
 
 _OUR_ERRORS = {"LinAlgError", "AxisError", "Refused"}
 _CONFINED = (
@@ -19,6 +20,19 @@ def without_own_words(fault: Fault) -> Fault:
     builtin = getattr(builtins, fault.name, None)
     known = fault.name in _OUR_ERRORS or (isinstance(builtin, type) and builtin is not type)
     return replace(fault, name=fault.name if known else "", text="")
+
+
+def cause_of(fault: Fault) -> Cause:
+    """Return the heading under which the instructor finds an answer that gave no result."""
+    if fault.kind in ("missing", "unfinished"):
+        return "not attempted"
+    if fault.kind == "broken" and fault.name == "SyntaxError":
+        return "a syntax error"
+    if fault.kind == "refused":
+        return "a forbidden import or call"
+    if fault.kind in ("time", "asleep", "flood", "prompt"):
+        return "a hang"
+    return "a limit exceeded" if fault.kind in FATAL - {"crash"} else "an error"
 
 
 def describe(fault: Fault, target: Target) -> tuple[str, str]:

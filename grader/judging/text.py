@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator
 
-from .records import Check, TaskResult
+from .records import Check, Place, TaskResult
 
 
 def points(value: float | None) -> str:
@@ -35,9 +35,17 @@ def task_text(result: TaskResult) -> str:
 
 
 def feedback_lines(check: Check) -> Iterator[str]:
-    """Yield what follows a check's message: the student's lines, the hint and the example."""
+    """Yield what follows a check's message: the student's code, the hint and the example."""
+    yield from check.observations
+    listed = {_key(place) for listing in check.listings for place in listing.numbered()}
     for place in check.places:
-        yield f"{place}:  {place.code}"
+        if _key(place) not in listed:
+            yield f"{place}:  {place.code}"
+    marked = [_key(place) for place in check.places[-1:]]
+    for listing in check.listings:
+        yield f"{listing.file}, cell {listing.cell}:" if listing.cell else f"{listing.file}:"
+        for place in listing.numbered():
+            yield f"{'>' if _key(place) in marked else ' '}{place.line:4} | {place.code}".rstrip()
     if check.hint:
         yield f"Hint: {check.hint}"
     if example := check.example:
@@ -46,6 +54,10 @@ def feedback_lines(check: Check) -> Iterator[str]:
             yield _hanging(f"  {name} = ", value)
         yield _hanging("expected  ", example.expected)
         yield _hanging("got       ", example.got)
+
+
+def _key(place: Place) -> tuple[str, int | None, int]:
+    return place.file, place.cell, place.line
 
 
 def _hanging(label: str, value: str) -> str:

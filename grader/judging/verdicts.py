@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from .calls import Run, Target
-from .diagnosis import diagnose, fingerprint
+from .diagnosis import diagnose, fingerprint, typical_failure
 from .digits import digits_kept
-from .fault_messages import describe, without_own_words
+from .fault_messages import cause_of, describe, without_own_words
 from .faults import Fault, Frame
-from .records import Check, Example, Kind, Place, TaskResult
+from .records import Cause, Check, Example, Kind, Place, TaskResult
 from .shapes import as_numbers, as_shape
 from .suites import DrawnCase, HardSuite, KnownMistake, Suite, measured
 from .wording import common_error, show
@@ -34,6 +34,9 @@ class Finding:
     convention: dict[str, str] | None = None
     fingerprint: str | None = None
     credit: float = 0.0  # the fraction of its points that a failed check earns all the same
+    cause: Cause | None = None
+    repair: str | None = None
+    shown: tuple[int, Any] | None = None  # the public case that shows the failure, and its outcome
 
 
 PASSED = Finding(Check("correctness", "passed", "Right on every case."))
@@ -55,7 +58,7 @@ def is_worth_showing(suite: Suite, run: Run) -> bool:
 def failed_correctness(
     suite: Suite,
     run: Run,
-    suspects: Iterable[KnownMistake],
+    mistakes: Iterable[KnownMistake],
     public: tuple[Suite, Run] | None,
     locate: Locate,
 ) -> Finding:
@@ -70,9 +73,14 @@ def failed_correctness(
     failures = suite.failures(run.outcomes)
     first = len(run.outcomes) - 1 if run.fatal else min(failures[0], len(run.outcomes) - 1)
     case, outcome = suite.cases[min(first, len(suite.cases) - 1)], run.outcomes[first]
-    check = (public and _shown_again(*public, locate)) or _unseen(suite, case, outcome, locate)
-    mistake, convention = diagnose(suite, suspects, run.outcomes)
-    hints = [suspect.hint for suspect in (mistake, convention) if suspect]
+    shown = None
+    if public and public[0].failures(public[1].outcomes):
+        index = typical_failure(public[0], public[1].outcomes)
+        shown, check = (index, public[1].outcomes[index]), _shown_again(*public, index, locate)
+    else:
+        check = _unseen(suite, case, outcome, locate)
+    mistake, convention = diagnose(suite, mistakes, run.outcomes)
+    hints = [each.hint for each in (mistake, convention) if each]
     detail = f"Fails {len(failures)} of {len(suite.cases)} hidden draws. On {case.name}, "
     credit = suite.credit(run.outcomes)
     check = replace(
@@ -89,6 +97,8 @@ def failed_correctness(
         convention.convention if convention else None,
         fingerprint(run.outcomes) if has_values and not run.fatal else None,
         credit.fraction,
+        cause_of(outcome) if run.fatal or not has_values else None,
+        shown=shown,
     )
 
 
@@ -151,6 +161,8 @@ def task_result(
         finding.mistake,
         finding.convention,
         fingerprint=finding.fingerprint,
+        repair=finding.repair,
+        cause=finding.cause,
     )
 
 
@@ -171,9 +183,17 @@ def with_likely_causes(
         alike = len(tasks) > 1 and len({mistakes.get(task) for task in tasks}) == 1
         return helper not in mistakes and alike and wrong.issuperset(tasks)
 
+    def comes_first(used: str, user: str) -> bool:
+        # Of two tasks that use each other, only the later one may blame the other.
+        order = list(mistakes)
+        return user not in uses.get(used, ()) or order.index(used) < order.index(user)
+
     def pointed(result: TaskResult) -> TaskResult:
-        used = uses.get(result.name, ()) if result.name in wrong else ()
-        if tasks := [name for name in used if name in wrong]:
+        # A repair with no other code to list is one of the answer itself.
+        is_own_fault = result.repair and len(result.checks[0].listings) == 1
+        is_own_fault = is_own_fault and bool(result.checks[0].places)
+        used = uses.get(result.name, ()) if result.name in wrong and not is_own_fault else ()
+        if tasks := [name for name in used if name in wrong and comes_first(name, result.name)]:
             cause = min(tasks, key=lambda name: len(wrong.intersection(uses.get(name, ()))))
             advice = f"The likely cause is your {cause}, which this uses. Fix that first."
         elif helpers := list(filter(spoils_all, used)):
@@ -187,12 +207,8 @@ def with_likely_causes(
     return [pointed(result) for result in results]
 
 
-def _shown_again(suite: Suite, run: Run, locate: Locate) -> Check | None:
+def _shown_again(suite: Suite, run: Run, index: int, locate: Locate) -> Check:
     failures = [i for i in suite.failures(run.outcomes) if i < len(run.outcomes)]
-    if not failures:
-        return None
-    # The first case is the handout's worked example, where the task has one.
-    index = min(failures, key=lambda i: i and _size(suite.cases[i].inputs))
     case, outcome, target = suite.cases[index], run.outcomes[index], suite.target
     if isinstance(outcome, Fault):
         check = fault_check("correctness", outcome, target, locate)
@@ -208,6 +224,11 @@ def _shown_again(suite: Suite, run: Run, locate: Locate) -> Check | None:
         passing = {p.about for p in suite.cases} - set(failing)
         if len(failing) <= min(3, len(passing)):
             message += f" Fails on {'; '.join(map(_as_phrase, failing))}."
+    crashes = [i for i in failures if isinstance(run.outcomes[i], Fault)]
+    if crashes and not isinstance(outcome, Fault):
+        crash, about = run.outcomes[crashes[0]], _as_phrase(suite.cases[crashes[0]].about)
+        where = "".join(f", at {place}," for place in locate(crash.frames)[-1:])
+        message += f" On {about}{where} it also fails: {describe(crash, target)[0]}"
     if run.load_error and (places := locate(run.load_error.frames)):
         message += f" Before that, at {places[-1]}, {describe(run.load_error, target)[0]}"
     example = None if target.variable else _example(suite, case, outcome)
@@ -276,10 +297,6 @@ def _example(suite: Suite, case: DrawnCase, outcome: Any) -> Example:
 def _inputs_text(suite: Suite, case: DrawnCase) -> str:
     pairs = zip(suite.parameters, case.inputs, strict=False)
     return "".join(f"\n{name} = {show(value)}" for name, value in pairs)
-
-
-def _size(value: Any) -> int:
-    return sum(map(_size, value)) if isinstance(value, list | tuple) else getattr(value, "size", 1)
 
 
 def _one_line(value: Any) -> str:

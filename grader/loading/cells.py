@@ -36,6 +36,7 @@ class Sources:
     cells: tuple[Cell, ...]
     prose: tuple[tuple[str | None, str], ...]  # nbgrader's id for the cell, if any, and its text
     data: dict[str, bytes]
+    markdown: tuple[Cell, ...] = ()  # the cells that hold that prose
 
 
 def read_sources(files: Mapping[str, bytes]) -> Sources:
@@ -50,7 +51,7 @@ def read_sources(files: Mapping[str, bytes]) -> Sources:
         found = f" It holds {', '.join(sorted(files)[:5])}." if files else " It is empty."
         raise Unreadable(f"The submission has no script or notebook.{found}")
     cells: list[Cell] = []
-    prose: list[tuple[str | None, str]] = []
+    prose: list[tuple[str | None, Cell]] = []
     for name in names:
         text = _text(name, files[name])
         if text.lstrip().startswith("{") and (".ipynb" in name.lower() or '"cells"' in text):
@@ -64,7 +65,8 @@ def read_sources(files: Mapping[str, bytes]) -> Sources:
     if not any(cell.text.strip() for cell in cells) and not prose:
         raise Unreadable(f"{' and '.join(names[:5])}: the file is empty.")
     data = {name: files[name] for name in files.keys() - names}
-    return Sources(tuple(cells), tuple(prose), data)
+    texts = tuple((id, cell.text) for id, cell in prose)
+    return Sources(tuple(cells), texts, data, tuple(cell for _, cell in prose))
 
 
 def places(cells: Sequence[Cell], frames: Iterable[Frame]) -> tuple[Place, ...]:
@@ -94,7 +96,7 @@ def _text(name: str, content: bytes) -> str:
 
 
 def _read_notebook(
-    name: str, text: str, cells: list[Cell], prose: list[tuple[str | None, str]]
+    name: str, text: str, cells: list[Cell], prose: list[tuple[str | None, Cell]]
 ) -> None:
     try:
         notebook = json.loads(text, strict=False)
@@ -104,7 +106,7 @@ def _read_notebook(
                 written = _WRITEFILE.match(source)
                 cells.append(Cell(name, number, source, written[1] if written else name))
             else:
-                prose.append((_nbgrader_id(cell), source))
+                prose.append((_nbgrader_id(cell), Cell(name, number, source, name)))
     except (ValueError, RecursionError) as error:
         raise Unreadable(
             f"{name} is truncated or damaged: it is not valid JSON ({error})."

@@ -21,8 +21,8 @@ class ProgramRunner(ABC):
     routes: dict[str, list[Route]]
     uses: dict[str, list[str]]
 
-    def __init__(self, cells: Sequence[Cell]) -> None:
-        self.cells = cells
+    def __init__(self, cells: Sequence[Cell], markdown: Sequence[Cell] = ()) -> None:
+        self.cells, self.markdown = cells, markdown
         self._guard, self._stops = Guard(), 0
         self._running: list[int] = []  # statements that have begun; an import nests them
 
@@ -33,6 +33,10 @@ class ProgramRunner(ABC):
     @abstractmethod
     def close(self) -> None:
         """End the process. The next request gets a new one, which has seen and done nothing."""
+
+    def apart(self) -> "ProgramRunner":
+        self.close()
+        return self
 
     def locate(self, frames: Iterable[Frame]) -> tuple[Place, ...]:
         return places(self.cells, frames)

@@ -3,4 +3,5 @@
 A confined child cannot read numgrade's files, so the fork server imports them beforehand.
 """
 
+from ..judging.lines import explaining  # noqa: F401
 from . import child  # noqa: F401

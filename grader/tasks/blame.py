@@ -41,12 +41,13 @@ def authors_fault(culprit: Callable[..., Any] | str) -> Iterator[None]:
         if isinstance(error, SyntaxError) and error.filename:
             frames.append((error.filename, error.lineno))
             text = error.msg
-        own = [f"{_short(file)}:{line}" for file, line in frames if _is_authors(file)]
+        own = [f"{_short(file)}:{line}" for file, line in frames if is_authors(file)]
         place = own[-1] if own else culprit if isinstance(culprit, str) else place_of(culprit)
         raise CourseError(f"{place}: {type(error).__name__}: {text}") from error
 
 
-def _is_authors(file: str) -> bool:
+def is_authors(file: str) -> bool:
+    """Return whether a file is the course's own, and not a library's or numgrade's."""
     installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
     return os.path.isabs(file) and not installed and not file.startswith(_NOT_THE_AUTHORS)
 

@@ -1,26 +1,27 @@
 """Judging a student's work on the public cases, with the grader's own judges."""
 
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from ...judging import verdicts
 from ...judging.calls import Inputs, Run
 from ...judging.checking import Runner, judge_tasks, task_results
 from ...judging.faults import FATAL, Fault
-from ...judging.records import Check, TaskResult
+from ...judging.lines.borrowing import Recipe
+from ...judging.records import Check, Kind, TaskResult
 from ...judging.text import feedback_lines
 from .bundle import Bundle, Kit
 from .runner import LocalRunner
 from .surroundings import as_at_grading
-from .timing import calibration_seconds, fastest
+from .timing import calibration_seconds, fastest, redrawn
 from .work import Work
 
-_RIGHT = verdicts.Finding(Check("correctness", "passed", "Right on every public case."))
+_RIGHT = "Right on every public case."
 _UNTIMED = Check("timing", "skipped", "It cannot be timed here. Grading will time it.")
-_WELL_SHAPED = verdicts.Finding(
-    Check("correctness", "passed", "It has the right shape. Only grading checks its value.")
-)
+_WELL_SHAPED = "It has the right shape. Only grading checks its value."
 
 
 def check_tasks(
@@ -33,8 +34,9 @@ def check_tasks(
         runner = LocalRunner(work, scratch)
         judged = judge_tasks(runner, keys)
     for each in judged:
-        if each.finding is verdicts.PASSED:
-            each.finding = _WELL_SHAPED if each.key.target.variable else _RIGHT
+        if (check := each.finding.check).outcome == "passed":
+            message = _WELL_SHAPED if each.key.target.variable else _RIGHT
+            each.finding = verdicts.Finding(replace(check, message=message))
     return task_results(judged, runner.uses)
 
 
@@ -64,6 +66,14 @@ class _PublicKey:
         self.suite = self.public = kit.suite
         self.target, self.shares = kit.suite.target, kit.shares
         self.mistakes, self.hard, self._timing = kit.mistakes, kit.hard, kit.timing
+
+    def public_inputs(self, kind: Kind) -> Sequence[Inputs]:
+        if kind == "accuracy":
+            return self.hard.inputs if self.hard else ()
+        return [redrawn(self._timing.sketches, np.random.default_rng(0))] if self._timing else ()
+
+    def recipes(self, case: int) -> Sequence[Recipe]:
+        return ()  # they are pieces of the solution
 
     def check_timing(self, runner: Runner) -> Check:
         target, timing = self.target, self._timing

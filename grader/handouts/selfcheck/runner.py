@@ -1,6 +1,7 @@
 """The self-check's `Runner`: the student's code runs in their own process, under a watchdog."""
 
 import contextvars
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from ...judging.faults import Stopped
 from ...judging.suites import HardSuite, Suite
 from ...loading.program import Program
 from ...loading.runner import ProgramRunner
+from .forking import ForkedRunner
 from .surroundings import Scratch
 from .timing import Stopwatch
 from .watchdog import timer, watched
@@ -21,7 +23,7 @@ class LocalRunner(ProgramRunner):
     """Starting afresh means new namespaces and an emptied `scratch` folder."""
 
     def __init__(self, work: Work, scratch: Scratch) -> None:
-        super().__init__(work.cells)
+        super().__init__(work.cells, work.markdown)
         self._work, self._scratch = work, scratch
         self._program: Program | None = None
         program = self._live_program()
@@ -37,6 +39,12 @@ class LocalRunner(ProgramRunner):
     def close(self) -> None:
         self._program = None
         self._scratch.empty()
+
+    def apart(self) -> ProgramRunner:
+        self.close()
+        if hasattr(os, "fork"):
+            return ForkedRunner(self._work, self._guard, self._scratch.empty)
+        return self
 
     def _call(self, target: Target, *arguments: Any) -> Run:
         self._running.clear()

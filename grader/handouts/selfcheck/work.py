@@ -32,6 +32,7 @@ class Work:
     data: Mapping[str, bytes] = field(default_factory=dict)
     live: bool = False
     objects: Mapping[str, Any] | None = None
+    markdown: Sequence[Cell] = ()
 
     @property
     def student(self) -> str:
@@ -65,7 +66,8 @@ def from_files(paths: Sequence[Path], rules: Rules) -> Work:
     named = read_sources(files).cells
     sources = read_sources(_imported(named, paths[0].parent) | files)
     Program(sources.cells, rules)  # refuses what grading would
-    return Work(sources.cells, rules, _named_data(sources.cells, paths[0].parent))
+    data = _named_data(sources.cells, paths[0].parent)
+    return Work(sources.cells, rules, data, markdown=sources.markdown)
 
 
 def from_kernel(namespace: Mapping[str, Any], task: str, rules: Rules) -> Work:

@@ -1,0 +1,61 @@
+"""What the search for a repair keeps of a value: its kind, its shape, and a digest to match by."""
+
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, Literal
+
+import numpy as np
+
+ValueKind = Literal["bool", "int", "float", "array", "mask", "list", "text", "code", "other"]
+_MOST_NUMBERS = 2000  # in a value that gets a digest
+_WEIGHTS = np.sqrt(np.arange(2, _MOST_NUMBERS + 2))
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Numbers that agree to nine digits have one `digest`, as a list, a row or a column."""
+
+    kind: ValueKind
+    shape: tuple[int, ...] | None = None
+    digest: str | None = None
+
+
+def summary(value: Any) -> Summary:
+    """Return the summary of any value. None of the student's methods is called."""
+    kind = _kind(value)
+    if kind in ("text", "code", "other") or (kind == "list" and not _holds_numbers(value)):
+        return Summary(kind)
+    try:
+        array = np.asarray(value, dtype=float)
+    except (ValueError, TypeError, OverflowError):  # rows of unequal lengths, or a huge integer
+        return Summary(kind)
+    if array.size > _MOST_NUMBERS:
+        return Summary(kind, array.shape)
+    numbers = array.ravel()
+    total = numbers @ _WEIGHTS[: array.size]
+    if not np.isfinite(total):
+        total = np.where(np.isfinite(numbers), numbers, np.pi) @ _WEIGHTS[: array.size]
+    lengths = [length for length in array.shape if length != 1]
+    return Summary(kind, array.shape, f"{lengths} {total + 0.0:.8e}")
+
+
+def _kind(value: Any) -> ValueKind:
+    if isinstance(value, np.ndarray):
+        return {"b": "mask", "i": "array", "f": "array"}.get(value.dtype.kind, "other")  # type: ignore[return-value]
+    kinds: list[tuple[Any, ValueKind]] = [
+        (bool | np.bool_, "bool"),
+        (int | np.integer, "int"),
+        (float | np.floating, "float"),
+        (list | tuple | range, "list"),
+        (str, "text"),
+        (ModuleType, "code"),
+    ]
+    other: ValueKind = "code" if callable(value) else "other"
+    return next((kind for types, kind in kinds if isinstance(value, types)), other)
+
+
+def _holds_numbers(items: Any) -> bool:
+    plain = (int, float, np.number, np.ndarray, list)
+    return len(items[: _MOST_NUMBERS + 1]) <= _MOST_NUMBERS and all(
+        isinstance(item, plain) for item in items
+    )
