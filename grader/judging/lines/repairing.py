@@ -19,7 +19,7 @@ from .watching import students_functions
 
 # The budget of one search is a count, so that a regrade finds the same line.
 TRIES = 2500
-ROUNDS = 400_000  # of loops, in all the tries together
+STEPS = 3_000_000  # values computed, in all the tries together
 CRASHES = 5  # tries that end their process
 SECONDS = 10.0  # for tries that are slow without looping. Past this, nothing is claimed.
 
@@ -123,7 +123,7 @@ def _tries(
     repairs: dict[Frame, Repair] = {}
     for number, (edit, _) in enumerate(edits.edits[:TRIES]):
         smallest = min((repair.size for repair in repairs.values()), default=edit.size)
-        if edit.size >= smallest + _MARGIN or edits.rounds > ROUNDS:
+        if edit.size >= smallest + _MARGIN or edits.steps > STEPS:
             break
         if time.process_time() > deadline:
             return None

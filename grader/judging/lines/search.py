@@ -49,6 +49,7 @@ class _Survey(Watcher):
         self.scopes: dict[Any, dict[str, Summary]] = {}
         self.runs = Counter[Any]()
         self.turns: dict[Frame, int] = {}
+        self.steps = 0  # how many values were computed
         self.last_return: Any = None  # that of the answer itself, not of a helper
         self.given: set[str | None] = set()  # the digests of the inputs
 
@@ -60,6 +61,7 @@ class _Survey(Watcher):
             self.given = {seen.digest for seen in self.scopes[node].values()} - {None}
 
     def value(self, node: Any, value: Any, frame: FrameType) -> None:
+        self.steps += 1
         if isinstance(parent := self.sites[node].parent, ast.Return):
             self.last_return = parent
         if node not in self.values:
@@ -76,7 +78,7 @@ class Search:
     """The `edits` of `functions` in order of size, and the means to try each.
 
     The first of `checks` is one that fails, and `recipes` are the course's steps on it. Loops are
-    counted in `rounds`, so that an edit which never ends is stopped alike on every machine.
+    counted, so that an edit which never ends is stopped alike on every machine.
     """
 
     def __init__(
@@ -88,9 +90,10 @@ class Search:
         self._function_names = {function.function.__name__ for function in functions}
         self._recipes, self._known = recipes, {recipe.digest for recipe in recipes}
         self._borrowed: dict[tuple[Any, ...], list[Borrowed]] = {}
-        self.rounds, self._allowed = 0, _LONGEST_RUN
+        self._rounds, self._allowed = 0, _LONGEST_RUN
         self._survey = self._surveyed()
-        self._allowed = _SPARE_ROUNDS + (4 * self.rounds if self.rounds < _LONGEST_RUN else 0)
+        self._allowed = _SPARE_ROUNDS + (4 * self._rounds if self._rounds < _LONGEST_RUN else 0)
+        self._steps_a_round = self._survey.steps / self._rounds
         found = [
             (edit, function)
             for function in self._functions
@@ -98,6 +101,11 @@ class Search:
             for edit in self._edits_of(node)
         ]
         self.edits = sorted(found, key=lambda pair: (pair[0].size, pair[0].line))
+
+    @property
+    def steps(self) -> float:
+        """About how many values all the tries so far have computed."""
+        return self._rounds * self._steps_a_round
 
     def place(self, number: int) -> Frame:
         edit, function = self.edits[number]
@@ -147,7 +155,8 @@ class Search:
         return True
 
     def _run(self, check: Check) -> bool:
-        self._last_round = self.rounds + self._allowed
+        self._rounds += 1
+        self._last_round = self._rounds + self._allowed
         return check()
 
     def _surveyed(self) -> _Survey:
@@ -159,8 +168,8 @@ class Search:
         """Return a copy of `function` whose loops count their rounds."""
 
         def one_round(condition: Any) -> Any:
-            self.rounds += 1
-            if self.rounds > self._last_round:
+            self._rounds += 1
+            if self._rounds > self._last_round:
                 raise Interruption("time")
             return condition
 
