@@ -38,7 +38,8 @@ def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
         suspects = [known_mistake(task, variant, suite, m, outcomes[m]) for m in mistakes]
         for mistake in mistakes:
             rejected = bool(suite.failures(outcomes[mistake]))
-            rejections[mistake][under(task, variant)].append(rejected)
+            if seed != PUBLIC or all(test.public for test in task.tests):
+                rejections[mistake][under(task, variant)].append(rejected)
             names = [suspect.name for suspect in matching(suite, suspects, outcomes[mistake])]
             if rejected and names != [mistake.name]:
                 problems.setdefault(mistake, _unrecognised(mistake, names, where))
@@ -123,7 +124,7 @@ def _fails_early(task: Task, other: Variant, suite: Suite) -> bool:
 
 def _fixed_cases(task: Task) -> list[str]:
     """Return a problem if the hidden inputs are the public ones, which could be hard-coded."""
-    if task.variable:
+    if task.variable or not task.cases:
         return []
     if len({pickle.dumps(draw_suite(task, {}, f"audit {i}").inputs) for i in range(3)}) > 1:
         return []

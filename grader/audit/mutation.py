@@ -101,7 +101,7 @@ class _Trial:
 
     def _legal_variations(self) -> list[DrawnCase]:
         by_kind: dict[str, list[tuple[str, Inputs]]] = {}
-        for case in self._suites[0].cases:
+        for case in (case for case in self._suites[0].cases if not case.is_test):
             for how, inputs in variations(case.inputs, self._task.parameters):
                 about = f"the case {case.name} with {how}"
                 by_kind.setdefault(how.partition(" of length")[0], []).append((about, inputs))

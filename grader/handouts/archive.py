@@ -15,7 +15,7 @@ EMBEDDED_BYTES = 550_000
 _LINE = 8000  # characters: few enough lines to scroll past, and short enough for editors
 
 _PORTABLE = (
-    *("judging/**/*.py", "loading/*.py", "handouts/selfcheck/*.py"),
+    *("judging/**/*.py", "loading/**/*.py", "handouts/selfcheck/*.py"),
     *("errors.py", "limits.py", "timers.py", "course/variants/stamps.py"),
 )
 _EMPTIED = (

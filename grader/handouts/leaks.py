@@ -13,7 +13,7 @@ from ..judging.faults import Fault
 from ..judging.suites import Suite
 from ..loading import cells as loading
 from ..tasks import Task
-from ..tasks.drawing import PUBLIC, draw_suite
+from ..tasks.drawing import draw_suite
 from ..tasks.options import variants_of
 from ..tasks.task import Function
 from .handout import Handouts
@@ -93,9 +93,9 @@ def _working(
         except Unreadable:
             continue
         for variant in variants_of(task.options):
-            # A variable's kit holds only its shape.
-            kit = None if task.variable else handouts.kit(task, variant)
-            suite = kit.suite if kit else draw_suite(task, variant, PUBLIC)
+            # The self-check has only a variable's shape, and only the public tests.
+            kit = None if task.variable or task.tests else handouts.kit(task, variant)
+            suite = kit.suite if kit else draw_suite(task, variant, "with every test")
             if _passes(runner, replace(suite, cases=suite.cases[:1])) and _passes(runner, suite):
                 return [f"{where} is a working answer to {task.name}."]
     return []

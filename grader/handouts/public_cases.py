@@ -37,7 +37,9 @@ def make_kit(task: Task, variant: Variant) -> Kit:
 def _shape_only(task: Task, suite: Suite) -> Suite:
     free = task.judge_function or task.measure_part  # these may accept other shapes
     cases = tuple(
-        replace(
+        case
+        if case.is_test
+        else replace(
             case, about="", expected=Anything() if free else _shape_of(case.output), output=None
         )
         for case in suite.cases

@@ -36,6 +36,17 @@ class Shipped:
         return _define(self.name, self.source)(*arguments, **self.options)
 
 
+class CarriedTest:
+    """An author's test, as the only input of a case. It is given the answer, and gives True."""
+
+    def run(self, answer: Any, is_value: bool) -> bool:
+        raise NotImplementedError
+
+    @staticmethod
+    def among(inputs: Inputs) -> "CarriedTest | None":
+        return inputs[0] if inputs and isinstance(inputs[0], CarriedTest) else None
+
+
 @functools.cache
 def _define(name: str, source: str) -> Callable[..., Any]:
     namespace: dict[str, Any] = {"np": np, "math": math}
@@ -115,6 +126,8 @@ def is_fatal(outcome: Any) -> bool:
 
 def _call(answer: Any, target: Target, arguments: Inputs, flattener: Flattener) -> Any:
     try:
+        if test := CarriedTest.among(arguments):
+            return test.run(answer, target.variable)
         if target.driver:
             return flattener.plain(target.driver(answer, *arguments))
         return flattener.plain(answer if target.variable else answer(*arguments))

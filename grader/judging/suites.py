@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .calls import Inputs, Shipped, Target
+from .calls import CarriedTest, Inputs, Shipped, Target
 from .expectations import Expectation, Raises
 from .faults import Fault
 from .values import without_labels
@@ -21,6 +21,11 @@ class DrawnCase:
     inputs: Inputs
     expected: Expectation
     output: Any
+
+    @property
+    def is_test(self) -> bool:
+        """Whether it stands for one of the author's tests, and so has no inputs to show or vary."""
+        return CarriedTest.among(self.inputs) is not None
 
 
 @dataclass(frozen=True)
@@ -115,7 +120,7 @@ class HardSuite:
 
 def measured(measure: Shipped | None, outcome: Any, inputs: Inputs) -> Any:
     """Return what is judged of an outcome: itself, its measure, or a `Fault`."""
-    if measure is None or isinstance(outcome, Fault):
+    if measure is None or isinstance(outcome, Fault) or CarriedTest.among(inputs):
         return outcome
     try:
         with np.errstate(all="ignore"):

@@ -210,6 +210,8 @@ def with_likely_causes(
 def _shown_again(suite: Suite, run: Run, index: int, locate: Locate) -> Check:
     failures = [i for i in suite.failures(run.outcomes) if i < len(run.outcomes)]
     case, outcome, target = suite.cases[index], run.outcomes[index], suite.target
+    if case.is_test:
+        return _failed_test(case, outcome, target, locate, is_shown=True)
     if isinstance(outcome, Fault):
         check = fault_check("correctness", outcome, target, locate)
         if outcome.kind not in ("raised", "recursion", "opaque"):
@@ -249,6 +251,8 @@ def _common_error(suite: Suite, run: Run) -> str | None:
 
 def _unseen(suite: Suite, case: DrawnCase, outcome: Any, locate: Locate) -> Check:
     target = suite.target
+    if case.is_test:
+        return _failed_test(case, outcome, target, locate, is_shown=False)
     if isinstance(outcome, Fault):
         return hidden_fault_check("correctness", outcome, target, locate)
     if target.variable:
@@ -260,6 +264,20 @@ def _unseen(suite: Suite, case: DrawnCase, outcome: Any, locate: Locate) -> Chec
         "that kind, so try more of your own."
     )
     return Check("correctness", "failed", message)
+
+
+def _failed_test(
+    case: DrawnCase, outcome: Any, target: Target, locate: Locate, is_shown: bool
+) -> Check:
+    """Return the check for one of the author's tests, whose docstring says what it asks."""
+    asked = f'in the test "{case.about.rstrip(".")}", '
+    if isinstance(outcome, Fault) and (outcome.name != "AssertionError" or outcome.frames):
+        on = "" if outcome.kind in ("missing", "unfinished", "broken") else asked
+        described = fault_check if is_shown else hidden_fault_check
+        return described("correctness", outcome, target, locate, on)
+    said = outcome.text.strip() if is_shown and isinstance(outcome, Fault) else ""
+    message = f"{target.name}: fails the test: {case.about.rstrip('.')}. {said}"
+    return Check("correctness", "failed", message.rstrip())
 
 
 def objection(suite: Suite, case: DrawnCase, outcome: Any) -> str:
@@ -295,7 +313,7 @@ def _example(suite: Suite, case: DrawnCase, outcome: Any) -> Example:
 
 
 def _inputs_text(suite: Suite, case: DrawnCase) -> str:
-    pairs = zip(suite.parameters, case.inputs, strict=False)
+    pairs = zip(suite.parameters, () if case.is_test else case.inputs, strict=False)
     return "".join(f"\n{name} = {show(value)}" for name, value in pairs)
 
 

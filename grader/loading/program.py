@@ -19,6 +19,7 @@ from .running import Execution, Guard
 from .splitting import Broken
 from .state import state_of
 from .statements import Script, Statement, read_scripts
+from .testing.answer_tests import TestGuard
 
 _LOOKUPS = frozenset({"eval", "globals"})  # these reach a function without spelling its name
 
@@ -57,6 +58,7 @@ class Program:
         if objects is None:
             self._refuse_doubtful_files()
         self._loaded: _Loaded | None = None
+        self._test_guard = TestGuard(rules.relied_on) if rules.relied_on else None
 
     @property
     def routes(self) -> dict[str, list[Route]]:
@@ -132,6 +134,7 @@ class Program:
                 yield
 
         execution.builtins["print"] = Inert() if clock else print
+        inputs = self._test_guard.around(inputs) if self._test_guard else inputs
         outcomes = call_all(answer, target, inputs, seed, timer)
         execution.builtins["print"] = print
         outcomes = [execution.explain(o) if isinstance(o, Fault) else o for o in outcomes]

@@ -13,6 +13,7 @@ class Rules:
     variables: tuple[str, ...] = ()
     libraries: tuple[str, ...] = ("numpy", "scipy")
     statement_seconds: float = limits.STATEMENT_SECONDS  # CPU time for one top-level statement
+    relied_on: tuple[str, ...] = ()  # the dotted names of the library functions that tests use
 
     @property
     def tasks(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from .. import limits
 from ..loading.rules import Rules
 from .options import Option
+from .sources.names import library_paths, parsed
 from .task import Task
 from .written import Written
 
@@ -72,6 +73,7 @@ class Assignment:
             tuple(task.name for task in self.tasks if task.variable),
             tuple(dict.fromkeys(("numpy", *self.libraries))),
             max([limits.STATEMENT_SECONDS, *(t.seconds for t in self.tasks if t.variable)]),
+            tuple(sorted({path for t in self.tasks if t.tests for path in _relied_on(t)})),
         )
 
     @property
@@ -87,3 +89,9 @@ class Assignment:
     @property
     def points(self) -> float:
         return round(float(sum(self.points_by_name.values())), 6)
+
+
+def _relied_on(task: Task) -> list[str]:
+    """Return the dotted names of the library functions that the tests of `task` use."""
+    nodes = parsed(f"import math, numpy as np\n{task.tests_source}")
+    return ["builtins", *library_paths(nodes, nodes)]

@@ -5,21 +5,25 @@ The seed is the course's secret for hidden cases, and `PUBLIC` for those that st
 
 import copy
 import hashlib
+import inspect
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..errors import CourseError
 from ..judging.calls import Inputs, Timer, call_all, separate, steady
-from ..judging.expectations import AnyOf, Expectation, Raises, Strictness, expectation
+from ..judging.expectations import AnyOf, Anything, Expectation, Raises, Strictness, expectation
 from ..judging.faults import Fault, NotPlain, fault_from
 from ..judging.shapes import as_numbers, as_parts
 from ..judging.suites import DrawnCase, HardSuite, KnownMistake, Suite, satisfies
 from ..judging.values import Flattener, without_labels
+from ..loading.testing.answer_tests import AnswerTest
 from .blame import authors_fault, place_of
+from .files import working_in
 from .options import Variant, bind, variants_of
 from .ordering import RowOrder
 from .task import Function, Part, Task
@@ -42,7 +46,8 @@ def run(
 ) -> list[Any]:
     """Return the outcomes of one of the author's implementations, called as an answer is."""
     target = replace(task.target(variant), variable=False)
-    return call_all(bind(function, task.own(variant)), target, separate(inputs), seed, timer)
+    with _beside_its_data(task):
+        return call_all(bind(function, task.own(variant)), target, separate(inputs), seed, timer)
 
 
 def draw_suite(task: Task, variant: Variant, seed: str) -> Suite:
@@ -56,12 +61,17 @@ def draw_suite(task: Task, variant: Variant, seed: str) -> Suite:
             inputs = _as_inputs(bind(task.example_case.function, variant)())
         cases.append(drawn_case(task, variant, task.example_case, inputs))
     applicable = [case for case in task.cases if case.applies(variant)]
-    if not applicable and not task.variable:
-        raise CourseError(f"{place_of(task.solution)}: {task.name} has no cases. Add one.")
+    tests = [test for test in task.tests if test.applies(variant)]
+    if not applicable and not task.variable and not any(test.public for test in tests):
+        advice = ", or make one of its tests `public=True`" if tests else ""
+        raise CourseError(f"{place_of(task.solution)}: {task.name} has no cases. Add one{advice}.")
     for case in applicable:
         for draw in range(case.draws):
             inputs = draw_inputs(task, variant, case, seed, draw)
             cases.append(drawn_case(task, variant, case, inputs))
+    for test in tests:
+        if test.public or seed != PUBLIC:
+            cases.append(_test_case(task, variant, test))
     with authors_fault(task.solution):
         case_shares = task.case_shares(variant)
     part_shares = {name: points / task.points for name, points in task.parts.items()}
@@ -162,7 +172,10 @@ def known_mistake(
     outputs: list[Expectation | Fault | None] = [None] * len(suite.cases)
     if mistake.like:
         with authors_fault(mistake.like):
-            values = (_judges_value(mistake.like, variant, inputs) for inputs in suite.inputs)
+            values = (
+                Anything() if case.is_test else _judges_value(mistake.like, variant, case.inputs)
+                for case in suite.cases
+            )
             outputs[:] = [expectation(value, _strictness(task)) for value in values]
         return KnownMistake(mistake.name, mistake.sentence, tuple(outputs), suite.measure)
     outcomes = outcomes or run(task, mistake.function, variant, suite.inputs, suite.seed, timer)
@@ -174,11 +187,36 @@ def known_mistake(
     return KnownMistake(mistake.name, mistake.sentence, tuple(outputs))
 
 
+def _test_case(task: Task, variant: Variant, test: Part) -> DrawnCase:
+    """Return the case that runs one of the author's tests, which the solution must pass."""
+    shipped = task.shipped(test, variant)
+    assert shipped is not None
+    inputs = (AnswerTest(shipped.name, shipped.source, shipped.options, task.variable),)
+    [outcome] = run(task, task.solution, variant, [inputs])
+    if isinstance(outcome, Fault):
+        raise CourseError(
+            f"{place_of(test.function)}: {task.name}'s solution fails the test {test.name}: "
+            f"{outcome.name or outcome.kind} {outcome.text}".rstrip()
+        )
+    return DrawnCase(test.name, test.sentence, inputs, expectation(True), True)
+
+
+def _beside_its_data(task: Task) -> AbstractContextManager[None]:
+    """Work where a test finds the assignment's data, as it does beside a student's answer."""
+    return (
+        working_in(Path(inspect.getfile(task.tests[0].function)).parent)
+        if task.tests
+        else nullcontext()
+    )
+
+
 def _convention(task: Task, variant: Variant, suite: Suite, other: Variant) -> KnownMistake | None:
     try:
         parts = {case.name: case for case in task.cases}
         cases = [
-            drawn_case(task, other, parts.get(case.name, Part(task.solution)), case.inputs)
+            replace(case, expected=Anything())
+            if case.is_test
+            else drawn_case(task, other, parts.get(case.name, Part(task.solution)), case.inputs)
             for case in suite.cases
         ]
     except CourseError:  # these inputs make no sense under that convention

@@ -1,4 +1,4 @@
-"""Turning an author's driver or measure into source that runs without the course."""
+"""Turning an author's driver, measure or test into source that runs without the course."""
 
 import ast
 import builtins
@@ -15,7 +15,7 @@ def standalone_source(function: Callable[..., Any]) -> str:
     """Return the source of `function` without decorators, or refuse one that needs the course."""
     definition = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
     if not isinstance(definition, ast.FunctionDef):
-        raise TypeError("a driver or a measure must be written with `def`")
+        raise TypeError("a driver, a measure or a test must be written with `def`")
     definition.decorator_list = []
     source = "from __future__ import annotations\n" + ast.unparse(definition)
     outside = _globals_read(symtable.symtable(source, "<shipped>", "exec")) - _PROVIDED

@@ -29,6 +29,7 @@ class Part:
     like: Function | None = None
     points: float | None = None
     raises: str | None = None  # the name of the error that a case's inputs must raise
+    public: bool = False  # whether students are given this test
     given_name: str | None = None
     given_sentence: str | None = None
 
@@ -118,6 +119,7 @@ class Task:
         self.variable = variable
         self.starter = starter
         self.cases: list[Part] = []
+        self.tests: list[Part] = []
         self.mistakes: list[Part] = []
         self.alternatives: list[Part] = []
         self.unstable_methods: list[Part] = []
@@ -163,6 +165,30 @@ class Task:
             given_name=name,
             given_sentence=about,
         )
+
+    def test(
+        self,
+        function: Function | None = None,
+        *,
+        public: bool = False,
+        when: Any = None,
+        points: float | None = None,
+    ) -> Any:
+        """Add a function that is given the student's answer, and raises if it is wrong.
+
+        Its docstring tells the student what it asks. The self-check runs it if it is `public`.
+        With `points`, it earns that much of the task's points by itself.
+        """
+        if points is not None and not 0 < points <= self.points:
+            raise ValueError(
+                f"a test of {self.name} can have over 0 and up to {self.points:g} points"
+            )
+
+        def add(function: F) -> F:
+            self._sources[function] = standalone_source(function)
+            return self._add(self.tests, function, when, points=points, public=public)
+
+        return add(function) if function else add
 
     def mistake(
         self,
@@ -288,7 +314,7 @@ class Task:
 
     def case_shares(self, variant: Variant) -> dict[str, float]:
         """Return the fraction of the points for each case that has points of its own."""
-        cases = [case for case in self.cases if case.applies(variant)]
+        cases = [case for case in (*self.cases, *self.tests) if case.applies(variant)]
         shares = {case.name: case.points / self.points for case in cases if case.points}
         left, has_others = round(1 - sum(shares.values()), 9), len(shares) < len(cases)
         if shares and (left <= 0 if has_others else left != 0):
@@ -317,6 +343,10 @@ class Task:
             return None
         options = wanted_options(part.function, self.own(variant))
         return Shipped(part.name, self._sources[part.function], options)
+
+    @property
+    def tests_source(self) -> str:
+        return "\n".join(self._sources[test.function] for test in self.tests)
 
     def _add(self, parts: list[Part], function: Any, when: Any, **settings: Any) -> Any:
         when = {name: [v] if isinstance(v, str) else list(v) for name, v in (when or {}).items()}

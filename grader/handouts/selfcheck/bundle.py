@@ -14,6 +14,7 @@ from ...judging.expectations import Expectation
 from ...judging.faults import Fault
 from ...judging.suites import DrawnCase, HardSuite, KnownMistake, Suite
 from ...loading.rules import Rules
+from ...loading.testing.answer_tests import AnswerTest
 from . import packing
 from .timing import PublicTiming, Sketch
 
@@ -76,7 +77,7 @@ _CLASSES = {
     cls.__name__: cls
     for cls in (
         *(Kit, ClassList, Index, Stamp, Rules, PublicTiming, Sketch),
-        *(Suite, HardSuite, DrawnCase, KnownMistake, Target, Shipped, Fault),
+        *(Suite, HardSuite, DrawnCase, KnownMistake, Target, Shipped, AnswerTest, Fault),
         *Expectation.classes(),
     )
 }

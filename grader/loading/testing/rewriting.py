@@ -86,6 +86,12 @@ def compile_module(source: bytes, path: str) -> bytes:
     return marshal.dumps(compile(module, path, "exec", dont_inherit=True))
 
 
+def guarded_code(source: str, file: str) -> Any:
+    """Return the code of `source`, with all of its comparisons guarded."""
+    nodes = _Rewriter(()).rewritten(ast.parse(source).body)
+    return compile(ast.Module(nodes, []), file, "exec", dont_inherit=True)
+
+
 def _asserts(node: ast.stmt) -> bool:
     if getattr(node, "name", "").lower().startswith("test"):
         return True

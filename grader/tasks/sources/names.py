@@ -39,3 +39,29 @@ def binds(nodes: Iterable[ast.AST]) -> set[str]:
         else:
             names |= binds(ast.iter_child_nodes(node))
     return names
+
+
+def dotted(node: ast.AST) -> list[str]:
+    if isinstance(node, ast.Attribute):
+        owner = dotted(node.value)
+        return [*owner, node.attr] if owner else []
+    return [node.id] if isinstance(node, ast.Name) else []
+
+
+def library_paths(importing: list[ast.stmt], using: list[ast.stmt]) -> Iterator[str]:
+    """Yield the full dotted name of each imported thing that `using` mentions."""
+    imported: dict[str, str] = {}
+    starred = []
+    for node in walk(importing):
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            if isinstance(node, ast.Import):
+                top = alias.name.partition(".")[0]
+                imported[alias.asname or top] = alias.name if alias.asname else top
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                starred += [node.module] if alias.name == "*" else []
+                imported[alias.asname or alias.name] = f"{node.module}.{alias.name}"
+    for parts in filter(None, map(dotted, walk(using))):
+        roots = (
+            [imported[parts[0]]] if parts[0] in imported else [f"{m}.{parts[0]}" for m in starred]
+        )
+        yield from (".".join([root, *parts[1:]]) for root in roots)

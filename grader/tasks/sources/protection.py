@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from ...loading.testing.plan import CourseCell, CourseNotebook, Plan, Test, Trusted
-from .names import binds, parsed, reads, walk
+from .names import binds, dotted, library_paths, parsed, reads, walk
 
 _PATCHERS = ("patch", "object", "setattr", "delattr")
 _SPECIAL = {"super", "_"}  # Python and notebooks know these by name
@@ -30,9 +30,9 @@ def protected(plan: Plan, solutions: Mapping[str, bytes]) -> Plan:
     patched = set(_patched(nodes))
     readers = [_Bindings(notebook, patched) for notebook in plan.notebooks]
     notebooks = tuple(reader.with_protection() for reader in readers)
-    paths = {path for part in courses for path in _paths(part, part)}
+    paths = {path for part in courses for path in library_paths(part, part)}
     paths |= set(
-        _paths(
+        library_paths(
             [node for part in (*code, *tests) for node in part],
             [n for r in readers for n in r.relied_on],
         )
@@ -138,21 +138,14 @@ def _patched(nodes: Iterable[ast.AST]) -> Iterator[str]:
     """Yield each attribute that the course itself sets, and its owner's name with a dot."""
     for node in nodes:
         match node:
-            case ast.Attribute(owner, name, ast.Store() | ast.Del()) if _dotted(owner) != ["self"]:
+            case ast.Attribute(owner, name, ast.Store() | ast.Del()) if dotted(owner) != ["self"]:
                 yield name
-                yield from (f"{each}." for each in _dotted(owner)[:1])
+                yield from (f"{each}." for each in dotted(owner)[:1])
             case ast.Call(function, arguments) if (
-                _dotted(function)[-1:] and _dotted(function)[-1] in _PATCHERS
+                dotted(function)[-1:] and dotted(function)[-1] in _PATCHERS
             ):
                 texts = (a.value for a in arguments[:2] if isinstance(a, ast.Constant))
                 yield from (text.rpartition(".")[2] for text in texts if isinstance(text, str))
-
-
-def _dotted(node: ast.AST) -> list[str]:
-    if isinstance(node, ast.Attribute):
-        owner = _dotted(node.value)
-        return [*owner, node.attr] if owner else []
-    return [node.id] if isinstance(node, ast.Name) else []
 
 
 def _imports(nodes: Iterable[ast.AST]) -> Iterator[str]:
@@ -161,22 +154,3 @@ def _imports(nodes: Iterable[ast.AST]) -> Iterator[str]:
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
             yield from (f"{node.module}.{alias.name}".removesuffix(".*") for alias in node.names)
-
-
-def _paths(importing: list[ast.stmt], using: list[ast.stmt]) -> Iterator[str]:
-    """Yield the full dotted name of each imported thing that `using` mentions."""
-    imported: dict[str, str] = {}
-    starred = []
-    for node in walk(importing):
-        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-            if isinstance(node, ast.Import):
-                top = alias.name.partition(".")[0]
-                imported[alias.asname or top] = alias.name if alias.asname else top
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                starred += [node.module] if alias.name == "*" else []
-                imported[alias.asname or alias.name] = f"{node.module}.{alias.name}"
-    for parts in filter(None, map(_dotted, walk(using))):
-        roots = (
-            [imported[parts[0]]] if parts[0] in imported else [f"{m}.{parts[0]}" for m in starred]
-        )
-        yield from (".".join([root, *parts[1:]]) for root in roots)
