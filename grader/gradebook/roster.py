@@ -121,6 +121,11 @@ class Roster:
         own = (s for s in self.students if s.email and self.having("email", s.email) == [s])
         return {folded(student.email): folded(student.id) for student in own}
 
+    @property
+    def file_names(self) -> dict[str, str]:
+        """The name of each student's own file or folder, by their id."""
+        return {student.id: file_name(student.id) for student in self.students}
+
     def _identified(self, claim: Student) -> list[Student]:
         """Return those whom the claim's number, username or address names; or else its id."""
         found = []

@@ -15,7 +15,8 @@ EMBEDDED_BYTES = 550_000
 _LINE = 8000  # characters: few enough lines to scroll past, and short enough for editors
 
 _PORTABLE = (
-    *("judging/**/*.py", "loading/**/*.py", "handouts/selfcheck/*.py"),
+    *("judging/**/*.py", "loading/*.py", "handouts/selfcheck/*.py"),
+    *(f"loading/testing/{name}.py" for name in ("answer_tests", "guards", "plan", "rewriting")),
     *("errors.py", "limits.py", "timers.py", "course/variants/stamps.py"),
 )
 _EMPTIED = (
@@ -23,6 +24,7 @@ _EMPTIED = (
     "course/__init__.py",
     "course/variants/__init__.py",
     "handouts/__init__.py",
+    "loading/testing/__init__.py",
 )
 
 _MAIN = """\
@@ -41,7 +43,7 @@ try:
 except ImportError:
     sys.exit("The self-check needs numpy. Install it with: python -m pip install numpy")
 
-from {package}.handouts.selfcheck.command import main
+from {package}.handouts.selfcheck.{entry}
 from {package}.handouts.selfcheck.live import SelfCheck
 from {package}.handouts.selfcheck.testing import failure
 
@@ -103,9 +105,9 @@ def check(task):
 '''
 
 
-def common_part(data: Mapping[str, bytes]) -> bytes:
+def common_part(data: Mapping[str, bytes], is_imported: bool = False) -> bytes:
     """Return an archive of what every variant shares: the engine's portable modules, and `data`."""
-    entries = _engine() | {DATA + name: content for name, content in data.items()}
+    entries = _engine(is_imported) | {DATA + name: content for name, content in data.items()}
     return _with_entries(b"", entries, zipfile.ZIP_DEFLATED)
 
 
@@ -130,13 +132,15 @@ def tests_source(tasks: Iterable[str]) -> str:
 
 
 @functools.cache
-def _engine() -> dict[str, bytes]:
-    paths = sorted(path for pattern in _PORTABLE for path in FOLDER.glob(pattern))
+def _engine(is_imported: bool) -> dict[str, bytes]:
+    patterns = (*_PORTABLE, "loading/testing/*.py") if is_imported else _PORTABLE
+    paths = sorted({path for pattern in patterns for path in FOLDER.glob(pattern)})
     modules = contents(paths, FOLDER) | dict.fromkeys(_EMPTIED, b"")
     # Handouts of different versions may meet in one process, as when pytest finds several.
     package = "numgrade_check_" + digest(modules.items())[:8]
     vendored = {f"{package}/{name}": source for name, source in modules.items()}
-    return vendored | {"__main__.py": _MAIN.format(package=package).encode()}
+    entry = "imported import Grader, main" if is_imported else "command import main"
+    return vendored | {"__main__.py": _MAIN.format(package=package, entry=entry).encode()}
 
 
 def _with_entries(archive: bytes, entries: Mapping[str, bytes], compression: int) -> bytes:

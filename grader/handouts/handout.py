@@ -18,7 +18,7 @@ from ..tasks.options import variants_of
 from . import archive, forms
 from .briefing import demands, heading
 from .cells import Cell
-from .outline import read_outline
+from .outline import Outline, read_outline
 from .page import page
 from .public_cases import make_kit
 from .selfcheck.bundle import INDEX, KITS, ClassList, Index, Kit, pack
@@ -69,7 +69,7 @@ class Handouts:
 
     def __init__(self, course: Course, name: str) -> None:
         self.name, self.assignment = name, course.assignment(name)
-        self._outline = read_outline(course, name)
+        self._outline = self._read_outline(course)
         self._answers_data = course.data(name)
         self.data = self._outline.package_data | self._answers_data
         self._kits: dict[tuple[str, ...], Kit] = {}
@@ -90,6 +90,9 @@ class Handouts:
             with authors_fault(task.solution):
                 self._kits[key] = make_kit(task, variant)
         return self._kits[key]
+
+    def _read_outline(self, course: Course) -> Outline:
+        return read_outline(course, self.name)
 
     def _make(self, stamp: Stamp, class_list: ClassList | None) -> Handout:
         kits = {task.name: self._kits_for(task, stamp) for task in self.assignment.tasks}

@@ -17,6 +17,7 @@ from ..tasks.drawing import draw_suite
 from ..tasks.options import variants_of
 from ..tasks.task import Function
 from .handout import Handouts
+from .imported import handouts_of
 from .selfcheck.runner import LocalRunner
 from .selfcheck.surroundings import Scratch, as_at_grading
 from .selfcheck.work import Work
@@ -26,7 +27,7 @@ _TELLING = 24  # characters, without spaces: a shorter body may turn up in a tex
 
 def leaks(course: Course, name: str) -> list[str]:
     """Return a sentence for each solution that the handouts of an assignment hold."""
-    return leaks_in(course, Handouts(course, name))
+    return leaks_in(course, handouts_of(course, name))
 
 
 def leaks_in(course: Course, handouts: Handouts) -> list[str]:

@@ -1,19 +1,30 @@
 """Releasing an assignment: record who has which variant, then write the handouts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from ..course import Course
 from ..course.variants import Release
 from ..errors import CourseError
-from ..gradebook.roster import Roster, file_name
 from .archive import EMBEDDED_BYTES
-from .handout import Handout, Handouts
+from .handout import Handout
+from .imported import handouts_of
 from .leaks import leaks_in
 from .writing import Files, Ledger
 
 EVERYONE = "everyone"
+
+
+class Recipients(Protocol):
+    """What a release needs of a roster."""
+
+    @property
+    def file_names(self) -> Mapping[str, str]: ...
+
+    @property
+    def emails(self) -> Mapping[str, str]: ...
 
 
 @dataclass(frozen=True)
@@ -24,13 +35,14 @@ class Released:
     kept: int
     variants: int
     notes: list[str]
+    alone: str | None  # the one file that can be posted by itself, if there is one
 
 
-def release_assignment(course: Course, name: str, roster: Roster | None, out: Path) -> Released:
+def release_assignment(course: Course, name: str, roster: Recipients | None, out: Path) -> Released:
     """Write into `out` the plain handout, or one for each student and one for `everyone`."""
-    before, handouts = Release.load(course, name), Handouts(course, name)
+    before, handouts = Release.load(course, name), handouts_of(course, name)
     ledger = Ledger(before)
-    students = [student.id for student in roster or ()]
+    students = {} if roster is None else roster.file_names
     if roster is None:
         release = before.with_plain()
         shared, folder = handouts.of(), out
@@ -39,7 +51,7 @@ def release_assignment(course: Course, name: str, roster: Roster | None, out: Pa
         shared, folder = handouts.for_everyone(release.stamp, release.students), out / EVERYONE
     if found := leaks_in(course, handouts):
         raise CourseError("\n".join([*found, "Nothing was released."]))
-    folders = {student: out / file_name(student) for student in students}
+    folders = {student: out / file_name for student, file_name in students.items()}
     advice = "Move them, or choose another folder with --out."
     ledger.refuse_to_replace(out, [folder, *folders.values()], shared.files(), advice)
 
@@ -55,12 +67,13 @@ def release_assignment(course: Course, name: str, roster: Roster | None, out: Pa
         sum(before.variant(student) is not None for student in students),
         len({str(release.variant(student)) for student in students}),
         list(_notes(release, shared, out, personal=roster is not None)),
+        None if release.assignment.source else f"{name}.ipynb",
     )
 
 
 def _notes(release: Release, shared: Handout, out: Path, personal: bool) -> Iterator[str]:
     name, options = release.name, release.assignment.options
-    if not shared.stands_alone:
+    if not shared.stands_alone and not release.assignment.source:
         yield (
             f"The cases and the data take {len(shared.archive) // 1000} kB, and a notebook can "
             f"carry {EMBEDDED_BYTES // 1000} kB. Hand out check.pyz along with the notebook."

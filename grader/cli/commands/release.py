@@ -30,11 +30,13 @@ def command(assignment: str, roster: Path | None, out: Path | None) -> None:
     for note in done.notes:
         click.echo(f"Note: {note}", err=True)
     if roster is None:
-        click.echo(f"Wrote the handout to {out}. Post that folder, or {assignment}.ipynb alone.")
+        alone = f", or {done.alone} alone" if done.alone else ""
+        click.echo(f"Wrote the handout to {out}. Post that folder{alone}.")
         return
     kept = f" {done.kept} kept the variant of an earlier release." if done.kept else ""
     click.echo(
         f"Wrote a handout for each student to {out}: {done.students} in all, in "
         f"{counted(done.variants, 'variant')}.{kept}\n"
-        f"To post one file for the whole class, use {out / EVERYONE / assignment}.ipynb."
+        f"To post one {'file' if done.alone else 'folder'} for the whole class, use "
+        f"{out / EVERYONE / (done.alone or '')}."
     )

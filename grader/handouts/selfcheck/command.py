@@ -5,6 +5,7 @@ import faulthandler
 import sys
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from ...course.variants.stamps import stamps_in
@@ -19,11 +20,16 @@ _FROZEN_SECONDS = 15
 def main(archive: str) -> int:
     """Check the files named on the command line, and return the exit code."""
     bundle = Bundle(archive)
-    arguments = _parser(bundle).parse_args()
+    arguments = parser(bundle, f"{bundle.name}.ipynb and {bundle.name}.py").parse_args()
+    return reporting(lambda: run(bundle, Path(archive).resolve().parent, arguments))
+
+
+def reporting(check: Callable[[], int]) -> int:
+    """Return the exit code of `check`, and print any foreseen failure."""
     if hasattr(sys.stdout, "reconfigure"):  # a console that lacks some characters
         sys.stdout.reconfigure(errors="replace")
     try:
-        return _run(bundle, Path(archive).resolve().parent, arguments)
+        return check()
     except (NumgradeError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         return getattr(error, "exit_code", 1)
@@ -31,20 +37,20 @@ def main(archive: str) -> int:
         return 130
 
 
-def _parser(bundle: Bundle) -> argparse.ArgumentParser:
+def parser(bundle: Bundle, usual: str) -> argparse.ArgumentParser:
     name = bundle.name
-    parser = argparse.ArgumentParser(
+    made = argparse.ArgumentParser(
         "python check.pyz", description=f"Check your answers to {name} on the public cases."
     )
-    add = parser.add_argument
-    add("files", metavar="FILE", nargs="*", type=Path, help=f"default: {name}.ipynb and {name}.py")
+    add = made.add_argument
+    add("files", metavar="FILE", nargs="*", type=Path, help=f"default: {usual}")
     add("--task", action="append", metavar="NAME", help="check only this task")
     add("--conventions", action="store_true", help="show your conventions and worked examples")
     add("--id", default="", help="your student id, if the handout asks for it")
-    return parser
+    return made
 
 
-def _run(bundle: Bundle, folder: Path, arguments: argparse.Namespace) -> int:
+def run(bundle: Bundle, folder: Path, arguments: argparse.Namespace) -> int:
     def read() -> Work:
         return from_files(arguments.files or usual_files(bundle.name, folder), bundle.index.rules)
 

@@ -54,7 +54,7 @@ def write_autograder(
             archive.writestr(info, data, zipfile.ZIP_DEFLATED)
     assignment, known = release.assignment, set(addresses.values())
     return Packed(
-        sum(task.points for task in assignment.tasks),
+        round(assignment.points - sum(question.points for question in assignment.written), 6),
         {question.name: question.points for question in assignment.written},
         [student for student in release.students if assignment.options and student not in known],
     )
@@ -78,6 +78,8 @@ def _requirements(course: Course, name: str) -> list[str]:
     imported = set(_imported(course)) - {"grader", "reference", "assignments"}
     needed = [providers.get(library, [library]) for library in allowed]
     needed += [providers.get(module, []) for module in imported - sys.stdlib_module_names]
+    if source := course.assignment(name).source:
+        needed.append(["jinja2", *(["pytest"] if source.plan.pytests else [])])  # jinja2: AUTOTEST
     return sorted({*_ENGINE_NEEDS, *(found.lower() for group in needed for found in group)})
 
 

@@ -19,6 +19,7 @@ from ...judging.records import Record, TaskResult
 from ...judging.text import points, printable
 from ...loading.cells import read_sources
 from ...loading.submissions import Submission
+from ...loading.testing.marking import Marker
 from ..handing_in import feedback, submission_in, why_ungraded
 
 SETTINGS = "autograder.json"
@@ -37,9 +38,11 @@ def run(root: Path, check: bool = False) -> None:
     course, name = Course.find(source / "course"), settings["assignment"]
     release = Release.load(course, name)
     if check:
-        with Engine(course, name, unconfined=True) as engine:  # no answer is run
+        with Engine(course, name, unconfined=True) as engine:  # no student's code is run
             for task in engine.assignment.tasks:
                 engine.key(task, engine.assignment.plain).suite  # noqa: B018
+            if engine.source_tests:
+                _refuse_failing_solution(engine.source_tests.marker)
         return
     addresses = _submitters(metadata)
     students = [settings["students"].get(folded(address), address) for address in addresses]
@@ -50,6 +53,12 @@ def run(root: Path, check: bool = False) -> None:
         raise NumgradeError(f"No grade for {', '.join(addresses)}: {why_ungraded(record)}")
     write_atomically(results, json.dumps(_results(record, settings["visibility"])).encode())
     print(f"{record.student}: {points(record.score)} points, in the variant {record.variant}.")
+
+
+def _refuse_failing_solution(marker: Marker) -> None:
+    for test in marker.plan.tests:
+        if test.points and (problem := marker.baseline.problems.get(test.key)):
+            raise NumgradeError(f"{test.where}: the solution fails {test.question} here: {problem}")
 
 
 def _submitters(metadata: Path) -> list[str]:

@@ -57,6 +57,9 @@ class Marker:
         allowance = replace(self._allowance, least=seconds or self._allowance.least)
         return self._runner.run(work, host, allowance, only, earlier)
 
+    def seconds(self, test: Test) -> float:
+        return self._allowance.seconds(test.key, has_overrun=False)
+
     def earned(self, test: Test, transcript: Transcript) -> float:
         outcome = transcript.tests.get(test.key)
         return earned(test, outcome, self.baseline.outcomes[test.key]) if outcome else 0.0

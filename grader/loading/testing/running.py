@@ -13,7 +13,7 @@ from . import kernel
 from .gathering import Answered, Gathered
 from .matching import OwnCell
 from .outcomes import GARBLED, Outcome, unflattened
-from .plan import Plan, Test
+from .plan import CourseCell, Plan, Test
 from .rewriting import CompiledTest, compile_module, compile_test
 
 _RETRY_SECONDS = 1.0  # for a step that has run out of time before
@@ -99,8 +99,13 @@ class PlanRunner:
         run = _Run(work, host, allowance, transcript)
         try:
             for answered in work.notebooks:
-                surroundings = self._surroundings(work, host, answered.notebook.seeding)
-                cells = _as_far_as(answered, only)
+                notebook = next(n for n in self.plan.notebooks if n.file == answered.notebook.file)
+                surroundings = self._surroundings(work, host, notebook.seeding)
+                # The work may have been gathered for the whole plan, and this be its public part.
+                cells = [
+                    cell if isinstance(cell, OwnCell) else self._cells[cell.where, cell.label]
+                    for cell in _as_far_as(answered, only)
+                ]
                 if cells:
                     steps = self._steps(run, surroundings, answered, cells, keeps=only is None)
                     done = run.in_order(surroundings, list(steps))
@@ -111,6 +116,11 @@ class PlanRunner:
         finally:
             host.close()
         return transcript
+
+    @cached_property
+    def _cells(self) -> dict[tuple[str, str], CourseCell]:
+        cells = (cell for notebook in self.plan.notebooks for cell in notebook.cells)
+        return {(cell.where, cell.label): cell for cell in cells}
 
     @cached_property
     def _compiled(self) -> dict[str, CompiledTest]:
@@ -140,7 +150,7 @@ class PlanRunner:
         run: "_Run",
         surroundings: kernel.Surroundings,
         answered: Answered,
-        cells: Sequence[Any],
+        cells: Sequence[OwnCell | CourseCell],
         keeps: bool,
     ) -> Iterator[Step]:
         indexes = {(cell.file, cell.number): i for i, cell in enumerate(run.work.cells)}
@@ -260,7 +270,7 @@ def _what_to_keep(cell: OwnCell) -> str:
     return "pictures" if any(course.role == "answer" for course in cell.stands_for) else ""
 
 
-def _as_far_as(answered: Answered, only: Collection[str] | None) -> Sequence[Any]:
+def _as_far_as(answered: Answered, only: Collection[str] | None) -> Sequence[OwnCell | CourseCell]:
     """Return the cells up to the last that tests one of the questions in `only`."""
     if only is None:
         return answered.cells

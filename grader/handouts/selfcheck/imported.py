@@ -1,0 +1,183 @@
+"""The self-check of an imported assignment: its public tests, on the student's own machine."""
+
+import importlib
+import os
+import sys
+import textwrap
+import zipfile
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import redirect_stderr, redirect_stdout, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...errors import NumgradeError, UsageError, unknown
+from ...judging.faults import Fault
+from ...judging.records import TaskResult
+from ...judging.text import feedback_lines
+from ...loading.cells import read_sources
+from ...loading.testing import kernel
+from ...loading.testing.gathering import Gathered, Gatherer
+from ...loading.testing.marking import Baseline, Marker
+from ...loading.testing.outcomes import Outcome
+from ...loading.testing.plan import CourseCell, CourseNotebook, Plan, Test, Trusted
+from ...loading.testing.rewriting import compile_test
+from ...loading.testing.running import PlanRunner, Transcript
+from ...timers import interrupt_after
+from . import command, packing
+from .bundle import Bundle
+from .surroundings import Scratch, as_at_grading
+
+TESTS = "tests"
+_NOT_WORK = ("__pycache__", "venv", "env", "site-packages")
+
+
+@dataclass(frozen=True)
+class PublicTests:
+    """What `check.pyz` carries of an imported assignment. `plan` holds no solution."""
+
+    plan: Plan
+    baseline: Baseline
+    seconds: float
+
+    def packed(self) -> bytes:
+        return packing.pack(self, _CLASSES)
+
+
+_CLASSES = {
+    cls.__name__: cls
+    for cls in (
+        PublicTests,
+        Plan,
+        CourseNotebook,
+        CourseCell,
+        Test,
+        Trusted,
+        Baseline,
+        Outcome,
+        Fault,
+    )
+}
+
+
+def main(archive: str) -> int:
+    """Check the work beside `archive`, or in the files that are named, and return the exit code."""
+    bundle, marker = Bundle(archive), _marker(archive)
+    arguments = command.parser(bundle, "the files in this folder").parse_args()
+    folder = Path(archive).resolve().parent
+    if not arguments.conventions:
+        wanted = arguments.task or [*marker.questions, *bundle.index.tasks]
+        tasks = [name for name in wanted if name in bundle.index.tasks]
+        questions = [name for name in wanted if name not in tasks]
+        status = command.reporting(lambda: _check(marker, questions, arguments.files, folder))
+        if not tasks or status > 1:
+            return status
+        print()
+        arguments.task = tasks
+    else:
+        status = 0
+    own = (*(notebook.file for notebook in marker.plan.notebooks), *marker.plan.modules)
+    arguments.files = arguments.files or [folder / name for name in own if (folder / name).exists()]
+    return max(status, command.reporting(lambda: command.run(bundle, folder, arguments)))
+
+
+def _check(marker: Marker, questions: Sequence[str], paths: Sequence[Path], folder: Path) -> int:
+    for name in questions:
+        if name not in marker.questions:
+            raise UsageError(unknown("question with public tests", name, marker.questions))
+    if not questions:
+        print("This assignment has no public tests." if not marker.questions else "", end="")
+        return 0
+    files = _files(paths, folder)
+    code = {name: data for name, data in files.items() if name.endswith((".py", ".ipynb"))}
+    work = Gatherer(marker.plan).gather(files, read_sources(code).cells)
+    for module in marker.plan.imports:
+        with suppress(Exception):  # the cell that needs it will say so
+            importlib.import_module(module)
+    with as_at_grading({}) as scratch:
+        transcript = marker.run(work, _OwnProcess(scratch), questions)
+    results = [marker.result(name, work, transcript, (marker, transcript)) for name in questions]
+    print("\n\n".join(map(_verdict, results)))
+    count = sum(result.checks[0].outcome == "passed" for result in results)
+    print(f"\n{count} of {len(results)} questions pass their public tests. Grading may run more.")
+    return 0 if count == len(results) else 1
+
+
+class Grader:
+    """`grader.check("q1")` runs a question's public tests on what a notebook has defined."""
+
+    def __init__(self, archive: str, namespace: dict[str, Any]) -> None:
+        self._marker, self._namespace = _marker(archive), namespace
+
+    def check(self, question: str) -> None:
+        marker = self._marker
+        if question not in marker.questions:
+            print(unknown("question with public tests", question, marker.questions))
+            return
+        tester = kernel.Tester(dict(self._namespace), marker.plan.trusted, interrupt_after)
+        transcript = Transcript()
+        with redirect_stdout(sys.stdout), redirect_stderr(sys.stderr):  # the tester takes them
+            for test in marker.questions[question]:
+                transcript.tests[test.key] = tester.test(compile_test(test), marker.seconds(test))
+        nothing = Gathered((), (), {}, {})
+        print(_verdict(marker.result(question, nothing, transcript, (marker, transcript))))
+
+    def check_all(self) -> None:
+        for question in self._marker.questions:
+            self.check(question)
+
+    def export(self, *arguments: Any, **settings: Any) -> None:
+        print("There is nothing to export. Save this notebook, and hand it in.")
+
+
+class _OwnProcess:
+    """The self-check's `Host`: each kernel takes over this process in turn."""
+
+    files: Mapping[str, bytes] = {}
+
+    def __init__(self, scratch: Scratch) -> None:
+        self.timer = interrupt_after
+        self._scratch, self._is_open = scratch, False
+
+    def ask(self, job: Callable[..., Any], *arguments: Any, seconds: float) -> Any:
+        reply = job(*arguments)
+        if job is kernel.start and reply:
+            raise NumgradeError(reply)
+        self._is_open = True
+        return reply
+
+    def close(self) -> None:
+        if self._is_open:
+            kernel.current.close()
+            self._scratch.empty()
+        self._is_open = False
+
+
+def _marker(archive: str) -> Marker:
+    with zipfile.ZipFile(archive) as opened:
+        tests: PublicTests = packing.unpack(opened.read(TESTS), _CLASSES)
+    return Marker(PlanRunner(tests.plan), tests.baseline, tests.seconds)
+
+
+def _files(paths: Sequence[Path], folder: Path) -> dict[str, bytes]:
+    """Return all that is in the student's folder. Notebooks that are named replace the others."""
+    for path in paths:
+        if not path.exists():
+            raise UsageError(f"There is no file {path}.")
+    folder = next((path for path in paths if path.is_dir()), folder)
+    named = {path.name: path.read_bytes() for path in paths if path.is_file()}
+    others = (path for path in _under(folder) if not (named and path.suffix == ".ipynb"))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in others} | named
+
+
+def _under(folder: Path) -> Iterable[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "." and name not in _NOT_WORK]
+        yield from (Path(parent, n) for n in names if n[0] != "." and not n.endswith(".pyz"))
+
+
+def _verdict(result: TaskResult) -> str:
+    [check] = result.checks
+    verdict = "passed" if check.outcome == "passed" else "FAILED"
+    lines = [check.message.removeprefix(f"{result.name}: "), *feedback_lines(check)]
+    return f"{result.name}: {verdict}\n" + textwrap.indent("\n".join(lines), "  ")

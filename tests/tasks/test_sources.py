@@ -1,0 +1,213 @@
+"""Reading an instructor's own files: what is refused, what is kept back, and what is added."""
+
+import base64
+import json
+import subprocess
+import sys
+import zipfile
+import zlib
+
+import pytest
+
+from grader.engine.trial import try_solution
+from grader.errors import CourseError
+from grader.handouts.releasing import release_assignment
+from grader.tasks import read_source
+
+from .notebooks import (
+    answer,
+    block,
+    by_hand,
+    cell,
+    code,
+    filled,
+    graded,
+    grading,
+    imported,
+    marked,
+    prose,
+    question,
+    scores,
+    shown,
+    task,
+    write,
+)
+
+CUBE = question("name: q1\npoints: 4", "def cube(x):\n    return x ** 3 # SOLUTION", code("cube(2.0)"))
+TEST = graded("t", 1, "assert x == 1")
+
+
+def handout(course, folder, file="hw.ipynb"):
+    release_assignment(course, "hw", None, folder)
+    return json.loads((folder / file).read_text())["cells"]
+
+
+@pytest.mark.parametrize(
+    "cells, message",
+    [
+        ([answer("a", "### BEGIN SOLUTION\nx = 1"), TEST], "cell 1: BEGIN SOLUTION has no END"),
+        ([answer("a", "x = 1"), graded("t", 1, "# BEGIN HIDEN TESTS\nassert x")], "cell 2: `# BEGIN HIDEN TESTS` is no marker"),
+        ([answer("a", "x = 1"), TEST, TEST], "cell 3: hw.ipynb, cell 2 has the id 't' too"),
+        ([answer("a", "x = 1"), graded("t", -1, "assert x")], "cell 2: points must be a number"),
+        ([answer("a", "x = 1"), graded("t", 1, "assert x ==")], "cell 2, line 1: SyntaxError"),
+        ([answer("a", "x = 1"), graded("t", 1, "### AUTOTEST x")], "there is no autotests.yml"),
+        ([answer("a", "x = 1")], "has nothing to grade"),
+        ([*CUBE, *block("QUESTION", prose("# BEGIN ANSWER NO PROMPT\nIt is odd.\n# END ANSWER"), settings="name: q2")], "cell 11: `# BEGIN ANSWER NO PROMPT` is no marker"),
+        (CUBE[:-1], "cell 1: this question has no END QUESTION"),
+        ([*CUBE, *CUBE], "cell 10: hw.ipynb, cell 1 is called 'q1' too"),
+        ([*CUBE, prose("# BEGIN QUESTION\nname: q2")], "cell 10: `# BEGIN QUESTION` must be the first line of a raw cell"),
+        (question("name: q1\npoint: 4", "x = 1 # SOLUTION", code("x")), "cell 1: a question has no 'point'"),
+        ([cell("raw", "# ASSIGNMENT CONFIG\nplugins: [late]"), *CUBE], "sets plugins"),
+        ([cell("raw", "# ASSIGNMENT CONFIG\nfiles: [gone.csv]"), *CUBE], "lists the file gone.csv"),
+        ([prose("```\nBEGIN QUESTION\nname: q1\n```")], "cell 1: this is the format of Otter 3"),
+    ],
+)  # fmt: skip
+def test_what_cannot_be_honoured_is_refused_at_its_cell(tmp_path, cells, message):
+    with pytest.raises(CourseError, match=message):
+        imported(tmp_path, {"hw.ipynb": cells}, "hw.ipynb")
+    assert not (tmp_path / "course/assignments/hw").exists()
+
+
+def test_points_are_the_instructors_and_no_solution_is_handed_out(tmp_path):
+    course = imported(tmp_path, {"hw.ipynb": [*CUBE, code("aside = 1789 # SOLUTION")]}, "hw.ipynb")
+    assert course.assignment("hw").points_by_name == {"q1": 4}
+    assert "1789" not in json.dumps(handout(course, tmp_path / "out"))
+    with grading(course) as grade:  # the test had not been run, so the solution says what it shows
+        assert [grade({"a.py": f"cube = lambda x: x ** {n}"}).score for n in (3, 2)] == [4, 0]
+
+
+def test_nbgraders_own_settings_and_stray_copies_are_heeded(tmp_path):
+    files = {
+        "nbgrader_config.py": "c.ClearSolutions.begin_solution_delimeter = 'START'\nc.ClearSolutions.end_solution_delimeter = 'STOP'\n"
+        "c.ClearSolutions.code_stub = {'python': 'pass'}\nc.Execute.timeout = 90",
+        "source/a/hw.ipynb": [answer("a", "y = 2\n# START\nx = 1\n# STOP"), TEST],
+        "source/a/hw.html": "x = 1",
+        "source/a/solutions/all.txt": "x = 1",
+        "source/a/figure.png": "picture",
+    }  # fmt: skip
+    course = imported(tmp_path, files, "source/a")
+    assert handout(course, tmp_path / "out")[0]["source"] == ["y = 2\n", "pass"]
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {"check.pyz", "figure.png", "hw.ipynb"}
+    assert course.assignment("hw").source.seconds == 90
+
+
+def test_a_single_notebook_brings_the_files_that_it_mentions(tmp_path):
+    hidden = graded("t", 1, "### BEGIN HIDDEN TESTS\nassert x == int(open('data/key.txt').read())\n### END HIDDEN TESTS")
+    cells = [prose("![](a%20map.png)"), code("import tools"), answer("a", "x = tools.given()"), hidden]
+    tools = "def given():\n    return int(open('data/given.txt').read())"
+    files = {"a map.png": "", "tools.py": tools, "data/given.txt": "1", "data/key.txt": "1", "grades.csv": ""}
+    course = imported(tmp_path, {"hw.ipynb": cells, **files}, "hw.ipynb")
+    source = course.assignment("hw").source
+    assert source.plan.files.keys() == files.keys() - {"grades.csv"}
+    assert source.public.files.keys() == files.keys() - {"grades.csv", "data/key.txt"}
+    assert try_solution(course, "hw").problems == []
+
+
+def test_a_test_that_the_solution_fails_is_never_a_students_zero(tmp_path, numgrade):
+    cells = [answer("a", "import not_installed\nx = 1"), TEST]
+    numgrade("init", "course", "--empty", cwd=write(tmp_path, {"hw.ipynb": cells}))
+    done = numgrade("new", "assignment", "hw", "--from", "../hw.ipynb", cwd=tmp_path / "course", code=1)
+    assert "hw.ipynb, cell 2: the solution fails t" in done.stderr and "not_installed" in done.stderr
+    write(tmp_path, {"work/ann.py": "x = 1", "work/bo.py": "x = 2"})
+    lines = numgrade("grade", "hw", "../work", "--json", "--jobs", 1, cwd=tmp_path / "course", code=1).stdout
+    assert [json.loads(line)["score"] for line in lines.splitlines()] == [1, None]
+
+
+def test_plots_are_real_and_are_kept_with_the_answer(tmp_path):
+    draw = "fig, ax = plt.subplots()\nax.plot([1, 2])\nax.set_title('Rain')\nplt.show()\nprint('drawn')"
+    scheme = "Sketch it.\n=== BEGIN MARK SCHEME ===\nAxes: 1\n=== END MARK SCHEME ==="
+    cells = [
+        code("import matplotlib.pyplot as plt"),
+        answer("a", draw),
+        graded("titled", 1, "assert ax.get_title() == 'Rain' and len(ax.lines) == 1"),
+        prose("Plot it on a log axis."),
+        answer("b", "plt.semilogy([1, 2])"),
+        graded("by_eye", 4, "assert True  # it is marked by eye"),
+        by_hand("code", 2, "total = 3", kind="code"),
+        marked("markdown", "sketch", scheme, task=True, locked=True, points=3),
+    ]
+    course = imported(tmp_path, {"hw.ipynb": cells})
+    written = {question.name: question for question in course.assignment("hw").written}
+    assert (written["by_eye"].prompt, written["sketch"].scheme) == ("Plot it on a log axis.", "Axes: 1")
+    starter = handout(course, tmp_path / "out")
+    assert "Axes" not in json.dumps(starter)
+    with grading(course) as grade:
+        answers = {"a": draw, "b": "plt.plot([3, 1]);", "code": "print(1)\n1 / 0"}
+        record, blank = grade([*filled(starter, answers), prose("My sketch.")]), grade(starter)
+    assert scores(record) == {"titled": 1, "by_eye": None, "code": None, "sketch": None}
+    for name in ("titled", "by_eye"):
+        [picture] = task(record, name).cells[0].pictures
+        assert base64.b64decode(picture.partition(",")[2]).startswith(b"\x89PNG")
+    assert task(record, "code").cells[0].output == "1\nZeroDivisionError: division by zero\n"
+    assert task(record, "sketch").answer == "My sketch."
+    assert [result.answer for result in blank.tasks] == [None, "", "", ""]
+
+
+def test_limits_follow_what_the_solution_needs(tmp_path):
+    def heavy(megabytes, seconds):
+        spin = f"start = time.process_time()\nwhile time.process_time() < start + {seconds}: pass"
+        return f"import time, numpy as np\nbig = np.empty({megabytes} << 20, 'u1')\n{spin}\nx = 1"
+
+    course = imported(tmp_path, {"hw.ipynb": [answer("a", heavy(600, 0.1)), TEST]})
+    tasks = course.root / "assignments/hw/tasks.py"
+    tasks.write_text(tasks.read_text().replace('"source"', '"source", seconds=0.01'))
+    with grading(course) as grade:
+        works = [[answer("a", heavy(*needs)), TEST] for needs in ((900, 0.1), (9000, 0), (1, 100))]
+        causes = [task(grade(work), "t").cause for work in works]
+    assert causes == [None, "a limit exceeded", "a hang"]
+
+
+def test_points_can_be_changed_and_a_wrong_name_is_refused(tmp_path):
+    folder = write(tmp_path / "source", {"hw.ipynb": [answer("a", "x = 1"), TEST, by_hand("w", 1, "So.")]})
+    assert read_source(folder, points={"t": 5, "w": 2}).points_by_name == {"t": 5, "w": 2}
+    with pytest.raises(CourseError, match="no question called 'tt'. Did you mean 't'"):
+        read_source(folder, points={"tt": 5})
+
+
+ADDED = '''
+from grader.tasks import Task
+
+cube = Task(source.solution("cube"), points=2)
+
+
+@cube.case
+def any_number(rng):
+    return rng.normal()
+
+
+@cube.mistake
+def unsigned(x):
+    """A cube keeps its sign."""
+    return abs(x) ** 3 + 1
+
+
+assignment = Assignment("Cubes", [cube], source=source)
+'''
+
+
+def test_tasks_py_adds_cases_and_the_handout_checks_both(tmp_path):
+    hidden = shown("# HIDDEN\ncube(31337)", str(31337**3))
+    cells = [code("from powers import THREE"), *question("name: q1", "def cube(x):\n    return x ** THREE # SOLUTION", shown("cube(2)", "8"), hidden)]
+    course = imported(tmp_path, {"hw.ipynb": cells, "powers.py": "THREE = 3"}, "hw.ipynb")
+    with (course.root / "assignments/hw/tasks.py").open("a") as tasks:
+        tasks.write(ADDED)
+    out = tmp_path / "out"
+    starter = handout(course, out)
+    right = filled(starter, {"def cube": "def cube(x):\n    return x ** THREE"})
+    wrong = filled(starter, {"def cube": "def cube(x):\n    return abs(x) ** 3 + 1"})
+    with grading(course) as grade:
+        assert scores(grade(right)) == {"q1": 1, "cube": 2}
+        assert task(grade(wrong), "cube").mistake == "unsigned"
+    with zipfile.ZipFile(out / "check.pyz") as archive:
+        carried = zlib.decompress(archive.read("tests"))
+    assert b"cube(2)" in carried and b"31337" not in carried and b"** THREE" not in carried
+
+    def run(*arguments):
+        return subprocess.run([sys.executable, *arguments], cwd=out, capture_output=True, text=True)
+
+    write(out, {"hw.ipynb": wrong})
+    done = run("check.pyz")
+    assert done.returncode == 1 and "q1: FAILED" in done.stdout and "A cube keeps its sign" in done.stdout
+    (out / "live.py").write_text("\n".join(c["source"] for c in right if c["cell_type"] == "code"))
+    said = run("live.py")
+    assert "q1: passed" in said.stdout and "cube: passed" in said.stdout, said.stderr
