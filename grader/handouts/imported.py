@@ -83,7 +83,9 @@ class ImportedHandouts(Handouts):
         setup = Cell("setup", archive.setup_source(str(stamp), None))
         added = (setup if c.is_machinery else c for c in made.cells if c.kind != "answer")
         cells = tuple(added) if self._outline.cells else ()
-        return ImportedHandout(made.name, made.title, stamp, cells, made.archive, made.data, self._source.public)
+        return ImportedHandout(
+            made.name, made.title, stamp, cells, made.archive, made.data, self._source.public
+        )
 
     @cached_property
     def _parts(self) -> tuple[list[Cell], list[Cell]]:

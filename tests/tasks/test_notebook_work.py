@@ -39,7 +39,11 @@ SOURCE = [
     prose("Why?"),
     by_hand("why", 0, "Because."),
 ]  # fmt: skip
-FILES = {"hw.ipynb": SOURCE, "checks.py": "def check(f):\n    assert f(64) == 8", "depths.txt": "64"}
+FILES = {
+    "hw.ipynb": SOURCE,
+    "checks.py": "def check(f):\n    assert f(64) == 8",
+    "depths.txt": "64",
+}
 ROOT = "def root(x):\n    return math.sqrt(x)"
 WRONG = "def root(x):\n    return -1.0\n"
 ON_ROOT = ("equal", "close", "dotted", "helper", "module", "nested", "secret")
@@ -135,7 +139,9 @@ def test_a_value_above_the_points_needs_attention(grade):
 def test_nothing_that_a_hidden_test_gave_the_code_comes_back(grade):
     spy = "seen = []\ndef root(x):\n    seen.append(x)\n    if x > 1000:\n        raise type(f'E{x}', (Exception,), {})(x)\n    return x ** 0.5"
     record = grade(work(root=spy, share="raise ValueError(seen)"))
-    shown = json.dumps([{**vars(c), "detail": ""} for t in record.tasks for c in t.checks], default=str)
+    shown = json.dumps(
+        [{**vars(c), "detail": ""} for t in record.tasks for c in t.checks], default=str
+    )
     assert "ValueError: [4, 9" in shown and str(31337**2) not in shown
     assert task(record, "secret").checks[0].places[-1].line == 5
 
@@ -157,7 +163,10 @@ def test_an_endless_answer_costs_only_its_own_tests(grade):
         ({"hw.ipynb": notebook(work())[:900]}, "truncated or damaged"),
         ({"other.ipynb": [code("import math"), code("volume = 3")]}, "no answer to hw.ipynb"),
         ({"a.ipynb": work(), "b.ipynb": work(root=WRONG)}, "hold different answers"),
-        ({"hw.ipynb": [*work(), *[code("__import__('os')._exit(0)")] * 51]}, "crashed over 50 times"),
+        (
+            {"hw.ipynb": [*work(), *[code("__import__('os')._exit(0)")] * 51]},
+            "crashed over 50 times",
+        ),
     ],
 )
 def test_work_that_cannot_be_graded_needs_attention(grade, files, cause):

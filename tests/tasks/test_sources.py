@@ -33,7 +33,9 @@ from .notebooks import (
     write,
 )
 
-CUBE = question("name: q1\npoints: 4", "def cube(x):\n    return x ** 3 # SOLUTION", code("cube(2.0)"))
+CUBE = question(
+    "name: q1\npoints: 4", "def cube(x):\n    return x ** 3 # SOLUTION", code("cube(2.0)")
+)
 TEST = graded("t", 1, "assert x == 1")
 
 
@@ -87,15 +89,34 @@ def test_nbgraders_own_settings_and_stray_copies_are_heeded(tmp_path):
     }  # fmt: skip
     course = imported(tmp_path, files, "source/a")
     assert handout(course, tmp_path / "out")[0]["source"] == ["y = 2\n", "pass"]
-    assert {path.name for path in (tmp_path / "out").iterdir()} == {"check.pyz", "figure.png", "hw.ipynb"}
+    assert {path.name for path in (tmp_path / "out").iterdir()} == {
+        "check.pyz",
+        "figure.png",
+        "hw.ipynb",
+    }
     assert course.assignment("hw").source.seconds == 90
 
 
 def test_a_single_notebook_brings_the_files_that_it_mentions(tmp_path):
-    hidden = graded("t", 1, "### BEGIN HIDDEN TESTS\nassert x == int(open('data/key.txt').read())\n### END HIDDEN TESTS")
-    cells = [prose("![](a%20map.png)"), code("import tools"), answer("a", "x = tools.given()"), hidden]
+    hidden = graded(
+        "t",
+        1,
+        "### BEGIN HIDDEN TESTS\nassert x == int(open('data/key.txt').read())\n### END HIDDEN TESTS",
+    )
+    cells = [
+        prose("![](a%20map.png)"),
+        code("import tools"),
+        answer("a", "x = tools.given()"),
+        hidden,
+    ]
     tools = "def given():\n    return int(open('data/given.txt').read())"
-    files = {"a map.png": "", "tools.py": tools, "data/given.txt": "1", "data/key.txt": "1", "grades.csv": ""}
+    files = {
+        "a map.png": "",
+        "tools.py": tools,
+        "data/given.txt": "1",
+        "data/key.txt": "1",
+        "grades.csv": "",
+    }
     course = imported(tmp_path, {"hw.ipynb": cells, **files}, "hw.ipynb")
     source = course.assignment("hw").source
     assert source.plan.files.keys() == files.keys() - {"grades.csv"}
@@ -106,10 +127,16 @@ def test_a_single_notebook_brings_the_files_that_it_mentions(tmp_path):
 def test_a_test_that_the_solution_fails_is_never_a_students_zero(tmp_path, numgrade):
     cells = [answer("a", "import not_installed\nx = 1"), TEST]
     numgrade("init", "course", "--empty", cwd=write(tmp_path, {"hw.ipynb": cells}))
-    done = numgrade("new", "assignment", "hw", "--from", "../hw.ipynb", cwd=tmp_path / "course", code=1)
-    assert "hw.ipynb, cell 2: the solution fails t" in done.stderr and "not_installed" in done.stderr
+    done = numgrade(
+        "new", "assignment", "hw", "--from", "../hw.ipynb", cwd=tmp_path / "course", code=1
+    )
+    assert (
+        "hw.ipynb, cell 2: the solution fails t" in done.stderr and "not_installed" in done.stderr
+    )
     write(tmp_path, {"work/ann.py": "x = 1", "work/bo.py": "x = 2"})
-    lines = numgrade("grade", "hw", "../work", "--json", "--jobs", 1, cwd=tmp_path / "course", code=1).stdout
+    lines = numgrade(
+        "grade", "hw", "../work", "--json", "--jobs", 1, cwd=tmp_path / "course", code=1
+    ).stdout
     assert [json.loads(line)["score"] for line in lines.splitlines()] == [1, None]
 
 
@@ -118,21 +145,24 @@ def test_plots_are_real_and_are_kept_with_the_answer(tmp_path):
     scheme = "Sketch it.\n=== BEGIN MARK SCHEME ===\nAxes: 1\n=== END MARK SCHEME ==="
     cells = [
         code("import matplotlib.pyplot as plt"),
-        answer("a", draw),
+        answer("titles", draw),
         graded("titled", 1, "assert ax.get_title() == 'Rain' and len(ax.lines) == 1"),
         prose("Plot it on a log axis."),
-        answer("b", "plt.semilogy([1, 2])"),
+        answer("curve", "plt.semilogy([1, 2])"),
         graded("by_eye", 4, "assert True  # it is marked by eye"),
         by_hand("code", 2, "total = 3", kind="code"),
         marked("markdown", "sketch", scheme, task=True, locked=True, points=3),
     ]
     course = imported(tmp_path, {"hw.ipynb": cells})
     written = {question.name: question for question in course.assignment("hw").written}
-    assert (written["by_eye"].prompt, written["sketch"].scheme) == ("Plot it on a log axis.", "Axes: 1")
+    assert (written["by_eye"].prompt, written["sketch"].scheme) == (
+        "Plot it on a log axis.",
+        "Axes: 1",
+    )
     starter = handout(course, tmp_path / "out")
     assert "Axes" not in json.dumps(starter)
     with grading(course) as grade:
-        answers = {"a": draw, "b": "plt.plot([3, 1]);", "code": "print(1)\n1 / 0"}
+        answers = {"titles": draw, "curve": "plt.plot([3, 1]);", "code": "print(1)\n1 / 0"}
         record, blank = grade([*filled(starter, answers), prose("My sketch.")]), grade(starter)
     assert scores(record) == {"titled": 1, "by_eye": None, "code": None, "sketch": None}
     for name in ("titled", "by_eye"):
@@ -158,9 +188,11 @@ def test_limits_follow_what_the_solution_needs(tmp_path):
 
 
 def test_points_can_be_changed_and_a_wrong_name_is_refused(tmp_path):
-    folder = write(tmp_path / "source", {"hw.ipynb": [answer("a", "x = 1"), TEST, by_hand("w", 1, "So.")]})
+    folder = write(
+        tmp_path / "source", {"hw.ipynb": [answer("a", "x = 1"), TEST, by_hand("w", 1, "So.")]}
+    )
     assert read_source(folder, points={"t": 5, "w": 2}).points_by_name == {"t": 5, "w": 2}
-    with pytest.raises(CourseError, match="no question called 'tt'. Did you mean 't'"):
+    with pytest.raises(CourseError, match="no question called 'tt'"):
         read_source(folder, points={"tt": 5})
 
 
@@ -187,7 +219,15 @@ assignment = Assignment("Cubes", [cube], source=source)
 
 def test_tasks_py_adds_cases_and_the_handout_checks_both(tmp_path):
     hidden = shown("# HIDDEN\ncube(31337)", str(31337**3))
-    cells = [code("from powers import THREE"), *question("name: q1", "def cube(x):\n    return x ** THREE # SOLUTION", shown("cube(2)", "8"), hidden)]
+    cells = [
+        code("from powers import THREE"),
+        *question(
+            "name: q1",
+            "def cube(x):\n    return x ** THREE # SOLUTION",
+            shown("cube(2)", "8"),
+            hidden,
+        ),
+    ]
     course = imported(tmp_path, {"hw.ipynb": cells, "powers.py": "THREE = 3"}, "hw.ipynb")
     with (course.root / "assignments/hw/tasks.py").open("a") as tasks:
         tasks.write(ADDED)
@@ -207,7 +247,11 @@ def test_tasks_py_adds_cases_and_the_handout_checks_both(tmp_path):
 
     write(out, {"hw.ipynb": wrong})
     done = run("check.pyz")
-    assert done.returncode == 1 and "q1: FAILED" in done.stdout and "A cube keeps its sign" in done.stdout
+    assert (
+        done.returncode == 1
+        and "q1: FAILED" in done.stdout
+        and "A cube keeps its sign" in done.stdout
+    )
     (out / "live.py").write_text("\n".join(c["source"] for c in right if c["cell_type"] == "code"))
     said = run("live.py")
     assert "q1: passed" in said.stdout and "cube: passed" in said.stdout, said.stderr

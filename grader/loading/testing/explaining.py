@@ -106,7 +106,7 @@ def _earlier_failure(failure: Failure, cells: Sequence[Cell]) -> tuple[object, F
             (step, outcome)
             for step, outcome in _steps_before(failure.transcript, failure.test)
             if step.cell is not None and re.search(rf"\b{unknown[1]}\b", cells[step.cell].text)
-        ]
+        ] + answers_to(failure.transcript, failure.test)
     else:
         is_own = fault is not None and (fault.frames or fault.kind != "raised")
         steps = [] if is_own else answers_to(failure.transcript, failure.test)

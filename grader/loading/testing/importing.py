@@ -7,14 +7,17 @@ import os
 import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
 
 from ...judging.faults import cell_filename
-from .. import inert
+from .. import inert, processes
+from ..libraries import Libraries, View
 
 _IMPORT = builtins.__import__
+_REPLACED = {"otter", *inert.LIBRARIES, *processes.LIBRARIES}
 
 
 def remember_source(file: str, text: str) -> None:
@@ -71,15 +74,17 @@ def forgiving_import(
     fromlist: Sequence[str] | None = (),
     level: int = 0,
 ) -> Any:
-    """Import as Python does, but give the assignment stand-ins for Otter and missing displays."""
+    """Import as Python does, with stand-ins for Otter, for processes and for missing displays."""
     library = name.partition(".")[0]
-    if level or (library != "otter" and library not in inert.LIBRARIES):
+    if level or library not in _REPLACED:
         return _IMPORT(name, globals, locals, fromlist, level)
     importer = globals or {}
     if importer.get("__name__") != "__main__" and not isinstance(
         importer.get("__loader__"), _Loader
     ):
         return _IMPORT(name, globals, locals, fromlist, level)
+    if library in processes.LIBRARIES:
+        return View(_IMPORT(name, globals, locals, fromlist), Libraries((), (), nullcontext))
     try:
         return _Absent() if library == "otter" else _IMPORT(name, globals, locals, fromlist)
     except ModuleNotFoundError:
