@@ -106,8 +106,13 @@ class Owners:
 def whole_class(book: Gradebook) -> Roster:
     """Return all who are on the roster of any work, without what holds for that work alone."""
     listed = set().union(*(book.enrolled(work) for work in book.works()))
-    named = (s for s in book.everyone(listed).values() if s.name or s.id != s.moodle_id)
+    named = (s for s in book.everyone(listed).values() if not is_anonymous(s))
     return Roster(tuple(replace(student, moodle_id="", group="") for student in named))
+
+
+def is_anonymous(student: Student) -> bool:
+    """Is this student known only by a number that holds for one assignment?"""
+    return not student.name and student.id == student.moodle_id
 
 
 def take_roster(book: Gradebook, work: Work, roster: Roster) -> dict[str, str]:

@@ -6,7 +6,7 @@
 | `roster` | `HEADERS` and `recognised`: its exports, read as rosters |
 | `grades` | `grade_file`: its gradebook, to be filled in |
 | `feedback` | `page_paths`: where pages go in its zip of feedback |
-| `api` | `Connection`: its web service, for `pull` and `push` |
+| `api` | `connection`: its web service, for `pull` and `push` |
 """
 
 import importlib

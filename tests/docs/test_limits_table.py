@@ -17,8 +17,9 @@ from grader.gradebook.tabular import reading as tables
 from grader.handouts import archive
 from grader.handouts import public_cases as kits
 from grader.handouts.selfcheck import command
-from grader.integrations.downloads import entries, gathering, layouts, unpacking
+from grader.integrations.downloads import entries, gathering, layouts, receiving, unpacking
 from grader.integrations.gradescope import download as gradescope
+from grader.integrations.live import pushing, session, site
 from grader.limits import MB
 from grader.loading import libraries, written
 from grader.quiz import building, drawing, items, questions
@@ -52,9 +53,15 @@ LIMITS = {
     "Folders around an LMS's download": (layouts._WRAPPERS - 1, "a_download_in_too_many_folders"),
     "Gradescope's metadata": (gradescope.METADATA_BYTES, _BAD_DOWNLOAD),
     "Nesting in that metadata": (gradescope.METADATA_DEPTH, "deep_metadata_is_refused"),
-    "A CSV file": (tables.TABLE_BYTES, "a_huge_file_is_refused"),
-    "Cells in a CSV file": (tables.TABLE_CELLS, "a_bad_table_is_refused"),
-    "The row of a CSV file's header": (tables._HEADER_WITHIN, "a_header_too_far_down"),
+    "A CSV file or a workbook": (tables.TABLE_BYTES, "a_huge_file_is_refused"),
+    "Cells in it": (tables.TABLE_CELLS, "a_bad_table_is_refused"),
+    "The row of its header": (tables._HEADER_WITHIN, "a_header_too_far_down"),
+    "Members of a group in a roster's column": (receiving.MOST_MEMBERS, "a_large_group_is_a"),
+    "Waiting for the LMS to answer": (site.TIMEOUT_SECONDS, "a_grade_that_was_dropped_or_not"),
+    "Tries of a request that is safe to repeat": (session.TRIES, "a_site_that_stays_down"),
+    "A pause that the LMS asks for": (session.LONGEST_WAIT_SECONDS, "a_site_that_stays_down"),
+    "One reply of the LMS": (session.REPLY_BYTES, "a_file_that_does_not_come"),
+    "Students in a row for whom sending fails": (pushing.FAILURES_IN_A_ROW, "a_push_that_keeps"),
     "Its size": (limits.SUBMISSION_BYTES, "an_oversized_submission"),
     "Its files": (limits.SUBMISSION_FILES, _UNREADABLE),
     "Files that its zips list, with those left out": (unpacking.ZIP_FILES, _BAD_ZIP),
@@ -142,5 +149,5 @@ def test_no_limit_of_the_engine_is_left_out():
 
 
 def test_the_test_of_each_limit_exists():
-    source = "".join(path.read_text() for path in ROOT.glob("tests/*/test_*.py"))
+    source = "".join(path.read_text() for path in ROOT.glob("tests/**/test_*.py"))
     assert [test for *_, test in LIMITS.values() if test and f"def test_{test}" not in source] == []

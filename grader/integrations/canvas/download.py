@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...gradebook import Delivery
 from ...gradebook.roster import Roster, Student
@@ -122,7 +122,7 @@ def _attempts(
             current, fresh = {} if ends else current, set()
 
 
-def as_uploaded(entries: list[ListedFile]) -> tuple[ListedFile, ...]:
+def as_uploaded(entries: Sequence[ListedFile]) -> tuple[ListedFile, ...]:
     """Return the files of one attempt under the names that the student gave them."""
     names = _original_names([entry.path for entry in entries])
     renamed = (each for entry in entries for each in _renamed(entry, names[entry.path]))

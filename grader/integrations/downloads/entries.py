@@ -7,7 +7,7 @@ import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -104,6 +104,14 @@ def list_folder(root: Path) -> list[ListedFile]:
         if len(entries) + len(pending) > DOWNLOAD_FILES:
             raise Unreadable(f"{root} holds more than {DOWNLOAD_FILES:,} files.")
     return sorted(entries, key=lambda entry: entry.path)
+
+
+def fetched_files(
+    files: Iterable[tuple[str, int, Callable[[], IO[bytes]]]],
+) -> tuple[ListedFile, ...]:
+    """Return an LMS's files, from each one's path, size and opener, as its zip would list them."""
+    listed = (ListedFile(clean_name(path), size, opener) for path, size, opener in files)
+    return tuple(f for f in listed if not (_CLUTTER.search(f.path) or _ESCAPES.search(f.path)))
 
 
 def is_code(path: str) -> bool:

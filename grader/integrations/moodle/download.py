@@ -22,6 +22,7 @@ NAME = re.compile(
     r"(?P<name>[^/]*?)(?:_(?P<number>\d+))?_assignsubmission_(?P<kind>[a-z]+)_?/?(?P<file>.*)",
     re.DOTALL,
 )
+_ESCAPED = re.compile(r"(amp|quot|lt|gt|#0?39);")  # what is left of `&amp;` in a team's name
 _PARTICIPANT = re.compile(r"Partici?pante?|Partecipante|Teilnehmer.*|Deelnemer")
 _ADVICE = "Use this assignment's grading worksheet as the roster."
 _IF_ANONYMOUS = (
@@ -39,7 +40,8 @@ def arrivals(listing: Listing, expected: Expected) -> Iterator[Arrival]:
     uploads = defaultdict(list)
     for entry in listing.entries:
         if match := NAME.fullmatch(entry.path):
-            uploads[match["name"], match["number"] or ""].append((match, entry))
+            name = _ESCAPED.sub("", match["name"])
+            uploads[name, match["number"] or ""].append((match, entry))
     names, numbers = zip(*uploads, strict=True)
     is_anonymous = _are_anonymous(names, expected.roster)
     # Without names to check them by, a few numbers on the roster may be there by chance.

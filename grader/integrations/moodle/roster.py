@@ -1,9 +1,10 @@
 """Moodle's grading worksheet, read as a roster that also says how each submission stands."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from ...gradebook.roster import Roster
@@ -34,7 +35,7 @@ class SheetRow:
     is_draft: bool = False
     is_overdue: bool = False
     late_by: timedelta | None = None  # Moodle gives its two largest units, rounded down
-    extension: datetime | None = None
+    extension: datetime | None = None  # or the deadline that an override gives them
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def recognised(table: Table) -> RosterLayout | None:
         if all(_EMAIL.fullmatch(row[column]) for row in table.rows)
     )
     email = column_of(table, "email") or next(emails, None)
-    columns = {"id": None, "email": email, "group": table.column(*_GROUP_HEADERS)}
+    columns = {"id": None, "section": None, "email": email, "group": table.column(*_GROUP_HEADERS)}
     # With anonymous marking there is no column of names, and the second holds the status.
     if column_of(table, "name") is None and email not in (None, 1):
         columns["name"] = 1
@@ -81,6 +82,14 @@ def is_worksheet(table: Table) -> bool:
 def read_worksheet(table: Table, listed: Listed) -> Worksheet:
     status, modified = table.column("Status"), table.column("Last modified (submission)")
     rows = {student.moodle_id: _row(row, status, modified) for row, student in listed}
+    # This column is there only if somebody has an override. The commonest date is everyone's.
+    due = table.column("Due date")
+    dates = {student.moodle_id: _time(row[due]) for row, student in listed}
+    counts = Counter(sorted(dates.values(), key=lambda date: date or datetime.min))
+    common = max(counts, key=counts.__getitem__, default=None)
+    for id, date in dates.items():
+        if date != common and not rows[id].extension:
+            rows[id] = replace(rows[id], extension=date)
     return Worksheet(tuple(student for _, student in listed), rows)
 
 

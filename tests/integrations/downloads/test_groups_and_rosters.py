@@ -7,6 +7,7 @@ import pytest
 from grader.errors import NumgradeError
 from grader.gradebook import Gradebook
 from grader.gradebook.owners import assign, candidates
+from grader.integrations.downloads.receiving import MOST_MEMBERS
 from tests.gradebook.term.small_course import answer, scores
 from tests.integrations.downloads import downloads as lms
 from tests.integrations.downloads.downloads import Person, Upload, write_folder
@@ -56,6 +57,13 @@ def test_a_moodle_team_s_id_is_not_taken_for_a_participant_s(intake):
     assert sum(map(len, intake.attempts.values())) == 3
 
 
+def test_a_moodle_team_s_name_may_hold_an_ampersand(intake):
+    worksheet = lms.moodle_worksheet(CLASS[:1], groups={CLASS[0]: "Red & Co"})
+    assert intake({"Red amp; Co_9_assignsubmission_file/a.py": "4"}, worksheet) == {
+        CLASS[0].email: 4
+    }
+
+
 def test_moodle_s_list_of_participants_gives_the_teams(intake):
     rows = [[p.first, p.last, p.email, f"Tuesday, {TEAMS.get(p)}"] for p in CLASS]
     roster = lms.as_csv([["First name", "Last name", "Email address", "Groups"], *rows])
@@ -79,6 +87,11 @@ def test_groups_in_which_everybody_hands_in_their_own_are_sections(intake):
     intake({"s1.py": "1", "s2.py": "2", "s3.py": "3", "s4.py": "4"}, roster)
     found = intake({"s3.py": "9", "s5.py": "5"}, roster)
     assert list(found.values()) == [1, 2, 9, 4, 5, "missing"]
+
+
+def test_a_large_group_is_a_section(intake):
+    roster = "id,group\n" + "".join(f"s{i},Tuesday\n" for i in range(MOST_MEMBERS + 1))
+    assert list(intake({"s0.py": "4"}, roster).values()) == [4] + ["missing"] * MOST_MEMBERS
 
 
 def gradescope(number, score, *people):

@@ -44,6 +44,16 @@ def test_an_extension_counts(intake):
     assert intake(files, sheet(LATE, extended))[ANN.email] == 10
 
 
+def test_an_override_s_deadline_counts(intake):
+    header, *lines = sheet(LATE).splitlines()
+    dates = [DUE + timedelta(hours=2), DUE, DUE, DUE]
+    lines = [f'{line},"{lms.moodle_time(date)}"' for line, date in zip(lines, dates, strict=True)]
+    worksheet = "\n".join([f"{header},Due date", *lines])
+    assert intake(download(intake, 10), worksheet)[ANN.email] == 9
+    later = worksheet.replace(lms.moodle_time(dates[0]), lms.moodle_time(LATE))
+    assert intake(download(intake, 10), later)[ANN.email] == 10
+
+
 def test_a_draft_waits_until_it_is_submitted_or_accepted(intake, small):
     files, draft = download(intake, 10), sheet(EARLY, {ANN: "Draft (not submitted)"})
     assert "This is a draft" in intake(files, draft)[ANN.email]

@@ -1,0 +1,357 @@
+"""Moodle's web services. Every function called here is in the service of its mobile app."""
+
+import html
+import io
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from functools import partial
+from http import HTTPStatus
+from itertools import count
+from typing import Any
+
+from ...gradebook.roster import Student
+from ..downloads.entries import fetched_files
+from ..live.remote import (
+    PAGE_NAME,
+    Activity,
+    HandIn,
+    Page,
+    Participant,
+    RequestFailed,
+    SiteError,
+    refuse_if_changed,
+    same_score,
+)
+from ..live.session import SiteSession, expecting_its_replies
+from ..live.site import Site
+from .pairing import DRAFT
+
+Json = dict[str, Any]
+
+_PAGE_SIZE = 500
+_DEFAULT_GROUP = "Default group"
+_TURNED_OFF = (
+    "Moodle's web services are turned off, or closed to this token. Ask its administrator to "
+    "enable web services for mobile devices, with the REST protocol."
+)
+_NO_RIGHT = "This token's user may not grade in that course. Use the token of one of its teachers."
+_FATAL = {
+    "accessexception": _TURNED_OFF + " If they are on, the token may have expired.",
+    "enablewsdescription": _TURNED_OFF,
+    "servicenotavailable": _TURNED_OFF,
+    "nopermissions": _NO_RIGHT,
+    "nopermission": _NO_RIGHT,
+    "requireloginerror": _NO_RIGHT,
+    "sitemaintenance": "Moodle is closed for maintenance. Run the command again later.",
+    "userisfilteredout": (
+        "Moodle keeps a student's deadline from us while your table of submissions has a filter. "
+        "In Moodle, open this assignment's submissions, and set Filter to 'No filter'."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class _Standing:
+    """What must be sent back with a participant's grade, and their extension."""
+
+    attempt: int  # the one that is graded: -1 for the latest
+    workflow_state: str
+    extension: datetime | None
+
+
+class MoodleConnection:
+    """One Moodle course, as `live.remote.Connection` describes it."""
+
+    NO_PLACE_FOR_QUIZ = (
+        "Moodle's own quizzes take no marks from outside, so make an assignment for them, or use "
+        "`numgrade export --moodle` with the gradebook."
+    )
+    can_excuse = False
+    knows_deadlines = False
+
+    def __init__(self, site: Site, session: SiteSession) -> None:
+        self._site, self._session = site, session
+
+    @expecting_its_replies
+    def activities(self) -> list[Activity]:
+        wanted = {"courseids": [self._site.course], "includenotenrolledcourses": 1}
+        courses = self._call("mod_assign_get_assignments", wanted)["courses"]
+        if not courses:
+            raise SiteError(f"Moodle has no course {self._site.course} that this token may open.")
+        return [_activity(assignment) for assignment in courses[0]["assignments"]]
+
+    @expecting_its_replies
+    def participants(self, activity: Activity) -> list[Participant]:
+        settings, users = activity.details, list(self._users(activity))
+        numbers = {m["userid"]: str(m["id"]) for m in self._listed(activity, "user_mappings")}
+        flags = {flag["userid"]: flag for flag in self._listed(activity, "user_flags")}
+        grades = {grade["userid"]: grade for grade in self._listed(activity, "grades")}
+        handed_in = {(s["userid"], s["groupid"]): s for s in self._listed(activity, "submissions")}
+        found = []
+        for user in users:
+            id, group = user["id"], _group(settings, user)
+            key = (0, user.get("groupid", 0)) if group else (id, 0)
+            student = _student(settings, user, numbers.get(id, ""))
+            submission, grade, attempt = handed_in.get(key), grades.get(id, {}), -1
+            if submission and submission["status"] == "reopened":  # and nothing is in it yet
+                previous = self._status(activity, id)["previousattempts"][0]
+                submission, grade = previous.get("submission"), previous.get("grade", {})
+                attempt = previous["attemptnumber"]
+            flag = flags.get(id, {})
+            state = flag.get("workflowstate") or ""
+            is_hidden = settings["markingworkflow"] and state != "released" and attempt < 0
+            was_saved = grade.get("grader", 0) > 0
+            found.append(
+                Participant(
+                    id,
+                    student,
+                    student.moodle_id,
+                    self._hand_in(submission),
+                    group,
+                    _score(grade),
+                    unseen_feedback=str(grade["timemodified"]) if is_hidden and was_saved else "",
+                    details=_Standing(attempt, state, _time(flag.get("extensionduedate"))),
+                )
+            )
+        return found
+
+    @expecting_its_replies
+    def deadline(self, activity: Activity, participant: Participant) -> datetime | None:
+        if participant.details.extension:
+            return participant.details.extension
+        # Only this function applies the overrides for a user or their group.
+        wanted = {"assignid": activity.id, "userid": participant.user}
+        return _time(self._call("mod_assign_get_participant", wanted)["duedate"])
+
+    def penalises_lateness(self) -> bool:
+        return False
+
+    @expecting_its_replies
+    def send(
+        self, activity: Activity, participant: Participant, score: float | None, page: Page | None
+    ) -> None:
+        """Saving a grade replaces the comment and all feedback files, so theirs are sent again."""
+        standing = participant.details
+        grade, plugins = _feedback(self._status(activity, participant.user), standing.attempt)
+        if grade:
+            refuse_if_changed(participant, _score(grade), score)
+        files = _files(plugins, "feedback_files")
+        if page and any(file["filename"] == page.name for file in files):
+            page = None
+        if page is None and same_score(_score(grade) if grade else participant.score, score):
+            return
+        fields = (field for plugin in plugins for field in plugin.get("editorfields", ()))
+        comment: Json = next((field for field in fields if field["name"] == "comments"), {})
+        text = {"text": comment.get("text") or "", "format": comment.get("format") or 1}
+        data: Json = {}
+        if _has(activity.details, "comments"):
+            data["assignfeedbackcomments_editor"] = text
+        if page:
+            area = self._upload(page.name, page.content)
+            for file in (file for file in files if not PAGE_NAME.fullmatch(file["filename"])):
+                self._upload(file["filename"], self._fetch(file).read(), area, file["filepath"])
+            data["files_filemanager"] = area
+        saved = {
+            "userid": participant.user,
+            "grade": score,
+            "attemptnumber": standing.attempt,
+            "addattempt": 0,
+            "workflowstate": standing.workflow_state,
+            "plugindata": data,
+        }
+        wanted = {"assignmentid": activity.id, "applytoall": 0, "grades": [saved]}
+        self._call("mod_assign_save_grades", wanted, repeatable=False)
+
+    def _users(self, activity: Activity) -> Iterator[Json]:
+        wanted = {"assignid": activity.id, "groupid": 0, "filter": "", "includeenrolments": 0}
+        seen: set[int] = set()
+        for skip in count(0, _PAGE_SIZE):
+            part = {"skip": skip, "limit": _PAGE_SIZE}
+            page = self._call("mod_assign_list_participants", wanted | part)
+            new = [user for user in page if user["id"] not in seen]
+            seen.update(user["id"] for user in new)
+            yield from new
+            if len(page) < _PAGE_SIZE or not new:
+                return
+
+    def _listed(self, activity: Activity, what: str) -> list[Json]:
+        """Return an assignment's grades, submissions, user_flags or user_mappings."""
+        reply = self._call(f"mod_assign_get_{what}", {"assignmentids": [activity.id]})
+        is_refused = any(warning["warningcode"] == "1" for warning in reply.get("warnings", ()))
+        if is_refused and what != "user_mappings":  # which only an editing teacher may have
+            raise SiteError(_NO_RIGHT)
+        key = {"user_flags": "userflags", "user_mappings": "mappings"}.get(what, what)
+        return [item for assignment in reply["assignments"] for item in assignment[key]]
+
+    def _status(self, activity: Activity, user: int) -> Json:
+        wanted = {"assignid": activity.id, "userid": user}
+        return self._call("mod_assign_get_submission_status", wanted)
+
+    def _hand_in(self, submission: Json | None) -> HandIn | None:
+        if submission is None:
+            return None
+        files = _files(submission.get("plugins", ()), "submission_files")
+        is_draft = submission["status"] == "draft"
+        if not (submission["status"] == "submitted" or (is_draft and files)):
+            return None
+        paths = [(file["filepath"] + file["filename"]).lstrip("/") for file in files]
+        pairs = list(zip(paths, files, strict=True))
+        return HandIn(
+            datetime.fromtimestamp(submission["timemodified"], timezone.utc),
+            fetched_files((path, f["filesize"], partial(self._fetch, f)) for path, f in pairs),
+            tuple(sorted(f"{path} {f['filesize']} {f['timemodified']}" for path, f in pairs)),
+            submission["timemodified"],
+            DRAFT if is_draft else "",
+        )
+
+    def _fetch(self, file: Json) -> io.BytesIO:
+        # In the body, the token stays out of the logs of Moodle's web server.
+        token, most = {"token": self._site.token}, file["filesize"] + 64 * 1024
+        reply = self._session.request(
+            "POST", file["fileurl"], data=token, repeatable=True, most=most
+        )
+        if not reply.ok or len(reply.content) != file["filesize"] or _is_error(reply):
+            raise RequestFailed(f"Moodle did not give {file['filename']}, or it has just changed")
+        return io.BytesIO(reply.content)
+
+    def _upload(self, name: str, content: bytes, area: int = 0, folder: str = "/") -> int:
+        """Add a file to a draft area of the teacher's own, or to a new one, and return its id."""
+        data = {"itemid": area, "filepath": folder}
+        files = {"file_1": (name, content)}
+        (stored,) = self._post("upload.php", data | {"token": self._site.token}, not area, files)
+        if "error" in stored:
+            raise RequestFailed(f"Moodle refused {name}: {self._session.quoted(stored['error'])}")
+        return stored["itemid"]
+
+    def _call(self, function: str, arguments: Json, repeatable: bool = True) -> Any:
+        data = {
+            "wstoken": self._site.token,
+            "wsfunction": function,
+            "moodlewsrestformat": "json",
+            # Comments then come exactly as they are stored, and so can go back unchanged.
+            "moodlewssettingraw": 1,
+            "moodlewssettingfileurl": 0,
+        }
+        return self._post("rest/server.php", data | dict(_flattened(arguments)), repeatable)
+
+    def _post(self, script: str, data: Json, repeatable: bool, files: Json | None = None) -> Any:
+        url = f"{self._site.url}/webservice/{script}"
+        reply = self._session.request(
+            "POST", url, data=data, files=files, repeatable=repeatable, allow_redirects=False
+        )
+        is_blank = reply.status_code == HTTPStatus.OK and not reply.content
+        if is_blank or reply.status_code == HTTPStatus.FORBIDDEN:
+            raise SiteError(_TURNED_OFF)
+        if reply.status_code != HTTPStatus.OK:
+            raise SiteError(
+                f"{self._site.url} does not answer as Moodle does (HTTP {reply.status_code}). "
+                "In course.toml, give the address exactly as your browser shows its front page."
+            )
+        result = reply.json()
+        if isinstance(result, dict) and "errorcode" in result:
+            raise self._error(result)
+        return result
+
+    def _error(self, result: Json) -> SiteError:
+        code = result["errorcode"]
+        if code == "invalidtoken":
+            return SiteError(
+                "Moodle does not know this token, or it has expired. Get a new one. "
+                + self._site.how_to_give_token
+            )
+        if code in _FATAL:
+            return SiteError(_FATAL[code])
+        said = self._session.quoted(result.get("message") or result.get("error") or code)
+        return RequestFailed(f"Moodle answered {said!r}")
+
+
+connection = MoodleConnection
+
+
+def _activity(settings: Json) -> Activity:
+    visibility = "Students will see them at once, unless you have hidden the item in the gradebook."
+    if _is_blind(settings):
+        visibility = "Students will see pages at once, and grades once you reveal identities."
+    if settings["markingworkflow"]:
+        visibility = "Students will see them once their marking workflow is set to Released."
+    return Activity(
+        settings["id"],
+        html.unescape(settings["name"]),
+        settings["grade"],
+        _time(settings["duedate"]),
+        visibility,
+        refusal="" if settings["grade"] > 0 else "In Moodle, set its grade type to Point.",
+        without_pages=""
+        if _has(settings, "file")
+        else "No pages will be sent, until you turn on its feedback type 'Feedback files'.",
+        details=settings,
+    )
+
+
+def _has(settings: Json, feedback_type: str) -> bool:
+    wanted = {"subtype": "assignfeedback", "plugin": feedback_type, "name": "enabled", "value": "1"}
+    return any(config.items() >= wanted.items() for config in settings["configs"])
+
+
+def _is_blind(settings: Json) -> bool:
+    return bool(settings["blindmarking"] and not settings["revealidentities"])
+
+
+def _group(settings: Json, user: Json) -> str:
+    """Those who are in no one group share the default group's work, if they may hand in any."""
+    if not settings["teamsubmission"]:
+        return ""
+    if user.get("groupid"):
+        return html.unescape(user.get("groupname") or f"Group {user['groupid']}")
+    return "" if settings["preventsubmissionnotingroup"] else _DEFAULT_GROUP
+
+
+def _student(settings: Json, user: Json, participant: str) -> Student:
+    """The id is chosen as for a worksheet. Moodle leaves out what the teacher may not see."""
+    if _is_blind(settings):
+        participant = re.findall(r"\d+", user["fullname"])[0]  # "Participant 41"
+        return Student(participant, moodle_id=participant)
+    number, username, email = (user.get(key) or "" for key in ("idnumber", "username", "email"))
+    id = number or username or email or f"user-{user['id']}"
+    name = html.unescape(user["fullname"])
+    return Student(id, name, email, number=number, username=username, moodle_id=participant)
+
+
+def _feedback(status: Json, attempt: int) -> tuple[Json, list[Json]]:
+    """Return the grade of an attempt, and what each type of feedback holds for it."""
+    for previous in status.get("previousattempts", ()):
+        if previous["attemptnumber"] == attempt:
+            return previous.get("grade", {}), previous.get("feedbackplugins", [])
+    feedback = status.get("feedback", {})
+    return feedback.get("grade", {}), feedback.get("plugins", [])
+
+
+def _files(plugins: list[Json], area: str) -> list[Json]:
+    areas = (each for plugin in plugins for each in plugin.get("fileareas", ()))
+    return [file for each in areas if each["area"] == area for file in each.get("files", ())]
+
+
+def _score(grade: Json) -> float | None:
+    score = float(grade.get("grade") or -1)
+    return score if score >= 0 else None
+
+
+def _time(timestamp: int | None) -> datetime | None:
+    return datetime.fromtimestamp(timestamp, timezone.utc) if timestamp else None
+
+
+def _is_error(reply: Any) -> bool:
+    """A file that cannot be served comes as an error in JSON, with the status 200."""
+    is_file = "Content-Disposition" in reply.headers or reply.history
+    return not is_file and reply.content.startswith(b'{"error"')
+
+
+def _flattened(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """Yield nested arguments as PHP reads them: `grades[0][userid]`."""
+    if isinstance(value, Mapping | list):
+        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
+            yield from _flattened(item, f"{name}[{key}]" if name else str(key))
+    else:
+        yield name, value
