@@ -77,7 +77,8 @@ class Task:
 
     `parts` gives points to each of several returned values, by name. `exact_shape` refuses a column
     for a vector. `ordered` says whether the order of a table's rows counts; by default it does if
-    the solution sorts them by their values.
+    the solution sorts them by their values. `may_ignore` names the arguments, such as a tolerance,
+    that the audit need not prove to matter.
     """
 
     def __init__(
@@ -93,6 +94,7 @@ class Task:
         exact_shape: bool = False,
         ordered: bool | None = None,
         forbid: Iterable[str] = (),
+        may_ignore: Iterable[str] = (),
         seconds: float = limits.TASK_SECONDS,
         variable: bool = False,
         starter: str | None = None,
@@ -102,8 +104,8 @@ class Task:
         self.parts = dict(parts or {})
         if points is None:
             points = sum(self.parts.values()) if self.parts else 1
-        if not self.name.isidentifier() or not points > 0:
-            raise ValueError(f"the task {self.name!r} needs a Python name and points above 0")
+        if not self.name.isidentifier() or not points >= 0:
+            raise ValueError(f"the task {self.name!r} needs a Python name and points of 0 or more")
         self.points = float(points)
         if self.parts and not (
             math.isclose(sum(self.parts.values()), points) and min(self.parts.values()) > 0
@@ -115,6 +117,7 @@ class Task:
         self.rtol, self.atol = rtol, atol
         self.exact_shape, self.ordered = exact_shape, ordered
         self.forbid = (forbid,) if isinstance(forbid, str) else tuple(forbid)
+        self.may_ignore = (may_ignore,) if isinstance(may_ignore, str) else tuple(may_ignore)
         self.seconds = seconds
         self.variable = variable
         self.starter = starter

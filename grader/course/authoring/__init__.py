@@ -1,6 +1,8 @@
-"""Starting an assignment, from an example or from an instructor's own solution file.
+"""Starting an assignment, from an example or from an instructor's plain solution script.
 
-file -> `reading` -> `recording` its example calls -> `roles`: task, given or private
+file -> `reading` -> `recording` one run of it -> `roles`: task, test, given or private
     -> `prose` and `starters` -> `handout.md`
-    -> `calls` -> `likeness` -> `cases`, tried on the solution -> `tasks.py`
+    -> `calls` -> `arguments` -> `cases`, tried on the solution -> `tasks.py`
+
+Only markers, the code's structure and what it does when it runs decide a task or an input.
 """

@@ -1,53 +1,98 @@
-"""Code that draws an array like a given one, and the structure that such arrays keep."""
+"""Code that draws an array like a given one, with the properties that its values have."""
 
-import math
+import re
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-# Each is true of an array `{x}` with that structure. The audit's `domain` is made of them.
-STRUCTURE = {
-    "increasing": "np.all(np.diff({x}) > 0)",
-    "sorted": "np.all(np.diff({x}) >= 0)",
-    "decreasing": "np.all(np.diff({x}) < 0)",
-    "even": "np.allclose(np.diff({x}, 2), 0)",
-    "distribution": "np.min({x}) >= 0 and np.allclose(np.sum({x}, axis=-1), 1)",
-    "columns": "np.min({x}) >= 0 and np.allclose(np.sum({x}, axis=0), 1)",
-    "unit": "np.allclose(np.linalg.norm({x}), 1)",
-    "symmetric": "np.allclose({x}, np.transpose({x}))",
-    "definite": "np.all(np.linalg.eigvalsh({x}) > 0)",
-    "lower": "np.allclose({x}, np.tril({x}))",
-    "upper": "np.allclose({x}, np.triu({x}))",
-    "dominant": "np.all(2 * np.abs(np.diag({x})) > np.sum(np.abs({x}), axis=1))",
-    "orthogonal": "np.allclose(np.dot({x}, np.transpose({x})), np.eye(len({x})))",
+from ...judging.wording import as_code
+
+# Each is true of an array `x` with that property. The summary shows the names.
+_PROPERTIES = {
+    "increasing": "np.all(np.diff(x) > 0)",
+    "decreasing": "np.all(np.diff(x) < 0)",
+    "never falling": "np.all(np.diff(x) >= 0)",
+    "never rising": "np.all(np.diff(x) <= 0)",
+    "evenly spaced": "np.allclose(np.diff(x) / (x[1] - x[0]), 1)",
+    "distinct": "len(np.unique(x)) == np.size(x)",
+    "positive": "np.nanmin(x) > 0",
+    "negative": "np.nanmax(x) < 0",
+    "never negative": "np.nanmin(x) >= 0",
+    "at most 1": "np.nanmax(x) <= 1",
+    "below 1": "np.nanmax(x) < 1",
+    "summing to 1": "np.allclose(np.sum(x, axis=-1), 1)",
+    "with columns that sum to 1": "np.allclose(np.sum(x, axis=0), 1)",
+    "summing to 0": "np.allclose(np.sum(x, axis=-1), 0) and np.any(x)",
+    "of norm 1": "np.allclose(np.linalg.norm(x), 1)",
+    "symmetric": "np.allclose(x, np.transpose(x))",
+    "positive definite": "np.allclose(x, np.transpose(x)) and np.linalg.eigvalsh(x)[0] > 1e-9",
+    "lower triangular": "np.allclose(x, np.tril(x))",
+    "upper triangular": "np.allclose(x, np.triu(x))",
+    "diagonally dominant": "np.all(2 * np.abs(np.diag(x)) > np.sum(np.abs(x), axis=1))",
+    "orthogonal": "np.allclose(np.dot(x, np.transpose(x)), np.eye(len(x)))",
+    "invertible": "np.linalg.cond(x) < 1e6",
+    "singular": "np.linalg.matrix_rank(x) < len(x)",
 }
-_OF_VECTORS = ("increasing", "sorted", "decreasing", "even", "distribution", "unit")
-_OF_SQUARES = ("distribution", "columns", "symmetric", "lower", "upper", "dominant", "orthogonal")
-ORDER = {"increasing", "sorted", "decreasing", "even"}
-LARGEST_LITERAL = 200  # entries of an example's array that a case may spell out
+_ORDERS = ("increasing", "decreasing", "never falling", "never rising")
+_OF_VECTORS = (*_ORDERS, "evenly spaced", "distinct", "of norm 1")
+_OF_SQUARES = (*list(_PROPERTIES)[-8:], "with columns that sum to 1")
+_OF_ALL = ("positive", "negative", "never negative", "at most 1", "below 1")
+_SUMS = ("summing to 1", "summing to 0")
+_IMPLIED = {
+    "increasing": ("never falling", "distinct"),
+    "decreasing": ("never rising", "distinct"),
+    "positive": ("never negative",),
+    "below 1": ("at most 1",),
+    "positive definite": ("invertible",),
+}
+_REPAIRS = {
+    **dict.fromkeys(("increasing", "never falling"), "np.sort(x)"),
+    **dict.fromkeys(("decreasing", "never rising"), "np.sort(x)[::-1].copy()"),
+    "symmetric": "np.triu(x) + np.triu(x, 1).T",
+    "summing to 1": "x / x.sum(axis=-1, keepdims=True)",
+    "with columns that sum to 1": "x / x.sum(axis=0)",
+    "of norm 1": "x / np.linalg.norm(x)",
+}
+_LARGEST_LITERAL = 1000  # entries of an example's array that a case may spell out
 
 
-def structure(array: np.ndarray) -> set[str]:
-    """Return the names in `STRUCTURE` that hold of `array`."""
-    if array.dtype.kind not in "iuf" or array.size < 2 or not np.isfinite(array).all():
-        return set()
-    names = (
-        _OF_VECTORS if array.ndim == 1 else _OF_SQUARES if is_square(array) else ("distribution",)
-    )
+@dataclass(frozen=True)
+class Draw:
+    """One way to draw a value: `lines` set it, and `about` says what it varies over.
 
-    def holds(name: str) -> bool:
-        return bool(eval(STRUCTURE[name].format(x="x"), {"np": np, "x": array}))
+    `conditions` are true of the example. A draw on which one is false is made again.
+    """
 
-    found = set(filter(holds, names))
-    if array.ndim == 1 and (len(array) < 3 or np.ptp(array) == 0):
-        found -= ORDER
-    if "symmetric" in found and holds("definite"):
-        found.add("definite")
-    if "increasing" in found:
-        found.remove("sorted")
-    if array.ndim == 1 and (array.dtype.kind != "f" or np.count_nonzero(array) == 1):
-        found -= {"distribution", "unit"}
-    return found
+    lines: tuple[str, ...]
+    about: str
+    conditions: tuple[str, ...] = ()
+
+
+def properties(array: np.ndarray) -> list[str]:
+    """Return the names of the simple properties that `array` has."""
+    if array.dtype.kind not in "iuf" or np.isnan(array).all():
+        return []
+    names = list(_OF_ALL)
+    if np.isfinite(array).all() and array.size > 1 and np.ptp(array):
+        names += _OF_VECTORS if array.ndim == 1 else _OF_SQUARES if is_square(array) else ()
+    if array.size > 1 and (array.dtype.kind == "f" or is_square(array)):
+        names += _SUMS
+    with np.errstate(all="ignore"):
+        scope = {"np": np, "x": array.astype(float)}
+        found = [name for name in _PROPERTIES if name in names and eval(_PROPERTIES[name], scope)]
+    dropped = {name for other in found for name in _IMPLIED.get(other, ())}
+    if not array.any():  # zeros are where one starts, and say nothing of other values
+        return []
+    if np.nanmin(array) < 0 or array.dtype.kind != "f":
+        dropped |= {"at most 1", "below 1"}
+    dropped |= {"evenly spaced"} if len(array) < 3 else set()
+    dropped |= {"of norm 1"} if np.count_nonzero(array) == 1 else set()
+    return [name for name in found if name not in dropped]
+
+
+def is_ordered(array: np.ndarray) -> bool:
+    return array.ndim == 1 and any(name in _ORDERS for name in properties(array))
 
 
 def is_square(array: np.ndarray) -> bool:
@@ -55,11 +100,11 @@ def is_square(array: np.ndarray) -> bool:
 
 
 def labels(array: np.ndarray) -> list[Any] | None:
-    """Return the few values that `array` takes, if they look like classes and not like amounts."""
-    if array.dtype.kind not in "iuf":
-        return list(dict.fromkeys(array.ravel().tolist()))[:8]
+    """Return the few values that `array` takes, if they repeat as classes do."""
+    if array.dtype.kind == "b":
+        return [False, True]
     values = np.unique(array)
-    if not 2 <= len(values) <= 10 or not np.array_equal(values, np.round(values)):
+    if not 2 <= len(values) <= 10 or not np.array_equal(values, np.round(values.real)):
         return None
     coded = values.tolist() in ([-1, 1], list(range(len(values)))) and len(values) < array.size
     return values.tolist() if coded or 3 * len(values) <= array.size else None
@@ -69,119 +114,140 @@ def number(value: float) -> str:
     return repr(float(f"{value:.3g}"))
 
 
-def literal(value: Any) -> str:
-    """Return code for a plain value."""
-    if isinstance(value, np.ndarray):
-        return f"np.array({literal(value.tolist())})" if value.size else f"np.zeros({value.shape})"
-    if isinstance(value, list):
-        return f"[{', '.join(map(literal, value))}]"
-    if isinstance(value, tuple):
-        return f"({', '.join(map(literal, value))}{',' * (len(value) == 1)})"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
-    value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, float) and not math.isfinite(value):
-        return repr(value).replace("nan", "np.nan").replace("inf", "np.inf")
-    text = repr(value)
-    return f'"{text[1:-1]}"' if isinstance(value, str) and '"' not in text else text
+def array_draws(name: str, path: str, array: np.ndarray, sizes: list[str]) -> list[Draw]:
+    """Return the ways to draw an array of these `sizes`, from the boldest to the example itself."""
+    kept = properties(array)
+    conditions = tuple(_with(_PROPERTIES[which], path) for which in kept)
+    classes = labels(array)
+    if classes and array.dtype.kind != "b":
+        conditions += (f"np.all(np.isin({path}, {classes}))",)
+    # Floats are distinct without being asked, and a draw's range shows their sign.
+    plain = {*_OF_ALL, "distinct"} if array.dtype.kind == "f" else set(_OF_ALL)
+    words = "".join(f", {w}" for w in kept if w not in plain or is_square(array))
+
+    def draw(lines: list[str], about: str) -> Draw:
+        if array.dtype not in (bool, np.int64, float, complex):
+            lines = [*lines, f'{name} = {name}.astype("{array.dtype}")']
+        return Draw(tuple(lines), about + words, conditions)
+
+    draws = []
+    if array.size and not is_square(array):
+        draws.append(draw(*_fresh(name, array, sizes, kept)))
+    if not all(size.isdigit() for size in sizes):
+        return draws
+    corner = array[tuple(slice(int(size)) for size in sizes)]
+    if corner.size > _LARGEST_LITERAL:
+        return draws
+    start = f"{name} = {as_code(corner)}"
+    if is_square(array) and (classes or "orthogonal" in kept):  # such as a graph, numbered anew
+        lines = [f"order_ = rng.permutation({len(corner)})", f"{name} = {name}[order_][:, order_]"]
+        draws.append(draw([start, *lines], "the example's, with its rows and columns shuffled"))
+    elif array.size and not classes:
+        for moved, about in _moves(name, corner):
+            repairs = _repairs(name, kept)
+            draws.append(draw([start, f"{name} = {moved}", *repairs], f"the example's, {about}"))
+    return [*draws, Draw((start,), "always the example's")]
 
 
-def fresh(
-    name: str, array: np.ndarray, sizes: list[str], kept: set[str], signed: bool
-) -> list[str]:
-    """Return lines that set `name` to a new array of the kind of `array`, with these `sizes`."""
+def _fresh(
+    name: str, array: np.ndarray, sizes: list[str], kept: list[str]
+) -> tuple[list[str], str]:
+    """Return lines that set `name` to new values in the range of `array`, and words for them."""
     size = sizes[0] if array.ndim == 1 else f"({', '.join(sizes)})"
-    if array.ndim == 2 and (classes := labels(array)) == [0, 1] and (array.sum(axis=1) == 1).all():
+    classes = labels(array)
+    if classes == [0, 1] and array.ndim == 2 and (array.sum(axis=1) == 1).all():
         rows = f"rng.integers({sizes[1]}, size={sizes[0]})"
-        return [f"{name} = np.eye({sizes[1]}, dtype={array.dtype.name!r})[{rows}]"]
-    if (classes := labels(array)) and "distribution" not in kept:
-        lines = [f"{name} = rng.choice({literal(classes)}, size={size})"]
-        if array.ndim == 1:
-            lines.append(f"{name}[:{len(classes)}] = {literal(classes)}  # each appears")
-            lines.append(f"{name} = {'np.sort' if kept & ORDER else 'rng.permutation'}({name})")
-        return lines
-    finite = array[np.isfinite(array)] if np.isfinite(array).any() else np.zeros(1)
-    low, high = float(finite.min()), float(finite.max())
-    if "even" in kept:
-        start, length = float(array[0]), float(array[-1] - array[0])
-        ends = f"{number(start)} + rng.uniform(0.0, {number(length / 10)})"
-        ends += f", {number(start + length)} * rng.uniform(0.9, 1.0)"
-        return [f"{name} = np.linspace({ends}, {size})"]
-    if array.dtype.kind in "iu":
-        if array.ndim == 1 and np.array_equal(np.sort(array), np.arange(len(array))) and not kept:
-            return [f"{name} = rng.permutation({size})"]
-        high = max(high, low + 20)
-        first = -int(high) if signed else int(low)
-        if kept & {"increasing", "decreasing"}:
-            values = f"np.arange({first}, {int(high)} + {size})"
-            drawn = f"rng.choice({values}, {size}, replace=False)"
-        else:
-            drawn = f"rng.integers({first}, {int(high) + 1}, size={size})"
-    elif signed or not finite.any():
-        drawn = f"rng.normal(0.0, {number(max(abs(low), abs(high)) / 2 or 0.5)}, size={size})"
-    elif low >= 0 or high < 0:
-        if high - low < abs(high) / 100:  # equal entries would hide a wrong index
-            low, high = sorted((0.6 * high, high))
-        drawn = f"rng.uniform({number(low or high / 50)}, {number(high)}, size={size})"
-    else:
-        drawn = f"rng.normal({number(finite.mean())}, {number(finite.std())}, size={size})"
+        return [f'{name} = np.eye({sizes[1]}, dtype="{array.dtype}")[{rows}]'], "one-hot rows"
+    if classes and "summing to 1" not in kept:
+        lines = [f"{name} = rng.choice({classes}, size={size})"]
+        if array.ndim == 1 and len(array) > len(classes):
+            lines.append(f"{name}[:{len(classes)}] = {classes}  # each appears")
+            lines.append(f"{name} = rng.permutation({name})")
+        return lines + _repairs(name, kept), f"values among {classes}"
+    if array.dtype.kind == "c":
+        part = f"rng.normal(0, {number(np.abs(array).max() or 1)}, size={size})"
+        return [f"{name} = {part} + 1j * {part}"], "complex numbers"
+    if "evenly spaced" in kept:
+        return _grid(name, array, size)
+    drawn, about = (_integers if array.dtype.kind in "iu" else _reals)(array, size, kept)
     lines = [f"{name} = {drawn}"]
-    if array.ndim == 2 and len(array) > 2 and not kept:
-        lines += _columns(name, array, sizes)
-    if (
-        array.dtype.kind == "f"
-        and low == 0 < high
-        and array.ndim == 1
-        and not (signed or kept & ORDER)
-    ):
-        lines.append(f"{name}[rng.integers({size})] = 0.0")
+    if array.ndim == 2 and len(array) > 2 and not set(kept) & set(_REPAIRS):
+        lines += _special_columns(name, array, sizes)
+    is_in_order = bool(set(kept) & set(_ORDERS))
+    if array.ndim == 1 and "never negative" in kept and array.dtype.kind == "f":
+        lines.append(f"{name}[{0 if is_in_order else f'rng.integers({size})'}] = 0")
+    if "summing to 0" in kept:
+        lines.append(f"{name} -= {name}.mean(axis=-1, keepdims=True)")
     if np.isnan(array).any():
         lines.append(f"{name}.flat[rng.integers({name}.size)] = np.nan")
-    return lines + _restored(name, kept)
+        about += ", with a NaN"
+    return lines + _repairs(name, kept), about
 
 
-def _columns(name: str, array: np.ndarray, sizes: list[str]) -> list[str]:
-    """Return lines for the columns that are special: an intercept, or a column of classes."""
+def _grid(name: str, array: np.ndarray, size: str) -> tuple[list[str], str]:
+    """Return lines for evenly spaced values. A grid that starts at zero still does."""
+    first, last = array[0].item(), array[-1].item()
+    if isinstance(first, int):
+        sign = "+" if last > first else "-"
+        step = abs(last - first) // (len(array) - 1)
+        steps = f"rng.integers({step}, {step + 3}) * np.arange({size})"
+        if sign == "-":
+            return [f"{name} = ({last} + {steps})[::-1].copy()"], f"integers down to {last}"
+        return [f"{name} = {first} + {steps}"], f"integers from {first}"
+    inward = number((last - first) / 5)
+    start = f"{number(first)} + {inward} * rng.random()" if first else "0"
+    line = f"{name} = np.linspace({start}, {number(last)} - {inward} * rng.random(), {size})"
+    return [line], f"numbers from about {number(first)} to about {number(last)}"
+
+
+def _integers(array: np.ndarray, size: str, kept: list[str]) -> tuple[str, str]:
+    low, high = int(array.min()), int(array.max())
+    if kept[:1] == ["distinct"] and (low, high) == (0, len(array) - 1):
+        return f"rng.permutation({size})", "a permutation"
+    is_distinct = bool({"distinct", "increasing", "decreasing"} & set(kept))
+    room = max(0, (20 if is_distinct else 5 if low == high else 0) - (high - low))
+    low, high = (low - room, high) if "negative" in kept else (low, high + room)
+    drawn = f"rng.integers({low}, {high + 1}, size={size})"
+    if is_distinct:
+        drawn = f"{low} + rng.choice({high - low + 1}, {size}, replace=False)"
+    return drawn, f"integers from {low} to {high}"
+
+
+def _reals(array: np.ndarray, size: str, kept: list[str]) -> tuple[str, str]:
+    finite = array[np.isfinite(array)]
+    low, high = (float(finite.min()), float(finite.max())) if finite.any() else (-1.0, 1.0)
+    if low == high:  # equal entries would hide a wrong index
+        low, high = sorted((0.6 * high, high))
+    digits = 2 - int(np.floor(np.log10(high - low)))
+    ends = round(low, digits) or low, round(high, digits) or high
+    about = "numbers from {:.6g} to {:.6g}".format(*(round(end, digits) for end in ends))
+    return f"rng.uniform({ends[0]:.12g}, {ends[1]:.12g}, size={size})", about
+
+
+def _special_columns(name: str, array: np.ndarray, sizes: list[str]) -> list[str]:
+    """Return lines for the columns that are constant, as an intercept is, or hold classes."""
     lines = []
-    for j, column in enumerate(array.T if sizes[1].isdigit() else array.T[:1]):
+    for j, column in enumerate(array.T if sizes[1] == str(array.shape[1]) else array.T[:1]):
         if np.ptp(column) == 0 and np.ptp(array) != 0:
-            lines.append(f"{name}[:, {j}] = {literal(column[0])}")
+            lines.append(f"{name}[:, {j}] = {as_code(column[0])}")
         elif len(column) > 5 and (classes := labels(column)):
             lines.append(f"{name}[:, {j}] = rng.permutation(np.resize({classes}, {sizes[0]}))")
     return lines
 
 
-def near(name: str, array: np.ndarray, kept: set[str], spread: float) -> list[str]:
-    """Return lines that move each entry a little. Zeros, signs and classes stay."""
-    if "orthogonal" in kept and np.count_nonzero(array) > len(array):
-        return [f"{name} = np.linalg.qr(rng.normal(size={array.shape}))[0]"]
-    if array.dtype.kind == "f":
-        array = np.vectorize(lambda x: float(f"{x:.6g}"), otypes=[float])(array)
-    lines = [f"{name} = {literal(array)}"]
-    if is_square(array) and labels(array) in ([0, 1], [False, True]):  # a graph, numbered anew
-        order = f"{name}_order"
-        return [
-            *lines,
-            f"{order} = rng.permutation({len(array)})",
-            f"{name} = {name}[{order}][:, {order}]",
-        ]
-    if array.dtype.kind not in "iuf" or (
-        array.ndim == 1 and (labels(array) or array.dtype.kind != "f")
-    ):
-        return lines
-    size = "" if "even" in kept else f", size={array.shape}"
-    lines.append(f"{name} = {name} * rng.uniform({1 - spread:g}, {1 + spread:g}{size})")
-    return lines + _restored(name, kept - {"even"})
+def _moves(name: str, array: np.ndarray) -> list[tuple[str, str]]:
+    """Return expressions that change an array and keep its zeros and its signs."""
+    if array.dtype.kind in "iu":
+        added = f"{name} + np.sign({name}) * rng.integers(3, size={array.shape})"
+        return [(added, "with each entry moved"), (f"{name} * rng.integers(1, 4)", "scaled")]
+    moved = [f"{name} * rng.uniform({1 - s:g}, {1 + s:g}, size={array.shape})" for s in (0.3, 0.03)]
+    scaled = f"{name} * rng.uniform(0.7, 1.3)"
+    return [*((code, "with each entry moved") for code in moved), (scaled, "scaled")]
 
 
-def _restored(name: str, kept: set[str]) -> list[str]:
-    repairs = {
-        "increasing": f"np.sort({name})",
-        "sorted": f"np.sort({name})",
-        "decreasing": f"np.sort({name})[::-1].copy()",
-        "symmetric": f"({name} + {name}.T) / 2",
-        "distribution": f"{name} / {name}.sum(axis=-1, keepdims=True)",
-        "columns": f"{name} / {name}.sum(axis=0)",
-        "unit": f"{name} / np.linalg.norm({name})",
-    }
-    return [f"{name} = {code}" for which, code in repairs.items() if which in kept]
+def _repairs(name: str, kept: list[str]) -> list[str]:
+    return [f"{name} = {_with(code, name)}" for which, code in _REPAIRS.items() if which in kept]
+
+
+def _with(code: str, name: str) -> str:
+    return re.sub(r"\bx\b", lambda _: name, code)

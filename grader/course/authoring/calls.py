@@ -1,19 +1,19 @@
 """From recorded uses to examples with named inputs, and the driver that makes such a call."""
 
-import ast
 import inspect
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from .formulas import Formulas, NoFormula
-from .kinds import SETTING, TOLERANCE, Formula, Unusable, namespace, pandas_kind
-from .recording import Call, Use
+from .formulas import Formula, Formulas
+from .trials import Unusable, defined
+from .watching import Call, Use
 
 _MOST_CALLS = 8  # on one object
+_TAKEN = ("answer", "made", "outputs", "out", "np", "pd", "rng", "math", "torch", "datetime")
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,21 @@ class Example:
 
     inputs: dict[str, Any]
     calls: tuple[tuple[str, str], ...]
-    has_keywords: bool
+    changed: tuple[str, ...]  # the inputs that a function changes, in place of returning a value
+
+    @property
+    def formulas(self) -> dict[str, Formula]:
+        return {name: value for name, value in self.inputs.items() if isinstance(value, Formula)}
 
     @property
     def form(self) -> tuple[Any, ...]:
         """What examples must share, to share a driver."""
-        return self.calls, tuple(_wrapping(name, value) for name, value in self.inputs.items())
+        return self.calls, tuple(self.formulas)
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        """The inputs as a case gives them."""
+        return tuple(str(v) if isinstance(v, Formula) else v for v in self.inputs.values())
 
 
 def examples_of(uses: list[Use], solution: Any, formulas: Formulas) -> list[Example]:
@@ -45,69 +54,60 @@ def examples_of(uses: list[Use], solution: Any, formulas: Formulas) -> list[Exam
         raise reasons[0]
     counts = Counter(example.form for example in examples)
     form = max(counts, key=lambda form: (len(set(form[0])), counts[form]))
-    return [example for example in examples if example.form == form]
+    changed = max((example.changed for example in examples), key=len)
+    return [replace(example, changed=changed) for example in examples if example.form == form]
 
 
-def driver_source(name: str, example: Example, by_label: bool = False) -> str | None:
+def driver_source(name: str, example: Example) -> str | None:
     """Return the driver for examples of this form, or None if a plain call serves."""
-    lines = [line for key, value in example.inputs.items() if (line := _wrapping(key, value))]
-    is_function = example.calls[0][0] == ""
-    if is_function and not (lines or example.has_keywords or by_label):
-        return None
-    lines = ["import pandas as pd\n"] * any("pd." in line for line in lines) + lines
-    if is_function:
-        about = f"{name}({example.calls[0][1]})"
-        call = f"answer({example.calls[0][1]})"
-        lines.append(f"return dict({call})" if by_label else f"return {call}")
+    lines = [f'{key} = eval({key}, {{"np": np, "math": math}})' for key in example.formulas]
+    (first, arguments), *rest = example.calls
+    if first == "":
+        if not (lines or example.changed or "=" in arguments):
+            return None
+        about, changed = f"{name}({arguments})", ", ".join(example.changed)
+        about += f", after which we look at {changed}" * bool(changed)
+        call = f"answer({arguments})"
+        lines += [call, f"return {changed}"] if changed else [f"return {call}"]
     else:
-        (first, arguments), *rest = example.calls
         arguments, rest = (arguments, rest) if first == "__init__" else ("", list(example.calls))
-        calls = [
-            f"made.{method}({arguments})".replace(".__call__", "") for method, arguments in rest
-        ]
+        calls = [f"made.{method}({given})".replace(".__call__", "") for method, given in rest]
         about = "; ".join([f"made = {name}({arguments})", *calls])
         lines += [f"made = answer({arguments})", f"outputs = [{', '.join(calls)}]"]
         lines.append("return tuple(out for out in outputs if out is not None and out is not made)")
-    texts = [key for key, value in example.inputs.items() if isinstance(value, Formula)]
-    about += f", with {' and '.join(texts)} read as code, without the quotes" * bool(texts)
+    if example.formulas:
+        about += f", with {' and '.join(example.formulas)} read as code, without the quotes"
     head = f"def call_{name}({', '.join(['answer', *example.inputs])}):"
     return "\n    ".join([head, f'"""{about}"""', *lines])
 
 
-def caller(name: str, example: Example, solution: Any, by_label: bool = False) -> Any:
+def caller(example: Example, solution: Any) -> Callable[..., Any]:
     """Return a function of a case's inputs that calls `solution` as grading will."""
-    if (source := driver_source(name, example, by_label)) is None:
+    if (source := driver_source("it", example)) is None:
         return solution
-    names = namespace()
-    exec(source, names)
-    return lambda *inputs: names[f"call_{name}"](solution, *inputs)
-
-
-def _wrapping(name: str, value: Any) -> str | None:
-    if isinstance(value, Formula):
-        return f'{name} = eval({name}, {{"np": np, "math": math}})'
-    return f"{name} = pd.{kind}({name})" if (kind := pandas_kind(value)) else None
+    driver = defined(source)
+    return lambda *inputs: driver(solution, *inputs)
 
 
 def _example(use: Use, passed: set[tuple[str, str]]) -> Example:
     inputs: dict[str, Any] = {}
-    calls, has_keywords = [], False
+    calls, changed = [], []
     for call in use.calls[:_MOST_CALLS]:
         words = []
         for parameter, value in _arguments(call, passed):
             name = parameter.name
-            while name in (*inputs, "answer", "made", "outputs", "out", "np", "pd", "rng", "math"):
+            while name in (*inputs, *_TAKEN):
                 name += "_"
-            inputs[name] = value
+            inputs[name] = value.item() if isinstance(value, np.number | np.bool_) else value
             by_name = parameter.kind is parameter.KEYWORD_ONLY
             words.append(f"{parameter.name}={name}" if by_name else name)
-            has_keywords |= by_name
+            changed += [name] if parameter.name in call.changed else []
         calls.append((call.method, ", ".join(words)))
-    return Example(inputs, tuple(calls), has_keywords)
+    return Example(inputs, tuple(calls), tuple(changed))
 
 
 def _arguments(call: Call, passed: set[tuple[str, str]]) -> Iterator[tuple[inspect.Parameter, Any]]:
-    """Yield the arguments with their defaults, but for the last ones that no case would vary."""
+    """Yield the arguments with their defaults, but for the last ones that no case could vary."""
     given = call.arguments.arguments
     pairs = []
     for parameter in list(call.arguments.signature.parameters.values())[bool(call.method) :]:
@@ -116,9 +116,7 @@ def _arguments(call: Call, passed: set[tuple[str, str]]) -> Iterator[tuple[inspe
         elif given.get(parameter.name):
             raise Unusable(f"it is called with a varying number of arguments, in {parameter}")
     while pairs and (call.method, pairs[-1][0].name) not in passed:
-        parameter, value = pairs[-1]
-        is_setting = SETTING.fullmatch(parameter.name) and not TOLERANCE.fullmatch(parameter.name)
-        if isinstance(value, int | float) and not is_setting:
+        if isinstance(pairs[-1][1], int | float):
             break
         pairs.pop()
     yield from pairs
@@ -140,7 +138,7 @@ def _with_formulas(example: Example, solution: Any, formulas: Formulas) -> Examp
 
     try:
         inputs = example.inputs | {name: spy(name) for name in functions}
-        caller("it", example, solution)(*inputs.values())
+        caller(example, solution)(*inputs.values())
     except Exception as error:
         raise Unusable(f"its example fails when it is run again: {error!r}") from error
     made = {}
@@ -148,24 +146,7 @@ def _with_formulas(example: Example, solution: Any, formulas: Formulas) -> Examp
         if name not in seen:
             raise Unusable(f"its example never calls the function {name}")
         shapes, output = seen[name]
-        made[name] = _formula(name, function, shapes, output, formulas, len(functions) == 1)
-    return Example(example.inputs | made, example.calls, example.has_keywords)
-
-
-def _formula(
-    name: str, function: Any, shapes: Any, output: Any, formulas: Formulas, alone: bool
-) -> Formula:
-    try:
-        node = formulas.of(function)
-        parameters, body = tuple(a.arg for a in node.args.args), ast.unparse(node.body)
-        if len(parameters) != len(shapes) or not parameters:
-            raise NoFormula
-    except NoFormula:
-        # A lone function from a space to itself, such as a gradient, can be any such function.
-        if not alone or output not in shapes:
-            raise Unusable(
-                f"the function passed as {name} cannot be written as one formula"
-            ) from None
-        parameters = ("x",) if len(shapes) == 1 else tuple(f"x{i}" for i in range(len(shapes)))
-        body = f"0.5 * np.asarray({parameters[len(shapes) - 1 - shapes[::-1].index(output)]})"
-    return Formula(parameters, body, shapes, output)
+        if (formula := formulas.of(function, shapes, output, len(functions) == 1)) is None:
+            raise Unusable(f"the function passed as {name} cannot be written as one formula")
+        made[name] = formula
+    return replace(example, inputs=example.inputs | made)

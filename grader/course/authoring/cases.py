@@ -1,9 +1,10 @@
 """Working out one function's cases, driver and tolerance, and trying them on the solution."""
 
+import ast
 import math
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,37 +14,26 @@ import numpy as np
 from ... import limits
 from ...errors import CourseError
 from ...judging.calls import Inputs
-from ...judging.expectations import ATOL, RTOL
+from ...judging.expectations import ATOL
+from ...judging.kinds.numeric import SINGLE_PRECISION_RTOL
+from ...judging.values import inherits
+from ...judging.wording import as_code
 from ...tasks import Task
 from ...tasks.drawing import PUBLIC, draw_inputs
 from ...tasks.task import Part
-from .arrays import literal
+from .arguments import Arguments, Style
+from .arrays import Draw
 from .calls import Example, caller, driver_source
-from .kinds import TOLERANCE, Unusable, namespace, pandas_kind
-from .likeness import Likeness, Style
-from .trials import Trial, numbers_in, traits_of
+from .trials import Trial, Unusable, defined, numbers_in
 
-# From the most telling to the safest. A case takes the first that the solution is happy with.
-_STYLES = (
-    Style(8, 0.3),
-    Style(8, 0.1),
-    Style(8, 0.05, inward=True),
-    Style(40, 0.1, shrinks_counts=False),
-    Style(None, 0.1, shrinks_counts=False),
-    Style(None, 0.02, shrinks_counts=False),
-)
 _EXAMPLES = 4  # that become cases, for one task
-_DRAWS, _DRAWS_OF_YES_OR_NO = 4, 12
+_DRAWS, _DRAWS_OF_YES_OR_NO = 6, 12
+_TRIES = 1000  # to draw inputs that meet a case's conditions
 _TRIAL_SECONDS = 1.5  # for one case, after which the remaining seeds are left to the audit
 _SHOWN_CHARACTERS = 600  # of a worked example's inputs
-_OWN_TOLERANCE = re.compile(
-    r"(?i)(?:[<>]=?|(?:tol|eps)\w*(?:: float)? ?=) ?(\d[\d.]*e-\d+|0\.000\d+)"
-)
-_FIXED_COLUMNS = re.compile(
-    r"(?i):, [1-9]\]|\b([234]|two|three|four)[- ]?(d\b|dim|feature|column)|, ?[234]\)|plane"
-)
-_ITERATIVE = re.compile(r"\b(minimize\w*|curve_fit|least_squares|fsolve|solve_ivp|odeint)\(")
-ITERATIVE_RTOL = 1e-3  # what scipy's solvers promise by default
+_SOLVERS = {"minimize", "minimize_scalar", "curve_fit", "least_squares", "solve_ivp", "odeint"}
+_SOLVER_RTOL = 1e-3  # what those functions of scipy's promise by default
+_GENERATORS = {"default_rng", "RandomState", "Random", "seed", "manual_seed"}
 
 
 @dataclass
@@ -58,215 +48,318 @@ class Plan:
     judge: str | None = None
     example: str | None = None
     domain: list[str] = field(default_factory=list)
-    settings: dict[str, tuple[float, str]] = field(default_factory=dict)  # each with its reason
+    settings: dict[str, tuple[Any, str]] = field(default_factory=dict)  # each with its reason
+    varies: dict[str, list[str]] = field(default_factory=dict)  # words for each argument
+    relations: list[str] = field(default_factory=list)  # that hold in every case
+    unreached: list[str] = field(default_factory=list)  # lines that no case runs
+    tests: list[str] = field(default_factory=list)
+    starter: str | None = None
+    is_variable: bool = False  # or a function of no arguments: it has one right value
+    is_sorted: bool = False  # it is a variable whose rows the solution sorts
+    reads_files: bool = False
     lacks: str | None = None  # "case" or "judge"
     because: str = ""
 
 
-def is_iterative(code: str) -> bool:
-    """Return whether `code` calls a solver of scipy's that stops when it is close enough."""
-    return bool(_ITERATIVE.search(code))
+@dataclass(frozen=True)
+class _Case:
+    """A case that the solution is happy with. `hidden` is what the secret draws, with outputs."""
+
+    arguments: Arguments
+    chosen: list[Draw]
+    body: str
+    conditions: list[str]
+    hidden: list[tuple[Inputs, Any]]
+
+
+def tolerances_in(code: Sequence[ast.AST]) -> dict[str, tuple[float, str]]:
+    """Return the settings that right answers need, if `code` stops when it is close enough."""
+    nodes, settings = [node for part in code for node in ast.walk(part)], {}
+    if _SOLVERS & _names(nodes):
+        settings["rtol"] = _SOLVER_RTOL, "the solver stops when it is about this close"
+    loops = (node for node in nodes if isinstance(node, ast.While | ast.For))
+    tests = (node for loop in loops for node in ast.walk(loop) if isinstance(node, ast.Compare))
+    sides = (
+        getattr(side, "value", None) for test in tests for side in (test.left, *test.comparators)
+    )
+    if small := [x for x in sides if isinstance(x, float) and ATOL < 4 * x <= 4e-3]:
+        settings["atol"] = 4 * max(small), "right answers stop anywhere within the tolerance"
+    return settings
 
 
 class Planner:
-    """Plans one task. `code` is all that its solution runs, and `words` what is said of it."""
+    """Plans one task. `code` is all that its solution runs."""
 
-    def __init__(self, name: str, solution: Any, code: str, words: str, secret: str) -> None:
-        self._solution, self._code, self._words = solution, code, words
+    def __init__(self, name: str, solution: Any, code: Sequence[ast.AST], secret: str) -> None:
+        self._solution, self._code = solution, code
         self._seeds = [secret, PUBLIC, *(f"audit {i}" for i in range(20))]
         self._task, self._plan = Task(solution, name=name), Plan(name)
-        self._hidden: list[tuple[Inputs, Any]] = []  # what the secret draws, and the outputs
-        self._bodies: set[str] = set()
-        self._conditions: list[list[str]] = []  # of each case
-        self._examples = 0  # that have become cases
+        self._cases: list[_Case] = []
+        self._tolerances: set[str] = set()  # the arguments that only say when to stop
 
     def plan(self, examples: list[Example]) -> Plan:
         """Return the task's parts, or raise `Unusable` if no example gives a case."""
         plan, first = self._plan, examples[0]
-        plan.parameters = list(first.inputs)
-        by_label = self._gives_labelled_values(first)
-        plan.driver = driver_source(plan.name, first, by_label)
-        self._trial = Trial(caller(plan.name, first, self._solution, by_label), RTOL, ATOL)
-        self._allow_for_tolerance(examples)
-        reasons = []
-        for example in examples:
-            try:
-                if self._examples < _EXAMPLES:
-                    self._add_cases(example)
-            except Unusable as reason:
-                reasons.append(reason)
-        if not plan.cases:
-            raise reasons[0]
-        plan.domain = [c for c in self._conditions[0] if all(c in cs for cs in self._conditions)]
-        plan.domain = [c for c in plan.domain if not _is_implied(c, plan.domain)]
+        if not first.inputs:
+            raise Unusable("its calls pass nothing that could be drawn")
+        plan.parameters, plan.driver = list(first.inputs), driver_source(plan.name, first)
+        self._trial = Trial(caller(first, self._solution), allows_gaps=True)
+        self._study(examples)
+        style = Style(searches=bool(self._tolerances or plan.settings.keys() & {"atol"}))
+        style = replace(style, small_counts=not style.searches, keeps_parity=_halves(self._code))
+        self._add_cases(examples, style)
+        if (
+            style.keeps_parity and self._is_constant()
+        ):  # as when `is_even` is called only on an even number
+            self._cases = []
+            self._add_cases(examples, replace(style, keeps_parity=False))
+        self._write_cases()
         self._review()
         return plan
 
-    def _gives_labelled_values(self, example: Example) -> bool:
-        """Return whether the output is a Series whose labels matter, and not their order."""
-        if example.calls[0][0] or re.search(r"sort_|nlargest|nsmallest", self._code):
-            return False
-        outputs: list[Any] = []
-        call = caller(self._plan.name, example, self._solution)
-        with suppress(Unusable):
-            spy = Trial(lambda *inputs: outputs.append(call(*inputs)), RTOL, ATOL)
-            spy.output(tuple(example.inputs.values()))
-        is_series = bool(outputs) and pandas_kind(outputs[0]) == "Series"
-        return is_series and all(isinstance(label, str) for label in outputs[0].index)
-
-    def _allow_for_tolerance(self, examples: list[Example]) -> None:
-        loops = re.search(rf"\bwhile\b|\bfor\b(?s:.*)\bif\b|\n .*\b{self._plan.name}\(", self._code)
-        given = [v for e in examples for k, v in e.inputs.items() if TOLERANCE.fullmatch(k)]
-        given = [value for value in given if isinstance(value, float)]
-        own = [value for value in map(float, _OWN_TOLERANCE.findall(self._code)) if value <= 1e-3]
-        self._tolerance = max(given or own, default=0.0) if loops else 0.0
-        if 4 * self._tolerance > ATOL:
-            self._set("atol", 4 * self._tolerance, "right answers stop anywhere within tolerance")
-        if is_iterative(self._code):
-            self._set("rtol", ITERATIVE_RTOL, "the solver stops when it is about this close")
+    def _study(self, examples: list[Example]) -> None:
+        """Learn from the examples how far right answers may differ."""
+        trial, gaps = self._trial, False
+        for setting, (value, reason) in tolerances_in(self._code).items():
+            self._set(setting, value, reason)
+        for example in examples[:_EXAMPLES]:
+            with suppress(Unusable):
+                gaps |= not all(
+                    np.isfinite(p).all() for p in numbers_in(trial.output(example.values))
+                )
+                for i, (name, value) in enumerate(example.inputs.items()):
+                    if trial.is_tolerance(example.values, i):
+                        self._tolerances.add(name)
+                        self._widen(4 * value, "right answers stop anywhere within the tolerance")
+                    if "float32" in str(getattr(value, "dtype", "")):
+                        self._set("rtol", SINGLE_PRECISION_RTOL, "its inputs are float32")
+        trial.allows_gaps = gaps
 
     def _set(self, setting: str, value: float, reason: str) -> None:
         self._plan.settings[setting] = float(f"{value:.2g}"), reason
         setattr(self._trial, setting, value)
 
-    def _add_cases(self, example: Example) -> None:
-        searches = bool(self._tolerance) or "rtol" in self._plan.settings
-        traits = traits_of(example.inputs, self._trial, self._code, self._words, searches)
-        reasons = []
-        for style in _STYLES:
-            try:
-                self._examples += self._add(
-                    Likeness(example.inputs, traits, style), "random inputs"
-                )
-            except Unusable as reason:
-                reasons.append(reason)
-                continue
-            for other, about in self._other_styles(style):
+    def _widen(self, atol: float, reason: str) -> None:
+        if atol > self._trial.atol:
+            self._set("atol", atol, reason)
+
+    def _add_cases(self, examples: list[Example], style: Style) -> None:
+        reasons, used = [], 0
+        for example in examples:
+            styles = [style, replace(style, small_counts=False)][: 2 if used < 2 else 1]
+            before = len(self._cases)
+            for each in dict.fromkeys(styles) if used < _EXAMPLES else ():
+                try:
+                    self._add_case(example, each)
+                except Unusable as reason:
+                    reasons.append(reason)
+            used += len(self._cases) > before
+        if not self._cases:
+            raise reasons[0]
+
+    def _add_case(self, example: Example, style: Style) -> None:
+        """Keep the boldest way of drawing inputs like `example` that the solution is happy with."""
+        fixed = self._tolerances | _compared_with_text(self._code)
+        styles = [style, replace(style, keeps_parity=True)]
+        *bolder, safest = dict.fromkeys([*styles, replace(styles[1], new_lengths=False)])
+        for each in bolder:
+            with suppress(Unusable):
+                case = self._boldest(Arguments(example.inputs, each, fixed))
+                break
+        else:
+            case = self._boldest(Arguments(example.inputs, safest, fixed))
+        if all(case.body != other.body for other in self._cases):
+            self._cases.append(case)
+
+    def _boldest(self, arguments: Arguments) -> _Case:
+        ways = [arguments.draws(leaf) for leaf in arguments.leaves]
+        if not all(ways):
+            raise Unusable("its example is too large to write out")
+        with suppress(Unusable):
+            return self._tried(arguments, [draws[0] for draws in ways])
+        # Start from the safest, and make one argument at a time as bold as it can be.
+        case = self._tried(arguments, [draws[-1] for draws in ways])
+        for i, draws in enumerate(ways):
+            for draw in draws[:-1]:
                 with suppress(Unusable):
-                    self._add(Likeness(example.inputs, traits, other), about)
-            return
-        raise reasons[0]
+                    case = self._tried(arguments, [*case.chosen[:i], draw, *case.chosen[i + 1 :]])
+                    break
+        return case
 
-    def _other_styles(self, style: Style) -> Iterator[tuple[Style, str]]:
-        """Yield the kinds of input that the solution's code shows it to be ready for."""
-        if self._examples > 1:
-            return
-        yield replace(style, shrinks_counts=False), "larger counts"
-        if "X" in self._plan.parameters and not _FIXED_COLUMNS.search(self._code + self._words):
-            yield replace(style, wider=True), "more columns"
-        if re.search(r"// 2|median|quantile|percentile", self._code):
-            yield replace(style, parity=1), "an odd length"
-            yield replace(style, parity=0), "an even length"
-        x = rf"\b(?:{'|'.join(self._plan.parameters)})\b"
-        signs = rf"(abs|sign)\({x}\)|max(imum)?\((0(\.0)?, {x}|{x}, 0(\.0)?)\)|{x} < 0\b"
-        if re.search(signs, self._code) and not self._tolerance:
-            yield replace(style, signed=True), "values of either sign"
-
-    def _add(self, likeness: Likeness, about: str) -> bool:
-        """Try a case on every seed of the audit, and keep it. Return whether it is a new one."""
-        plan = self._plan
-        returned = ", ".join(plan.parameters) if len(plan.parameters) > 1 else None
-        returned = returned or f"({''.join(plan.parameters)}{',' * len(plan.parameters)})"
-        body = "\n    ".join([*likeness.lines, f"return {returned}"])
-        if body in self._bodies:
-            return False
-        name = f"{plan.name}_case_{len(plan.cases) + 1}"
-        source = f'def {name}(rng):\n    """{about}"""\n    {body}'
-        names = namespace()
-        exec(source, names)
-        case, hidden, start = Part(names[name]), [], time.process_time()
+    def _tried(self, arguments: Arguments, chosen: list[Draw]) -> _Case:
+        """Try a case on the secret and on the audit's seeds, or raise `Unusable`."""
+        lines = [*arguments.opening, *(line for draw in chosen for line in draw.lines)]
+        conditions = [*(c for draw in chosen for c in draw.conditions), *arguments.relations]
+        body = _case_body([*lines, *arguments.closing], conditions, self._plan.parameters)
+        if same := next((case for case in self._cases if case.body == body), None):
+            return same
+        case = self._part(body, len(self._cases))
+        hidden, start = [], time.process_time()
         for i, seed in enumerate(self._seeds):
             if i >= 2 and time.process_time() - start > _TRIAL_SECONDS:
                 break
-            for draw in range(plan.draws):
+            for draw in range(self._plan.draws):
                 try:
                     inputs = draw_inputs(self._task, {}, case, seed, draw)
                 except CourseError as error:
                     raise Unusable("inputs like its example's cannot be drawn") from error
-                if not self._holds(likeness.conditions, inputs):
-                    raise Unusable("inputs like its example's lose their structure")
                 output = self._trial.settled(inputs)
-                if isinstance(output, bool) and plan.draws != _DRAWS_OF_YES_OR_NO:
-                    plan.draws = _DRAWS_OF_YES_OR_NO
-                    return self._add(likeness, about)
-                hidden += [(inputs, output)] * (i == 0)
-        self._bodies.add(body)
-        self._conditions.append(likeness.conditions)
-        self._hidden += hidden
-        plan.cases.append(source)
-        plan.example = plan.example or self._example(case, likeness.conditions)
-        return True
+                if isinstance(output, bool) and self._plan.draws != _DRAWS_OF_YES_OR_NO:
+                    self._plan.draws = _DRAWS_OF_YES_OR_NO
+                    return self._tried(arguments, chosen)
+                hidden += [(inputs, output)] if i == 0 else []
+        return _Case(arguments, chosen, body, conditions, hidden)
 
-    def _holds(self, conditions: list[str], inputs: Inputs) -> bool:
-        names = namespace() | dict(zip(self._plan.parameters, inputs, strict=True))
-        with np.errstate(all="ignore"):
-            return all(eval(condition, names) for condition in conditions)
+    def _source(self, body: str, index: int) -> str:
+        return f'def {self._plan.name}_case_{index + 1}(rng):\n    """random inputs"""\n{body}'
 
-    def _example(self, case: Part, conditions: list[str]) -> str | None:
+    def _part(self, body: str, index: int) -> Part:
+        return Part(defined(self._source(body, index)))
+
+    @property
+    def _hidden(self) -> list[tuple[Inputs, Any]]:
+        return [pair for case in self._cases for pair in case.hidden]
+
+    def _is_constant(self) -> bool:
+        (_, first), *others = self._hidden
+        return all(self._trial.agree(first, output) for _, output in others)
+
+    def _write_cases(self) -> None:
+        plan, cases = self._plan, self._cases
+        plan.cases = [self._source(case.body, i) for i, case in enumerate(cases)]
+        plan.domain = [c for c in cases[0].conditions if all(c in k.conditions for k in cases)]
+        plan.relations = [c for c in cases[0].arguments.relations if c in plan.domain]
+        for case in cases:
+            for leaf, draw in zip(case.arguments.leaves, case.chosen, strict=True):
+                known = plan.varies.setdefault(leaf.path, [])
+                known += [draw.about] if draw.about not in known else []
+        plan.example = self._example(cases[0])
+
+    def _example(self, case: _Case) -> str | None:
         """Return short inputs for the handout. They are new, so no test's output is given away."""
-        for draw in range(8):  # rounding may spoil a structure, such as a sum of one
-            inputs = _rounded(draw_inputs(self._task, {}, case, "the worked example", draw))
+        head = f"def holds({', '.join(self._plan.parameters)}):\n"
+        holds = defined(f"{head}    return {' and '.join(['True', *case.conditions])}")
+        for draw in range(8):  # rounding may spoil a property, such as a sum of one
+            drawn = draw_inputs(
+                self._task, {}, self._part(case.body, 0), "the worked example", draw
+            )
+            code = " ".join(as_code(inputs := _rounded(drawn)).split("\n"))
             with suppress(Unusable):
-                if self._holds(conditions, inputs) and len(literal(inputs)) <= _SHOWN_CHARACTERS:
+                if holds(*inputs) and len(" ".join(code.split())) <= _SHOWN_CHARACTERS:
                     self._trial.settled(inputs)
-                    return literal(inputs)
+                    return as_code(inputs)
         return None
 
     def _review(self) -> None:
         """Note what the cases cannot settle, and allow for what right answers may differ in."""
         plan, trial = self._plan, self._trial
-        (inputs, output), *others = self._hidden
-        seeded = re.search(r"\b(default_rng|RandomState|random\.\w+)\(", self._code)
-        if because := trial.freedom(inputs) or (seeded and "it draws random numbers"):
+        inputs, output = self._hidden[0]
+        seeds = _GENERATORS & _names([n for part in self._code for n in ast.walk(part)])
+        if because := trial.freedom(inputs) or ("it draws random numbers" if seeds else None):
             plan.lacks, plan.because = "judge", because
         elif output is None or (isinstance(output, tuple) and not output):
             plan.lacks, plan.because = "case", "it returns nothing, so it needs a driver"
-        elif all(trial.agree(output, other) for _, other in others):
+        elif self._is_constant():
             plan.lacks = "case"
             plan.because = "its output is the same on all the inputs that could be drawn"
-        elif self._tolerance:
+        elif self._tolerances or "atol" in plan.settings:
             self._allow_for_stopping()
+        plan.unreached = trial.unreached_lines([inputs for inputs, _ in self._hidden])
         if (seconds := 30 * trial.slowest * len(self._hidden)) > 2 * limits.TASK_SECONDS:
             plan.settings["seconds"] = math.ceil(seconds), "thirty times what the solution takes"
 
     def _allow_for_stopping(self) -> None:
         """Widen `atol` to where the solution itself stops, and let a count of steps be one off."""
         plan, trial = self._plan, self._trial
-        first = self._hidden[0][1]
-        counts = [i for i, p in enumerate(first) if type(p) is int] if type(first) is tuple else []
-        tight = [bool(TOLERANCE.fullmatch(name)) for name in plan.parameters]
-        for inputs, output in self._hidden if any(tight) else ():
-            closer = tuple(v / 100 if t and v else v for v, t in zip(inputs, tight, strict=True))
-            with suppress(Unusable):
-                ours, theirs = numbers_in(output), numbers_in(trial.output(closer))
-                if [part.shape for part in ours] != [part.shape for part in theirs]:
+        for i in (plan.parameters.index(name) for name in self._tolerances):
+            for inputs, _ in self._hidden:
+                if (gap := trial.gap_to_limit(inputs, i)) is None:
                     plan.lacks = "judge"
                     plan.because = "the length of its output depends on just when it stops"
                     return
-                pairs = (p for i, p in enumerate(zip(ours, theirs, strict=True)) if i not in counts)
-                gap = max((np.abs(a - b).max(initial=0) for a, b in pairs), default=0)
-                if 4 * gap > trial.atol and type(output) is not int:
-                    self._set("atol", 4 * gap, "the solution itself stops this far from the limit")
-        if counts:
-            call = f"solution.{plan.name}(*inputs)"
-            call = f"call_{plan.name}(solution.{plan.name}, *inputs)" if plan.driver else call
-            lines = [f"def {plan.name}_judge(*inputs):", f"parts = list({call})"]
+                self._widen(4 * gap, "the solution itself stops this far from the limit")
+        free = [
+            p for i, p in enumerate(plan.parameters) if p in self._tolerances or self._is_cap(i)
+        ]
+        if free:
+            plan.settings["may_ignore"] = free, "these only say when to stop"
+        first = self._hidden[0][1]
+        parts = first if isinstance(first, tuple) else ()
+        if counts := [i for i, part in enumerate(parts) if type(part) is int]:
+            solution = f"{plan.name}_task.solution"
+            call = f"call_{plan.name}({solution}, " if plan.driver else f"{solution}("
+            lines = [f"def {plan.name}_judge(*inputs):", f"parts = list({call}*inputs))"]
             lines.append("# Whether the last step counts is a convention.")
             lines += [f"parts[{i}] = Between(parts[{i}] - 1, parts[{i}] + 1)" for i in counts]
             plan.judge = "\n    ".join([*lines, "return tuple(parts)"])
 
+    def _is_cap(self, i: int) -> bool:
+        """Return whether input `i` is a count that the solution never reaches."""
+        try:
+            return all(
+                type(inputs[i]) is int
+                and inputs[i] > 0
+                and self._trial.agree(
+                    output, self._trial.output((*inputs[:i], 2 * inputs[i], *inputs[i + 1 :])), 1e6
+                )
+                for inputs, output in self._hidden
+            )
+        except Unusable:
+            return False
 
-def _is_implied(condition: str, conditions: list[str]) -> bool:
-    bound = re.fullmatch(r"(.*) >= (\d)", condition)
-    return bool(bound and f"{bound[1]} >= {int(bound[2]) + 1}" in conditions)
+
+def _case_body(lines: list[str], conditions: list[str], parameters: list[str]) -> str:
+    """Return the indented statements that draw inputs until they meet `conditions`."""
+    returned = f"return {', '.join(parameters)}" if parameters[1:] else f"return ({parameters[0]},)"
+    if conditions:
+        lines = [*lines, f"if {joined_conditions(conditions, 8)}:", f"    {returned}"]
+        inside = [f"    {row}" for line in lines for row in line.split("\n")]
+        lines = [f"for _ in range({_TRIES}):", *inside, 'raise ValueError("no draw was legal")']
+    else:
+        lines = [*lines, returned]
+    return "\n".join(f"    {row}" for line in lines for row in line.split("\n"))
+
+
+def joined_conditions(conditions: list[str], indent: int) -> str:
+    """Return the code for all of `conditions`, on several lines if one would be too long."""
+    line = " and ".join(conditions)
+    if indent + len(line) <= 88:
+        return line
+    return "(\n    " + "\n    and ".join(conditions) + "\n)"
+
+
+def _names(nodes: list[ast.AST]) -> set[str]:
+    return {getattr(node, "attr", None) or getattr(node, "id", "") for node in nodes}
+
+
+def _halves(code: Sequence[ast.AST]) -> bool:
+    """Return whether `code` takes things in twos, so that an even number may have to stay even."""
+    text = "\n".join(map(ast.unparse, code))
+    return bool(
+        re.search(r"(%|//) 2\b|(&|>>) 1\b|:2\]|range\(.*, .*, 2\)|-1\) \*\*|\.simpson\b", text)
+    )
+
+
+def _compared_with_text(code: Sequence[ast.AST]) -> set[str]:
+    """Return the variables that choose a branch by their text, as in `if kind == "mean"`."""
+    found = set()
+    for node in (node for part in code for node in ast.walk(part)):
+        subject = getattr(node, "left", None) if isinstance(node, ast.Compare) else None
+        subject = node.subject if isinstance(node, ast.Match) else subject
+        texts = (n for n in ast.walk(node) if isinstance(getattr(n, "value", None), str))
+        if isinstance(subject, ast.Name) and any(texts):
+            found.add(subject.id)
+    return found
 
 
 def _rounded(value: Any) -> Any:
     if isinstance(value, np.ndarray) and value.dtype.kind == "f":
-        return np.array(_rounded(value.tolist()))
+        return np.array(_rounded(value.tolist()), dtype=value.dtype)
     if isinstance(value, list | tuple):
         return type(value)(map(_rounded, value))
     if isinstance(value, dict):
         return {key: _rounded(item) for key, item in value.items()}
+    if inherits(type(value), "pandas", "Series", "DataFrame"):
+        return value.map(_rounded).astype(value.dtypes)
     is_long = isinstance(value, float) and math.isfinite(value) and value * 1024 % 1
     return float(f"{value:.3g}") if is_long else value

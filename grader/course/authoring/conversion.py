@@ -4,40 +4,39 @@ import ast
 import copy
 import inspect
 import os
-import re
 import runpy
 import sys
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from ... import limits
 from ...errors import CourseError
 from ...judging.calls import steady
-from ...judging.expectations import expectation
+from ...judging.expectations import Strictness, expectation
 from ...judging.faults import Interruption
+from ...judging.kinds.tables import Labelled
 from ...judging.values import Flattener
+from ...judging.wording import imports_for
 from ...loading import inert
 from ...tasks.files import working_in
+from ...tasks.ordering import RowOrder
 from ...timers import interrupt_after
+from .asserts import assertions
 from .calls import examples_of
-from .cases import ITERATIVE_RTOL, Plan, Planner, is_iterative
+from .cases import Plan, Planner, tolerances_in
 from .document import Document, Step
 from .formulas import Formulas
 from .handout import Layout, lay_out
-from .kinds import Unusable
 from .prose import Secrets
 from .reading import read_document
 from .recording import STATEMENT_SECONDS, Recording, record
 from .roles import Roles, assign_roles
-from .starters import starter
-from .trials import numbers_in
-from .writing import Entry, solution_source, tasks_source
+from .starters import starter, variable_starter
+from .trials import Unusable, defined, numbers_in
+from .writing import solution_source, tasks_source
 
 DATA_BYTES = 64 * limits.MB  # all the data files of one solution file
-_HARMLESS = re.compile(r"may not change|'(plt|otter|grader)'")  # failures not worth a note
 OWN_FILES = ("tasks.py", "solution.py", "handout.md", "withheld.md")
 
 
@@ -45,7 +44,7 @@ OWN_FILES = ("tasks.py", "solution.py", "handout.md", "withheld.md")
 class Conversion:
     """What was made of a solution file, for its author to read."""
 
-    entries: list[Entry]
+    plans: list[Plan]
     layout: Layout
     given: list[str]
     unused: list[str]  # functions that are neither tasks nor given
@@ -56,12 +55,14 @@ class Conversion:
 
 def convert(path: Path, folder: Path, title: str, secret: str) -> Conversion:
     """Write an assignment into the empty `folder`. Its cases are tried on `secret`."""
+    path = Path(os.path.abspath(path))
     document = read_document(path)
     recording = record(document, path)
     roles = assign_roles(document, recording)
-    needed = document.needed_by([*roles.kept, *roles.given])
+    tests = [step for step in document.steps if step.is_test]
+    needed = document.needed_by([*roles.kept, *tests])
     _refuse_failures(needed, recording, path)
-    data = _carry_data(document, recording, roles, path.parent, folder)
+    data = _carry_data(document, recording, roles.kept, path.parent, folder)
     secrets = _secrets(roles, recording)
     layout = lay_out(document, roles, secrets, title)
     if not roles.answers and not layout.written:
@@ -71,38 +72,152 @@ def convert(path: Path, folder: Path, title: str, secret: str) -> Conversion:
         )
     (folder / "solution.py").write_text(solution_source(roles.kept, path.name), "utf-8")
     with working_in(folder):
-        entries = _entries(document, recording, roles, secrets, folder, secret)
-    libraries = _libraries(needed)
-    (folder / "tasks.py").write_text(tasks_source(entries, layout, libraries, data), "utf-8")
+        tasks = _Tasks(document, recording, roles, folder)
+        plans = {
+            name: tasks.plan(name, secrets, secret)
+            for name in layout.points
+            if name in roles.answers
+        }
+        notes = tasks.add_tests(plans)
+    libraries = _libraries(needed, [case for plan in plans.values() for case in plan.cases])
+    source = tasks_source(list(plans.values()), layout, libraries, data)
+    (folder / "tasks.py").write_text(source, "utf-8")
     (folder / "handout.md").write_text(layout.text, "utf-8")
     if layout.withheld:
         passages = (f"## {prose.place}\n\n{prose.text.strip()}\n" for prose in layout.withheld)
         heading = "# Kept out of the handout\n"
         (folder / "withheld.md").write_text("\n".join([heading, *passages]), "utf-8")
-    given = [
-        n for s in document.steps if s in roles.given and not s.library for n in sorted(s.sets)
-    ]
-    unused = [s.defines for s in document.steps if s.defines and not s.is_test]
-    notes = [
+    shown = (step for step in document.steps if step in roles.given and not step.library)
+    given = dict.fromkeys(name for step in shown for name in sorted(step.names.now.binds))
+    defined_names = dict.fromkeys(step.defines for step in document.steps if step.defines)
+    unused = [name for name in defined_names if name not in (*roles.answers, *given)]
+    failed = [
         f"{step.place}: {failure}. That statement is left out."
         for step, failure in recording.failures.items()
-        if step.place and not step.library and not _HARMLESS.search(failure)
+        if step.place and not step.library and "may not change" not in failure
     ]
-    return Conversion(
-        entries,
-        layout,
-        [name for name in dict.fromkeys(given) if name.isidentifier()],
-        [name for name in dict.fromkeys(unused) if name not in (*roles.answers, *given)],
-        data,
-        libraries,
-        notes + layout.notes,
-    )
+    notes += [
+        f"no drawn input of {plan.name} reaches `{line}`. Add a call that does, and start again."
+        for plan in plans.values()
+        for line in plan.unreached
+    ]
+    notes = [*failed, *notes, *layout.notes]
+    return Conversion(list(plans.values()), layout, list(given), unused, data, libraries, notes)
+
+
+class _Tasks:
+    """Plans the tasks, once `solution.py` is in `folder`, which is the working directory."""
+
+    def __init__(
+        self, document: Document, recording: Recording, roles: Roles, folder: Path
+    ) -> None:
+        self._document, self._recording, self._roles = document, recording, roles
+        self._file = folder / "solution.py"
+        self._solution = self._load(seed=0)
+        self._again = self._load(seed=1) if self._has_values else {}
+        private = [step.defines for step in roles.kept if step.defines and step not in roles.given]
+        self._formulas = Formulas([step.node for step in document.steps], private)
+
+    def plan(self, name: str, secrets: Secrets, secret: str) -> Plan:
+        step, value = self._roles.answers[name], self._solution[name]
+        needed = self._document.needed_by([step])
+        code = [other.node for other in needed if other.defines or other not in self._roles.given]
+        if name in self._roles.variables:
+            plan = self._value(name, code, lambda solution: solution[name])
+            plan.starter = variable_starter(name, self._roles)
+            return plan
+        if _takes_nothing(value):
+            plan = self._value(name, code, lambda solution: solution[name]())
+            plan.driver = f"def call_{name}(answer):\n    return answer()"
+        else:
+            try:
+                with steady(0), interrupt_after(STATEMENT_SECONDS):
+                    examples = examples_of(
+                        self._recording.calls.uses.get(name, []), value, self._formulas
+                    )
+                plan = Planner(name, value, code, secret).plan(examples)
+            except (Unusable, Interruption) as reason:
+                because = (
+                    str(reason) if isinstance(reason, Unusable) else "its examples are too slow"
+                )
+                plan = Plan(name, list(inspect.signature(value).parameters))
+                plan.lacks, plan.because = "case", because
+        plan.starter = starter(step, secrets)
+        plan.reads_files = inspect.isfunction(value) and name in self._recording.readers
+        return plan
+
+    def add_tests(self, plans: dict[str, Plan]) -> list[str]:
+        """Add each assert that holds of the finished answers. Return a note for each other."""
+        notes = []
+        for assertion in assertions(self._document, self._roles):
+            try:
+                with steady(0), interrupt_after(STATEMENT_SECONDS):
+                    defined(assertion.source)(copy.deepcopy(self._solution[assertion.task]))
+                plans[assertion.task].tests.append(assertion.source)
+            except (Exception, Interruption) as error:
+                notes.append(
+                    f"{assertion.place}: this test of {assertion.task} is left out, since it fails "
+                    f"on your finished solution when it is run alone: {error!r}"
+                )
+        return notes
+
+    @property
+    def _has_values(self) -> bool:
+        functions = (self._solution[name] for name in self._roles.functions)
+        return bool(self._roles.variables) or any(map(_takes_nothing, functions))
+
+    def _value(self, name: str, code: list[ast.stmt], value_in: Any) -> Plan:
+        """Plan a task that has one right value, which `value_in` takes from the solution."""
+        plan = Plan(name, is_variable=True, settings=dict(tolerances_in(code)))
+        try:
+            with steady(0), interrupt_after(STATEMENT_SECONDS):
+                first, again = (
+                    Flattener().plain(value_in(s)) for s in (self._solution, self._again)
+                )
+        except (Exception, Interruption) as error:
+            raise CourseError(
+                f"{self._roles.answers[name].place}: {name} has no value that can be judged: "
+                f"{error!r}. Mark it `# GIVEN`, or begin its name with an underscore."
+            ) from error
+        if not expectation(first).accepts(again):
+            plan.lacks, plan.because = "judge", "its value differs from one run to the next"
+        if name in self._roles.variables and _holds_a_table(first):
+            order = RowOrder(lambda: self._load(seed=0), ordered=None)
+            ranked: list[Any] = []
+            expectation(
+                first, Strictness(ranking=lambda table: ranked.append(order.ranking(table)))
+            )
+            plan.is_sorted = any(ranked)
+            if not plan.is_sorted:
+                plan.settings["ordered"] = False, "the solution does not sort its rows"
+        return plan
+
+    def _load(self, seed: int) -> dict[str, Any]:
+        try:
+            with steady(seed), interrupt_after(10 * STATEMENT_SECONDS):
+                return runpy.run_path(str(self._file))
+        except (Exception, SystemExit, Interruption) as error:
+            raise CourseError(
+                f"The solutions do not run without the rest of the file: {error!r}. Set what they "
+                "need with plain assignments, outside the tests."
+            ) from error
+
+
+def _takes_nothing(function: Any) -> bool:
+    return inspect.isfunction(function) and not inspect.signature(function).parameters
+
+
+def _holds_a_table(value: Any) -> bool:
+    parts = value.values() if isinstance(value, dict) else value
+    is_nested = isinstance(value, dict | list | tuple)
+    return any(map(_holds_a_table, parts)) if is_nested else isinstance(value, Labelled)
 
 
 def _refuse_failures(needed: list[Step], recording: Recording, path: Path) -> None:
     for step in needed:
         if failure := recording.failures.get(step):
-            advice = "The solution needs this statement, so it must run."
+            advice = "The solution or a test of it needs this statement, so it must run."
+            advice = "Your own solution must pass this test." if step.is_test else advice
             if step.library is not None:
                 own = (path.parent / f"{step.library}.py").is_file() or not step.library
                 advice = "Install that library beside numgrade."
@@ -111,10 +226,9 @@ def _refuse_failures(needed: list[Step], recording: Recording, path: Path) -> No
 
 
 def _carry_data(
-    document: Document, recording: Recording, roles: Roles, source: Path, folder: Path
+    document: Document, recording: Recording, used: list[Step], source: Path, folder: Path
 ) -> list[str]:
     """Copy the files that the kept code reads. One from outside is renamed in that code."""
-    used = {*roles.kept, *roles.given, *roles.demos}
     code = "\n".join(step.text for step in used)
     carried: dict[str, Path] = {}
     for step, names in recording.files.items():
@@ -153,83 +267,11 @@ def _secrets(roles: Roles, recording: Recording) -> Secrets:
     return Secrets.of(private, (x for part in parts for x in part.flat), roles.functions)
 
 
-def _entries(
-    document: Document,
-    recording: Recording,
-    roles: Roles,
-    secrets: Secrets,
-    folder: Path,
-    secret: str,
-) -> list[Entry]:
-    solution = _load(folder, seed=0)
-    again = _load(folder, seed=1) if roles.variables else solution
-    private = [s.defines for s in roles.kept if s.defines and s not in roles.given]
-    formulas = Formulas(document, [*private, *roles.functions])
-    entries = []
-    for name, step in sorted(roles.answers.items(), key=lambda pair: roles.kept.index(pair[1])):
-        code = "\n".join(
-            _code(s) for s in document.needed_by([step]) if s not in roles.given or _is_constant(s)
-        )
-        value = getattr(solution, name)
-        if name in roles.variables:
-            original = recording.values[step][name]
-            draws = any("random" in s.text for s in document.needed_by([step]))
-            others = [getattr(again, name), *[original] * (not draws)]
-            entries.append(Entry(_variable(name, value, others, code), is_variable=True))
-            continue
-        try:
-            with steady(0), interrupt_after(STATEMENT_SECONDS):
-                examples = examples_of(recording.uses.get(name, []), value, formulas)
-            words = f"{inspect.getdoc(value) or ''} {document.prose}"
-            plan = Planner(name, value, code, words, secret).plan(examples)
-        except (Unusable, Interruption) as reason:
-            because = str(reason) if isinstance(reason, Unusable) else "its examples are too slow"
-            plan = Plan(
-                name, list(inspect.signature(value).parameters), lacks="case", because=because
-            )
-        reads = bool(recording.files and re.search(r"\b(open|read_\w+|load\w*|genfromtxt)\(", code))
-        entries.append(
-            Entry(plan, False, starter(step, secrets), reads and inspect.isfunction(value))
-        )
-    return entries
-
-
-def _is_constant(step: Step) -> bool:
-    return isinstance(getattr(step.node, "value", None), ast.Constant)
-
-
-def _code(step: Step) -> str:
-    """Return a step in Python's own spelling, without its docstrings."""
-    node = copy.deepcopy(step.node)
-    for part in ast.walk(node):
-        if isinstance(part, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(part):
-            part.body[0] = ast.Pass()
-    return ast.unparse(node)
-
-
-def _variable(name: str, value: Any, others: Iterable[Any], code: str) -> Plan:
-    plan, expected = Plan(name), expectation(Flattener().plain(value))
-    if is_iterative(code) or re.search(r"\btol\w*\b", code):
-        plan.settings["rtol"] = ITERATIVE_RTOL, "it comes from a solver that stops when it is close"
-    if not all(expected.accepts(Flattener().plain(other)) for other in others):
-        plan.lacks, plan.because = "judge", "its value differs from one run to the next"
-    return plan
-
-
-def _load(folder: Path, seed: int) -> SimpleNamespace:
-    try:
-        with steady(seed), interrupt_after(STATEMENT_SECONDS):
-            return SimpleNamespace(**runpy.run_path(str(folder / "solution.py")))
-    except (Exception, SystemExit, Interruption) as error:
-        raise CourseError(
-            f"The solutions do not run without the rest of the file: {error!r}. Set what they "
-            "need with plain assignments, outside the tests."
-        ) from error
-
-
-def _libraries(steps: list[Step]) -> list[str]:
+def _libraries(steps: list[Step], cases: list[str]) -> list[str]:
+    """Return the libraries that the solution imports, and those whose objects are its inputs."""
     found = ["numpy", "scipy"]
-    for node in (node for step in steps for node in ast.walk(step.node)):
+    code = [*(step.node for step in steps), *map(ast.parse, imports_for("\n".join(cases)))]
+    for node in (node for part in code for node in ast.walk(part)):
         if isinstance(node, ast.Import):
             found += [alias.name.partition(".")[0] for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.module:

@@ -1,47 +1,40 @@
 """A solution file as prose and statements in order, and which statements need which."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from ...loading import inert
-from ...loading.names import Names, names_of, root_name
+from ...loading.names import Names, names_of
 
 Definition = ast.FunctionDef | ast.ClassDef
-
-_CHANGE_THEIR_OWNER = {
-    *("add", "append", "clear", "extend", "fill", "fit", "insert", "partial_fit", "pop"),
-    *("remove", "reverse", "setdefault", "sort", "train", "update"),
-}
-_CHANGE_THEIR_ARGUMENT = {"shuffle", "fill_diagonal", "heappush", "heapify"}
 
 
 @dataclass(eq=False)
 class Prose:
-    """Markdown. With `written`, it asks the written question of that name, or "" for any name."""
+    """Markdown. With `answer`, the instructor's own, it is a question that is marked by hand."""
 
     text: str
     place: str
     is_comment: bool = False
     touches_code: bool = False  # a comment with no blank line under it
-    written: str | None = None
-    points: float | None = None
+    answer: str | None = None
 
 
 @dataclass(eq=False)
 class Step:
-    """One top-level statement. The steps of a script share a `cell` until prose parts them."""
+    """One top-level statement."""
 
     node: ast.stmt
     text: str
     place: str
-    cell: int
-    comment: str = ""  # the lines right above it
     hidden: frozenset[int] = frozenset()  # the lines of `text`, from 0, marked as the solution
+    is_asked_for: bool = False  # it is a `# SOLUTION` line, or the last of a solution block
+    is_marked_given: bool = False
+    is_guarded: bool = False  # it runs only when the file is the main program
     is_test: bool = False
-    is_guarded: bool = False
-    points: float | None = None  # of its whole cell, in nbgrader
+    changes: set[str] = field(default_factory=set)  # the variables that it was seen to change
 
     @cached_property
     def names(self) -> Names:
@@ -49,7 +42,13 @@ class Step:
 
     @property
     def defines(self) -> str | None:
-        return self.node.name if isinstance(self.node, Definition) else None
+        """The name of the function or the class that it defines."""
+        match self.node:
+            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+                return name
+            case ast.Assign([ast.Name(name)], ast.Lambda()):
+                return name
+        return None
 
     @property
     def library(self) -> str | None:
@@ -57,30 +56,22 @@ class Step:
         if isinstance(self.node, ast.Import):
             return self.node.names[0].name.partition(".")[0]
         if isinstance(self.node, ast.ImportFrom):
-            return (self.node.module or ".").partition(".")[0]
+            return (self.node.module or ".").partition(".")[0] or "."
         return None
 
     @property
     def imports_plotting(self) -> bool:
         return self.library in inert.LIBRARIES
 
-    @cached_property
+    @property
     def sets(self) -> set[str]:
-        """The names that it binds or plainly changes. `print(table.head())` changes nothing."""
-        found = self.names.now.binds | self.names.now.stores_into
-        for node in () if self.defines else ast.walk(self.node):
-            match node:
-                case ast.Expr(ast.Call(ast.Attribute(owner, method), arguments, keywords)):
-                    if method in _CHANGE_THEIR_ARGUMENT and arguments:
-                        found.add(root_name(arguments[0]) or "")
-                    elif method in _CHANGE_THEIR_OWNER or "inplace" in [k.arg for k in keywords]:
-                        found.add(root_name(owner) or "")
-        return found - {""}
+        """The names that it binds or changes."""
+        return (self.names.now.binds | self.changes) - {"*"}
 
-    @cached_property
+    @property
     def reads(self) -> set[str]:
         """The names that it reads as it runs, with those in its annotations."""
-        found = self.names.now.reads | (self.sets - self.names.now.binds)
+        found = self.names.now.reads | (set() if self.library else self.sets - self.names.now.binds)
         for node in ast.walk(self.node):
             if annotation := getattr(node, "annotation", None) or getattr(node, "returns", None):
                 found |= {name.id for name in ast.walk(annotation) if isinstance(name, ast.Name)}
@@ -89,26 +80,21 @@ class Step:
 
 @dataclass
 class Document:
-    """`is_marked` says that the file shows by markers which functions are the solution."""
+    """Ask what a step needs only once the file has run, since that shows what each changes."""
 
     items: list[Prose | Step] = field(default_factory=list)
-    withheld: list[Prose] = field(default_factory=list)  # text that students must not see
-    is_marked: bool = False
 
     @cached_property
     def steps(self) -> list[Step]:
         return [item for item in self.items if isinstance(item, Step)]
 
-    @property
-    def prose(self) -> str:
-        return "\n\n".join(item.text for item in self.items if isinstance(item, Prose))
-
-    def needed_by(self, roots: Iterable[Step]) -> list[Step]:
-        """Return `roots`, and all the steps that they rest on, in order."""
-        waiting = [*roots, *self._setters.get("*", ())]
+    def needed_by(self, roots: Iterable[Step], stop_at: Collection[Step] = ()) -> list[Step]:
+        """Return `roots` and all that they rest on, in order, without looking behind `stop_at`."""
+        waiting = list(roots)
         found = set(waiting)
         while waiting:
-            new = self.sources(waiting.pop()) - found
+            step = waiting.pop()
+            new = set() if step in stop_at else self.sources(step) - found
             found |= new
             waiting += new
         return sorted(found, key=self._position.__getitem__)
@@ -129,18 +115,18 @@ class Document:
         return {step: self._find_sources(step) for step in self.steps}
 
     def _find_sources(self, step: Step) -> set[Step]:
-        here, found = self._position[step], set()
-        for name in step.reads | step.names.later.reads:
-            setters = self._setters.get(name, [])
+        here, found, reads = self._position[step], set(), step.reads
+        for name in reads | step.names.later.reads:
+            setters = [s for s in self._setters.get(name, []) if s is not step]
             before = [other for other in setters if self._position[other] < here]
-            if name not in step.reads:  # a function's body reads it only when it is called
+            if name not in reads:  # a function's body reads it only when it is called
                 definitions = [other for other in setters if other.defines]
                 before = definitions[-1:] or before or setters[:1]
             for other in reversed(before):
                 found.add(other)
                 if _replaces(other, name):
                     break
-        return found - {step}
+        return found
 
     @cached_property
     def _position(self) -> dict[Step, int]:
@@ -150,7 +136,7 @@ class Document:
     def _setters(self) -> dict[str, list[Step]]:
         setters: dict[str, list[Step]] = {}
         for step in self.steps:
-            for name in () if step.is_test and not step.library else step.sets:
+            for name in () if step.is_test else step.sets:
                 setters.setdefault(name, []).append(step)
         return setters
 
@@ -159,3 +145,20 @@ def _replaces(step: Step, name: str) -> bool:
     """Return whether `step` surely gives `name` a new value. `import a.b` only adds to `a`."""
     plain = isinstance(step.node, Definition | ast.Assign | ast.AnnAssign | ast.ImportFrom)
     return plain and name in step.names.now.binds
+
+
+def returns_a_value(function: ast.FunctionDef) -> bool:
+    """Return whether a function yields, or returns anything but None."""
+    return any(
+        isinstance(node, ast.Yield | ast.YieldFrom) or (isinstance(node, ast.Return) and node.value)
+        for node in own_nodes(function.body)
+    )
+
+
+def own_nodes(body: Iterable[ast.AST]) -> list[ast.AST]:
+    """Return the nodes of some statements, without those inside a function or a class."""
+    nodes = list(body)
+    for node in nodes:
+        if not isinstance(node, Definition | ast.Lambda):
+            nodes += ast.iter_child_nodes(node)
+    return nodes

@@ -5,13 +5,14 @@ import builtins
 import copy
 import inspect
 import math
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
-
-from .document import Document
 
 _NUMPY_FOR_MATH = {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "atan2": "arctan2"}
 _SAME_IN_NUMPY = {"sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "sqrt", "log10", "log1p"}
@@ -23,28 +24,74 @@ class NoFormula(Exception):
     """The function does not fit on a line, or rests on something that students must not see."""
 
 
+@dataclass(frozen=True)
+class Formula:
+    """A function among the inputs. It travels as text, and a failure can then show it."""
+
+    parameters: tuple[str, ...]
+    body: str
+    shapes: tuple[tuple[int, ...], ...]  # of the arguments in one call
+    output: tuple[int, ...]
+
+    def __str__(self) -> str:
+        return f"lambda {', '.join(self.parameters)}: {self.body}"
+
+    def at(self, *arguments: Any) -> Any:
+        """Return the function's value, or None where it has none."""
+        try:
+            with np.errstate(all="ignore"):
+                return eval(str(self), {"np": np, "math": math})(*arguments)
+        except (ArithmeticError, TypeError, ValueError, IndexError):
+            return None
+
+    def code(self, scale: bool = False, shift: bool = False, bend: bool = False) -> str:
+        """Return code for the text of this function, changed by the numbers `scale_` and `shift_`.
+
+        A shift keeps a derivative the derivative, and a lone root or minimum alone. A bend makes a
+        function no polynomial, and makes it use each of its arguments.
+        """
+        first, body = self.parameters[0], self.body.replace("{", "{{").replace("}", "}}")
+        if shift:
+            body = re.sub(rf"(?<![\w.]){first}\b(?!:)", r"(\g<0> - {shift_})", body)
+        if self.shapes == ((),) and self.at(np.array([0.4, 0.6])) is None:
+            body = f"np.vectorize(lambda {first}: {body}, otypes=[float])({first})"  # for arrays
+        elif isinstance(_parse(self.body), ast.List | ast.Tuple | ast.ListComp):
+            body = f"np.array({body})"
+        elif scale and not isinstance(_parse(self.body), ast.Call):
+            body = f"({body})"
+        text = f"lambda {', '.join(self.parameters)}: {'{scale_} * ' * scale}{body}"
+        for parameter, shape in zip(self.parameters, self.shapes, strict=True):
+            if bend and shape in ((), self.output):
+                text += f" + {{shift_}} * np.cos({parameter})"
+        return f"f{text!r}"
+
+
 class Formulas:
     """Writes the functions of one solution file. None of them may use one of `secret`."""
 
-    def __init__(self, document: Document, secret: Collection[str]) -> None:
+    def __init__(self, statements: Iterable[ast.stmt], secret: Collection[str]) -> None:
         self._secret = secret
-        self._nodes = [
-            node
-            for step in document.steps
-            for node in ast.walk(step.node)
-            if isinstance(node, ast.FunctionDef | ast.Lambda)
-        ]
-        for step in document.steps:  # those in doctests
-            for line in step.text.split("\n"):
-                if line.lstrip().startswith(">>> "):
-                    self._nodes += _lambdas(line.lstrip()[4:])
+        nodes = [node for statement in statements for node in ast.walk(statement)]
+        self._nodes = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.Lambda)]
+        for text in (getattr(node, "value", None) for node in nodes):  # those in doctests
+            for line in re.findall(r">>> (.*)", text) if isinstance(text, str) else ():
+                self._nodes += _lambdas(line)
 
-    def of(self, function: Callable[..., Any]) -> ast.Lambda:
-        """Return `function` as a lambda, or raise `NoFormula`."""
-        node = self._value(function, 0)
-        if isinstance(node, ast.Lambda):
-            return node
-        return _parse(f"lambda x: {ast.unparse(node)}(x)")
+    def of(self, function: Any, shapes: Any, output: Any, is_alone: bool) -> Formula | None:
+        """Return a function that was called on arguments of these shapes, if it fits on a line."""
+        with suppress(NoFormula):
+            node = self._value(function, 0)
+            if not isinstance(node, ast.Lambda):
+                node = _parse(f"lambda x: {ast.unparse(node)}(x)")
+            parameters = tuple(argument.arg for argument in node.args.args)
+            if parameters and len(parameters) == len(shapes):
+                return Formula(parameters, ast.unparse(node.body), shapes, output)
+        # A lone function from a space to itself, such as a gradient, can be any such function.
+        if not is_alone or output not in shapes:
+            return None
+        parameters = ("x",) if len(shapes) == 1 else tuple(f"x{i}" for i in range(len(shapes)))
+        last = parameters[len(shapes) - 1 - shapes[::-1].index(output)]
+        return Formula(parameters, f"0.5 * np.asarray({last})", shapes, output)
 
     def _value(self, value: Any, depth: int) -> Any:
         value = inspect.unwrap(value) if isinstance(value, FunctionType) else value
@@ -87,24 +134,29 @@ class Formulas:
     def _node_of(self, function: FunctionType) -> ast.FunctionDef | ast.Lambda:
         """Return the definition with the same code. Lines will not do: each cell has a line 1."""
         code = function.__code__
-        for node in self._nodes:
-            if getattr(node, "name", "<lambda>") != code.co_name:
-                continue
+        alike = []
+        for node in (n for n in self._nodes if getattr(n, "name", "<lambda>") == code.co_name):
             closure = f"def outer({', '.join(code.co_freevars)}):\n    "
             text = closure + ast.unparse(node).replace("\n", "\n    ")
             [outer] = _inner(compile(text, "", "exec", dont_inherit=True))
-            if any(_essence(inner) == _essence(code) for inner in _inner(outer)):
-                return node
-        raise NoFormula
+            for inner in _inner(outer):
+                if _outline(inner) == _outline(code):
+                    if (inner.co_code, inner.co_names) == (code.co_code, code.co_names):
+                        return node
+                    alike += [node] if node.lineno == code.co_firstlineno else []
+        # A test's code is rewritten before it runs, so only its line and its outline are the same.
+        if len(set(map(ast.unparse, alike))) != 1:
+            raise NoFormula
+        return alike[0]
 
 
 def _inner(code: Any) -> list[Any]:
     return [constant for constant in code.co_consts if inspect.iscode(constant)]
 
 
-def _essence(code: Any) -> tuple[Any, ...]:
+def _outline(code: Any) -> tuple[Any, ...]:
     numbers = [constant for constant in code.co_consts if isinstance(constant, int | float | tuple)]
-    return code.co_code, code.co_names, code.co_varnames, numbers
+    return code.co_varnames, numbers
 
 
 def _expression(body: list[ast.stmt], known: dict[str, Any]) -> Any:

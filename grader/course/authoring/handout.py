@@ -1,4 +1,4 @@
-"""Laying out `handout.md` in the order of the solution file, and finding written questions."""
+"""Laying out `handout.md` in the order of the solution file, and dealing out the points."""
 
 import ast
 import re
@@ -7,15 +7,10 @@ from dataclasses import dataclass, field
 
 from ...tasks import Written
 from .document import Document, Prose, Step
-from .prose import Secrets, as_markdown, as_template, is_disabled_code, sifted
+from .prose import Secrets, as_markdown, as_template, is_disabled_code, is_heading, sifted
 from .roles import Roles
 
 _POINTS = re.compile(r"(?i)\s*[(\[]\s*(\d+(?:\.\d+)?)\s*(?:points?|pts?|marks?)\.?\s*[)\]]")
-_SECTION = re.compile(r"(?i)\W*(problem|question|exercise|part|task|q)\s*(\d+|[a-z]\b)")
-_WANTS_WORDS = re.compile(
-    r"(?:^|[.?!:*)] +)(?:Briefly )?(?i:explain|discuss|justify|comment on)\b"
-    r"|(?i:in your own words|written (?:question|answer)|in (?:a|one|two|a few) sentences?\b)"
-)
 _WAITING = """\
 try:
 {}
@@ -39,75 +34,99 @@ class Layout:
         return "\n\n".join([as_template(f"# {self.title}"), *self.parts]) + "\n"
 
 
+@dataclass
+class _Offer:
+    """A mark such as "(3 points)", and the questions that share those points."""
+
+    points: float
+    place: str
+    lasts_to_next_heading: bool  # otherwise, to the first prose after a question
+    names: list[str] = field(default_factory=list)
+
+
 def lay_out(document: Document, roles: Roles, secrets: Secrets, title: str) -> Layout:
     """Return the handout. `title` serves if the prose opens without one."""
-    writer = _Writer(roles, secrets, Layout(title, withheld=list(document.withheld)))
+    writer = _Writer(roles, secrets, Layout(title))
     for i, item in enumerate(document.items):
         if isinstance(item, Step):
             writer.add_step(item)
         else:
-            following = next((s for s in document.items[i:] if isinstance(s, Step)), None)
-            writer.add_prose(item, following)
+            writer.add_prose(item, next(iter(document.items[i + 1 : i + 2]), None))
     return writer.finished()
 
 
 class _Writer:
     def __init__(self, roles: Roles, secrets: Secrets, layout: Layout) -> None:
         self._roles, self._secrets, self._layout = roles, secrets, layout
-        self._block: tuple[str, list[Step]] = "", []
+        self._given: list[Step] = []  # the next cell of given code
         self._last_words = ""  # the paragraph that was added last, if nothing has followed it
         self._has_prose = False
-        self._offered: float | None = None  # the points of the question being read
-        self._sharing: list[str] = []  # the answers that share them
-        self._recent: list[tuple[str, Step]] = []
-        self._tests: dict[int, tuple[float, list[str], set[str]]] = {}
+        self._offer: _Offer | None = None
 
-    def add_prose(self, prose: Prose, following: Step | None) -> None:
+    def add_prose(self, prose: Prose, following: Prose | Step | None) -> None:
         if prose.is_comment and not self._is_for_students(prose, following):
             self._layout.withheld.append(prose)
             return
-        if prose.points and prose.written is None:
-            self._offer(prose.points)
-        for fate, text in sifted(prose.text, self._secrets):
-            if fate == "shown":
+        for is_shown, text in sifted(prose.text, self._secrets):
+            if is_shown:
                 self._add_paragraph(text, prose)
-                continue
-            self._layout.withheld.append(Prose(text, prose.place))
-            if fate == "answer" and prose.written is None and "?" in self._last_words:
-                self._ask("", None)
-        if prose.written is not None:
-            self._ask(prose.written, prose.points)
+            else:
+                self._layout.withheld.append(Prose(text, prose.place))
+        if prose.answer is not None:
+            self._add_written(prose.answer)
 
-    def _is_for_students(self, comment: Prose, following: Step | None) -> bool:
+    def add_step(self, step: Step) -> None:
+        roles = self._roles
+        names = [name for name, own in roles.answers.items() if own is step]
+        if step in roles.given:
+            if self._given and (step in roles.dependent) != (self._given[-1] in roles.dependent):
+                self._flush()
+            self._given.append(step)
+            self._last_words = ""
+        elif step.is_asked_for and not names and not step.defines:
+            self._flush()
+            self._add_code("# Your code here.")
+        for name in names:
+            self._add_question("task", name)
+
+    def finished(self) -> Layout:
+        self._flush()
+        self._close_offer()
+        return self._layout
+
+    def _is_for_students(self, comment: Prose, following: Prose | Step | None) -> bool:
+        """Return False for code in a comment, and for a comment on code that is not shown."""
+        if is_heading(comment.text) or _POINTS.search(comment.text):
+            return True
         if is_disabled_code(comment.text):
             return False
-        if following is None or _SECTION.match(comment.text) or _WANTS_WORDS.search(comment.text):
+        if not isinstance(following, Step) or following.library:
             return True
-        if following in self._roles.given or following in self._roles.answers.values():
-            return not re.fullmatch(r"(?i)\W*(given|provided|imports?)\W*", comment.text)
-        cell = [step for step in self._roles.variables.values() if step.cell == following.cell]
-        leads_up = following in self._roles.kept and not comment.touches_code
-        return bool(cell or following.library or leads_up)
+        return following in self._roles.kept and (
+            following in self._roles.given
+            or following in self._roles.answers.values()
+            or following.is_asked_for
+            or not comment.touches_code
+        )
 
     def _add_paragraph(self, text: str, prose: Prose) -> None:
+        mark, offer = _POINTS.search(text), self._offer
+        if offer and (
+            mark or is_heading(text) or (offer.names and not offer.lasts_to_next_heading)
+        ):
+            self._close_offer()
+        if mark:  # the handout states the points, so they cannot go stale
+            self._offer = _Offer(float(mark[1]), prose.place, is_heading(text))
+            text = _POINTS.sub("", text, count=1)
         first, _, rest = text.partition("\n")
         is_first, self._has_prose = not self._has_prose, True
         if is_first and (title := _title(first, rest)):
             self._layout.title = self._markdown(title, prose)
             text = re.sub(r"\A[=-]{3,}\s*", "", rest)
-        elif _SECTION.match(first) and first[0].isalpha() and len(first) < 60 and first[-1] != ".":
-            text = f"## {first}\n\n{rest}".strip()
-        if _SECTION.match(first) or first.startswith("#"):
-            self._settle_question()
-            if self._sharing:
-                self._offer(None)
-        if offer := _POINTS.search(text):  # the handout states them, so they cannot go stale
-            self._offer(float(offer[1]) or None)
-            text = _POINTS.sub("", text, count=1)
         if text.strip():
             self._flush()
-            self._layout.parts.append(as_template(self._markdown(text, prose)))
-            self._last_words = text
+            self._last_words = self._markdown(text, prose)
+            self._layout.parts.append(as_template(self._last_words))
 
     def _markdown(self, text: str, prose: Prose) -> str:
         broken: list[str] = []
@@ -120,86 +139,46 @@ class _Writer:
             self._layout.notes.append(f"{prose.place}: pictures do not travel in a handout.")
         return text
 
-    def _settle_question(self) -> None:
-        """Make the last paragraph a written question, if it asks for words and no code follows."""
-        if _WANTS_WORDS.search(self._last_words):
-            self._ask("", None)
-
-    def _ask(self, name: str, points: float | None) -> None:
-        written, parts = self._layout.written, self._layout.parts
-        if name and written and written[-1].name == _identifier(name):
-            return  # a second cell of the same answer
-        taken = {*self._roles.answers, *(question.name for question in written)}
-        name = _identifier(name) or f"written_{len(written) + 1}"
-        while name in taken:
-            name += "_written"
-        prompt = "Answer the question above."
+    def _add_written(self, answer: str) -> None:
+        """Make the last paragraph a question that is marked by hand."""
+        prompt, name = "Answer the question above.", f"written_{len(self._layout.written) + 1}"
         if self._last_words and not self._last_words.lstrip().startswith(("#", "```")):
-            prompt = as_markdown(self._last_words, [])
-            heading, gap, _ = parts.pop().partition("\n\n")
-            parts += [heading] * bool(gap and heading.startswith("#"))
+            prompt = self._last_words
+            self._layout.parts.pop()
+        self._layout.written.append(Written(name, prompt, solution=answer.strip()))
+        self._add_question("written", name)
+
+    def _add_question(self, kind: str, name: str) -> None:
         self._flush()
-        if not points and self._offered and not self._sharing:
-            points, self._offered = self._offered, None
-        written.append(Written(name, prompt, points or 1))
-        parts.append(f'{{{{ written("{name}") }}}}')
-        self._last_words = ""
+        self._layout.parts.append(f'{{{{ {kind}("{name}") }}}}')
+        self._layout.points[name], self._last_words = 1, ""
+        if self._offer:
+            self._offer.names.append(name)
 
-    def add_step(self, step: Step) -> None:
-        roles = self._roles
-        names = [name for name, own in roles.answers.items() if own is step]
-        if step.points:
-            recent = [name for name, own in self._recent if own.cell == self._recent[-1][1].cell]
-            test = self._tests.setdefault(step.cell, (step.points, recent * step.is_test, set()))
-            test[2].update(step.names.mentions if step.is_test else names)
-        kind = "demo" if step in roles.demos else "given" if step in roles.given else ""
-        kind = "waiting" if step in roles.dependent else kind
-        if names or (kind and kind != self._block[0]):
-            self._flush()
-        if names or kind:
-            self._last_words = ""
-        if kind:
-            if self._block[1] and self._block[1][-1].cell != step.cell and kind == "demo":
-                self._flush()
-            self._block = kind, [*self._block[1], step]
-        for name in names:
-            self._layout.parts.append(f'{{{{ task("{name}") }}}}')
-            self._sharing.append(name)
-            self._recent.append((name, step))
-
-    def finished(self) -> Layout:
-        self._settle_question()
-        self._flush()
-        self._offer(None)
-        earned: dict[str, float] = {}
-        for points, recent, mentioned in self._tests.values():
-            tested = [name for name in self._roles.answers if name in mentioned]
-            names = [name for name in recent if name in tested] or tested or recent
-            for name in names:
-                earned[name] = earned.get(name, 0) + points / len(names)
-        self._layout.points |= earned
-        return self._layout
-
-    def _offer(self, points: float | None) -> None:
-        for name in self._sharing if self._offered else ():
-            self._layout.points[name] = (self._offered or 0) / len(self._sharing)
-        self._offered, self._sharing = points, []
+    def _close_offer(self) -> None:
+        offer, self._offer = self._offer, None
+        if offer and not offer.names:
+            self._layout.notes.append(
+                f"{offer.place}: no question follows these {offer.points:g} points, so they count "
+                "for nothing. To mark a written answer, put yours between `BEGIN SOLUTION` and "
+                "`END SOLUTION`."
+            )
+        elif offer:
+            self._layout.points |= dict.fromkeys(offer.names, offer.points / len(offer.names))
 
     def _flush(self) -> None:
-        (kind, steps), self._block = self._block, ("", [])
-        if not steps:
-            return
-        code = joined([self._shown(step) for step in steps], steps)
-        if kind == "waiting":
-            kind, code = "given", _WAITING.format(textwrap.indent(code, "    "))
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", code))])
-        self._layout.parts.append(as_template(f"{fence}python {kind}\n{code}\n{fence}"))
+        steps, self._given = self._given, []
+        if steps and steps[0] in self._roles.dependent:
+            # A comment beside such code is likely to be its output.
+            code = joined([ast.unparse(step.node) for step in steps], steps)
+            self._add_code(_WAITING.format(textwrap.indent(code, "    ")))
+        elif steps:
+            self._add_code(joined([step.text for step in steps], steps))
 
-    def _shown(self, step: Step) -> str:
-        """Return a step's text. Beside a demo, a comment is likely to be its output."""
-        if step in self._roles.demos or step in self._roles.dependent:
-            return ast.unparse(step.node).replace("__file__", '"."')
-        return step.text.replace("__file__", '"handout.py"')  # a notebook has no file
+    def _add_code(self, code: str) -> None:
+        code = code.replace("__file__", '"handout.py"')  # a notebook has no file
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", code))])
+        self._layout.parts.append(as_template(f"{fence}python given\n{code}\n{fence}"))
 
 
 def joined(texts: list[str], steps: list[Step]) -> str:
@@ -215,18 +194,9 @@ def joined(texts: list[str], steps: list[Step]) -> str:
 
 
 def _title(first: str, rest: str) -> str | None:
+    """Return the first line of the prose, if it is a heading or stands alone as one."""
     if first.startswith("# "):
         return first[2:].strip()
     first = first.strip()
-    if len(first) >= 80 or _SECTION.match(first):
-        return None
-    if re.match(
-        r"(?i)(lab|hw|homework|assignment|problem set|worksheet) ?#?\d+ ?([-:–—]|$)", first
-    ):
-        return first.removesuffix(".")
-    stands_alone = not rest or re.match(r"={3,}|-{3,}", rest)
-    return first if stands_alone and first[:1].isalnum() and first[-1] not in ".?" else None
-
-
-def _identifier(name: str) -> str:
-    return re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_")
+    stands_alone = len(first) < 80 and (not rest or re.match(r"={3,}|-{3,}", rest))
+    return first if stands_alone and first[:1].isalnum() and first[-1] not in ".?:" else None

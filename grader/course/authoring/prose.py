@@ -13,13 +13,11 @@ _PARAGRAPH = re.compile(
     r"(?ms)^[ \t]*(`{3,}|~{3,}).*?(?:^[ \t]*\1[ \t]*$|\Z)|^\#{1,6} [^\n]*"
     r"|(?:\$\$.*?\$\$|(?!\n[ \t]*(?:\n|```|~~~|\#{1,6} |\W*(?i:answer|solution)[*_]*:)).)+"
 )
-_ANSWER = re.compile(r"(?i)\W*(?:model |sample )?(?:answer|solution)s?[*_ ]*(?::|\.[*_]|\W*$)")
-_PLACEHOLDER = re.compile(r"(?i)\W*(type |write )?your answer( goes)? here\b.*")
-_EXPECTED = re.compile(
-    r"(?i)\W*(?:(?:expected|correct|sample) (?:outputs?|results?|values?|answers?)|output|result)"
-    r"[*_ ]*(?::|\W*$)"
+# Whatever follows such a label is kept from students, up to the next heading.
+_LABEL = re.compile(
+    r"(?i)\W*(?:(?:model |sample )?(?:answer|solution)s?|expected (?:output|result|value)s?)"
+    r"[*_ ]*(?::|\.[*_]|\W*$)"
 )
-_PROMISE = re.compile(r"(?i)\b(?:should|expect\w*|you will|you'll|we g[eo]t|gives?|prints?)\b")
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?(?![\w])")
 _SENTENCE = re.compile(r"(?s).+?(?:[.!?]\s+(?=[A-Z*(])|\n(?=\s*(?:[-*|]|\d+\.) )|\Z)")
 _ENVIRONMENT = r"(?:equation|align|gather|eqnarray|multline)\*?"
@@ -65,8 +63,6 @@ class Secrets:
             room = 10.0 ** -len(written.partition(".")[2])
             if any(abs(abs(number) - float(written)) < room for number in self.numbers):
                 return True
-            if "." in written and _PROMISE.search(text):
-                return True
         return False
 
 
@@ -76,36 +72,33 @@ def paragraphs(text: str) -> list[str]:
     return [paragraph for paragraph in found if paragraph.strip()]
 
 
-def sifted(text: str, secrets: Secrets) -> Iterator[tuple[str, str]]:
-    """Yield the parts of `text`, each as "shown", as "withheld", or as the "answer" in words."""
+def sifted(text: str, secrets: Secrets) -> Iterator[tuple[bool, str]]:
+    """Yield the parts of `text`, each with whether students may see it."""
     for comment in re.findall(r"(?s)<!--.*?-->", text):
-        yield "withheld", comment
-    hiding = ""
+        yield False, comment
+    is_hiding = False
     text = re.sub(r"(?m)^<h([1-6])[^>]*>(.*)</h\1>", _heading, re.sub(r"(?s)<!--.*?-->", "", text))
     for paragraph in paragraphs(text):
         is_code = paragraph.lstrip().startswith(("```", "~~~")) or paragraph.startswith("    ")
-        if _ANSWER.match(paragraph) or _PLACEHOLDER.fullmatch(paragraph):
-            hiding = "answer"
-        elif _EXPECTED.match(paragraph):
-            hiding = "withheld"
-        elif re.match(r"#{1,6} |\W*(Problem|Question|Exercise|Part|Task|Q) ?\d", paragraph):
-            hiding = ""
-        if hiding:
-            yield hiding, paragraph
-            hiding = "withheld"
-        elif ">>>" in paragraph or (is_code and secrets.in_code(paragraph)):
-            words, prompt, example = paragraph.partition(">>>")
-            if prompt and not is_code and words.strip():
-                yield from sifted(words.rstrip(), secrets)
-            yield "withheld", prompt + example if prompt and not is_code else paragraph
+        is_hiding = bool(_LABEL.match(paragraph)) or (is_hiding and not is_heading(paragraph))
+        words, prompt, doctest = paragraph.partition(">>>")
+        if is_hiding or (is_code and (prompt or secrets.in_code(paragraph))):
+            yield False, paragraph
+        elif prompt:
+            yield from sifted(words.rstrip(), secrets)
+            yield False, prompt + doctest
         elif is_code:
-            yield "withheld" if secrets.in_sentence(paragraph) else "shown", paragraph
+            yield not secrets.in_sentence(paragraph), paragraph
         else:
             sentences = _SENTENCE.findall(paragraph)
             telling = [sentence for sentence in sentences if secrets.in_sentence(sentence)]
-            yield from (("withheld", sentence) for sentence in telling)
+            yield from ((False, sentence) for sentence in telling)
             if rest := "".join(s for s in sentences if s not in telling).rstrip():
-                yield "shown", rest
+                yield True, rest
+
+
+def is_heading(paragraph: str) -> bool:
+    return bool(re.match(r"#{1,6} ", paragraph))
 
 
 def is_disabled_code(comment: str) -> bool:

@@ -1,35 +1,28 @@
-"""Reading a solution script or notebook, with nbgrader's metadata and Otter's blocks."""
+"""Reading a plain solution script or notebook, as prose and statements."""
 
+import ast
+import inspect
 import json
 import re
+import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from ... import limits
 from ...errors import CourseError, Unreadable, UsageError
-from ...loading.cells import read_sources
-from .document import Document, Prose, Step
-from .statements import SOLUTION, marked_lines, read_code
+from ...loading.cells import Cell, read_sources
+from ...loading.splitting import Broken
+from ...loading.statements import read_scripts
+from .document import Document, Prose, Step, own_nodes, returns_a_value
+from .markers import Locate, Marks, marks_in_code, marks_in_prose
 
 STATEMENTS = 2000
-_OTTER_BLOCK = re.compile(r"#\s+(begin|end)\s+(question|prompt|solution|tests)\b(.*)", re.I | re.S)
-_OTTER_FENCE = re.compile(r"(?ms)^```otter\n(.*?)^```[ \t]*$")
-_OLD_OTTER_QUESTION = re.compile(r"(?ms)^```\s*BEGIN QUESTION\n(.*?)^```[ \t]*$")
-_OLD_OTTER_TEST = re.compile(r"\s*#+ *(HIDDEN +)?(TEST|IGNORE) *#* *\n", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class _Cell:
-    number: int
-    kind: str
-    text: str
-    role: str = ""  # "solution", "tests" or "task"
-    name: str | None = None  # set where it is marked by hand
-    points: float | None = None
+_CELL_BREAK = re.compile(r"# ?%%.*|# In\[.*\]:?\s*")
+_NOT_PROSE = re.compile(
+    r"#!|#.*\bcoding[:=]|# *(noqa|type:|pylint|flake8|ruff|fmt:)|[#\s]*[-#=*~_]{4,}[#\s]*$"
+)
 
 
 def read_document(path: Path) -> Document:
@@ -42,99 +35,199 @@ def read_document(path: Path) -> Document:
         cells = read_sources({path.name: content}).cells
     except Unreadable as error:
         raise CourseError(str(error).replace("The submission", path.name)) from error
-    document = Document()
     if cells and cells[0].number is None:
-        document.items += read_code(cells[0].text, lambda n: f"{path.name}:{n}", 0, True)
+        items = list(_read_code(cells[0].text, lambda line: f"{path.name}:{line}", is_script=True))
     else:
-        notebook = json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
-        for cell in _with_otter_roles(_cells(notebook, path.name), path.name):
-            _add(document, cell, f"{path.name}, cell {cell.number}")
-    steps = [item for item in document.items if isinstance(item, Step)]
-    if len(steps) > STATEMENTS:
+        items = list(_read_notebook(content, path.name))
+    document = Document(_with_programs_unfolded(items))
+    if len(document.steps) > STATEMENTS:
         raise CourseError(f"{path.name} has over {STATEMENTS} top-level statements, the limit.")
-    document.is_marked |= any(step.hidden and step.defines for step in steps)
+    _mark_tests(document.steps)
     return document
 
 
-def _cells(notebook: Any, file: str) -> Iterator[_Cell]:
+def string_text(node: ast.stmt, source: str) -> str | None:
+    """Return a bare string as it was typed, in which `\\theta` is no tab. Otherwise None."""
+    match node:
+        case ast.Expr(ast.Constant(str(value))):
+            typed = ast.get_source_segment(source, node) or ""
+            parts = re.fullmatch(r"""(?s)([rRuU]?)("{3}|'{3})(.*)\2""", typed)
+            if parts and parts[1] not in ("r", "R"):
+                value = re.sub(r"""\\([\\"'])|\\\n""", lambda escape: escape[1] or "", parts[3])
+            return inspect.cleandoc(value)
+    return None
+
+
+def _read_notebook(content: bytes, file: str) -> Iterator[Prose | Step]:
+    notebook = json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
     if "cells" not in notebook:
         raise CourseError(f"{file} is in an old format. Open it in Jupyter and save it again.")
-    for number, raw in enumerate(notebook["cells"], start=1):
-        text = "".join(raw.get("source") or "").replace("\r\n", "\n")
-        cell = _Cell(number, raw["cell_type"], text.encode(errors="replace").decode())
-        metadata = raw.get("metadata") or {}
-        marks, tags = metadata.get("nbgrader") or {}, metadata.get("tags") or ()
-        if marks.get("solution") or marks.get("task"):
-            role = "task" if marks.get("task") else "solution"
-            by_hand = marks.get("grade") or role == "task"
-            name = str(marks.get("grade_id", "")) if by_hand else None
-            yield replace(cell, role=role, name=name, points=_points(marks))
-        elif marks.get("grade") or (cell.kind == "code" and _OLD_OTTER_TEST.match(cell.text)):
-            yield replace(cell, role="tests", points=_points(marks))
-        elif "solution" in tags:
-            yield replace(cell, role="solution")
-        elif cell.kind == "markdown":  # Otter's raw cells may be fenced blocks instead
-            text = _OLD_OTTER_QUESTION.sub("```otter\n# BEGIN QUESTION\n\\1```", cell.text)
-            for i, part in enumerate(_OTTER_FENCE.split(text)):
-                yield _Cell(number, "raw" if i % 2 else "markdown", part)
-        else:
-            yield cell
+    for number, cell in enumerate(notebook["cells"], start=1):
+        text = "".join(cell.get("source") or "").replace("\r\n", "\n")
+        text, place = text.encode(errors="replace").decode(), f"{file}, cell {number}"
+        locate = partial("{}, line {}".format, place)
+        if "solution" in ((cell.get("metadata") or {}).get("tags") or ()):
+            text = f"# BEGIN SOLUTION\n{text}\n# END SOLUTION"
+        if cell["cell_type"] == "code":
+            yield from _read_code(text, locate, is_script=False)
+        else:  # a raw cell is read only to refuse its markers
+            prose = list(_read_prose(text, place, marks_in_prose(text, locate)))
+            yield from prose if cell["cell_type"] == "markdown" else ()
 
 
-def _with_otter_roles(cells: Iterator[_Cell], file: str) -> Iterator[_Cell]:
-    role, name = "", None
-    for cell in cells:
-        block = _OTTER_BLOCK.match(cell.text.strip()) if cell.kind == "raw" else None
-        if block is None:
-            yield replace(cell, role=role, name=name) if role else cell
+def _read_prose(text: str, place: str, marks: Marks) -> Iterator[Prose]:
+    lines, start = text.split("\n"), 0
+    for block in marks.blocks:
+        answer = "\n".join(lines[block.start + 1 : block.stop - 1])
+        yield Prose("\n".join(lines[start : block.start]), place, answer=answer)
+        start = block.stop
+    yield Prose("\n".join(lines[start:]), place)
+
+
+def _read_code(text: str, locate: Locate, is_script: bool) -> Iterator[Prose | Step]:
+    """Yield the steps of `text`, and for a script its prose too."""
+    [script] = read_scripts([Cell("", 1, text, "")])
+    nodes = []
+    for statement in script.statements:
+        if isinstance(node := statement.node, Broken):
+            raise CourseError(f"{locate(node.line)}: SyntaxError: {node.message}")
+        nodes.append(node)
+    lines, marks, done = text.split("\n"), marks_in_code(text, locate), 0
+    spans = [_span(node) for node in nodes]
+    lasts = {max((s[0] for s in spans if s[0] in block), default=-1) for block in marks.blocks}
+    for statement, node, span in zip(script.statements, nodes, spans, strict=True):
+        gap, done = range(done, span.start), max(done, span.stop)
+        yield from _comments(lines, gap, marks, locate) if is_script else ()
+        place, words = locate(span.start + 1), string_text(node, text)
+        if words is None:
+            hidden = frozenset(i - span.start for i in span if i in marks.hidden)
+            step = Step(
+                node, textwrap.dedent("\n".join(lines[span.start : span.stop])), place, hidden
+            )
+            step.is_asked_for = span.start in lasts or not marks.solution_lines.isdisjoint(span)
+            step.is_marked_given = not marks.given.isdisjoint((*gap[-1:], span.start, span[-1]))
+            step.is_guarded = statement.guarded or span.start in marks.hidden_tests
+            yield step if _spells(step.text, node) else _rewritten(step)
+        elif is_script and not statement.guarded and span.start not in marks.hidden_tests:
+            if span.start in marks.hidden:
+                yield Prose("", place, answer=words)
+            else:
+                inside = marks_in_prose(words, partial("{}, line {} of this text".format, place))
+                yield from _read_prose(words, place, inside)
+    yield from _comments(lines, range(done, len(lines)), marks, locate) if is_script else ()
+
+
+def _span(node: ast.stmt) -> range:
+    start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ()))) - 1
+    return range(start, node.end_lineno or start + 1)
+
+
+def _spells(source: str, node: ast.stmt) -> bool:
+    try:
+        return [ast.dump(part) for part in ast.parse(source).body] == [ast.dump(node)]
+    except SyntaxError:
+        return False
+
+
+def _rewritten(step: Step) -> Step:
+    """Return a step whose lines held a magic or another statement, in Python's own spelling."""
+    text = ast.unparse(step.node)
+    hidden = frozenset(range(text.count("\n") + 1) if step.hidden else ())
+    return replace(step, text=text, hidden=hidden)
+
+
+def _comments(lines: list[str], gap: range, marks: Marks, locate: Locate) -> Iterator[Prose]:
+    """Yield each block of comments in `gap`. A solution block of comments is a written answer."""
+    private = marks.hidden | marks.hidden_tests | marks.given
+    answers = {b.start: b for b in marks.blocks if b.start in gap and b[-1] in gap}
+    block: list[str] = []
+    is_markdown = False  # in a cell that an editor shows as Markdown
+    for i in range(gap.start, gap.stop + 1):
+        line = lines[i] if i in gap and i not in private else ""
+        if line.startswith("#") and not _CELL_BREAK.fullmatch(line):
+            block.append(line)
             continue
-        begins, kind = block[1].lower() == "begin", block[2].lower()
-        role = kind if begins and kind in ("solution", "tests") else ""
-        if kind == "question" and begins:
-            try:
-                settings = dict(yaml.safe_load(block[3]) or {})
-            except (yaml.YAMLError, TypeError, ValueError) as error:
-                place = f"{file}, cell {cell.number}"
-                raise CourseError(f"{place}: this question's settings are not YAML.") from error
-            name = str(settings.get("name", "")) if settings.get("manual") else None
-            yield _Cell(cell.number, "markdown", "", points=_points(settings))
+        if text := _uncommented(block):
+            yield Prose(
+                text, locate(i - len(block) + 1), not is_markdown, touches_code=i == gap.stop
+            )
+        if line.strip():
+            is_markdown = bool(re.search(r"\[(markdown|md)\]", line))
+        if i in answers and (text := _uncommented(lines[i + 1 : answers[i][-1]])):
+            yield Prose("", locate(i + 1), answer=text)
+        block = []
 
 
-def _points(settings: dict[str, Any]) -> float | None:
-    value = settings.get("points")
-    if isinstance(value, list) and all(isinstance(part, int | float) for part in value):
-        value = sum(value)
-    return float(value) if isinstance(value, int | float) and 0 < value < float("inf") else None
+def _uncommented(block: list[str]) -> str:
+    kept = (re.sub(r"^#+ ?|\s+#+$", "", row) for row in block if not _NOT_PROSE.match(row))
+    return textwrap.dedent("\n".join(kept)).strip("\n")
 
 
-def _add(document: Document, cell: _Cell, place: str) -> None:
-    def locate(line: int) -> str:
-        return f"{place}, line {line}"
+def _with_programs_unfolded(items: list[Prose | Step]) -> list[Prose | Step]:
+    """Put the statements of a function such as `main` where it is called, or else at the end.
 
-    if cell.kind == "code":
-        steps = [s for s in read_code(cell.text, locate, cell.number, False) if isinstance(s, Step)]
-        unmarked = cell.role == "solution" and not any(step.hidden for step in steps)
-        document.is_marked |= cell.role == "solution"
-        for step in steps:
-            step.is_test |= cell.role == "tests"
-            step.points = cell.points
-            if unmarked:
-                step.hidden, step.comment = frozenset(range(step.text.count("\n") + 1)), ""
-        document.items += steps
-        if cell.name is not None and not any(step.defines for step in steps):
-            document.items.append(Prose("", place, written=cell.name, points=cell.points))
-            for step in steps:
-                step.points = None
-    elif cell.kind == "markdown":
-        lines = cell.text.split("\n")
-        hidden = marked_lines(lines, SOLUTION, locate)
-        hidden |= marked_lines(lines, "MARK SCHEME", locate)
-        if cell.role == "tests" or (cell.role == "solution" and not hidden):
-            hidden = set(range(len(lines)))
-        shown = "\n".join(line for i, line in enumerate(lines) if i not in hidden).strip("\n")
-        if secret := "\n".join(lines[i] for i in sorted(hidden)).strip():
-            document.withheld.append(Prose(secret, place))
-        asks = cell.role in ("solution", "task") or (hidden and not cell.role)
-        if shown or asks or cell.points:
-            written = (cell.name or "") if asks else None
-            document.items.append(Prose(shown, place, written=written, points=cell.points))
+    Such a function takes nothing and returns nothing. Each of its asserts is then a test by itself.
+    """
+    steps = [item for item in items if isinstance(item, Step)]
+    used = {name for step in steps if step.defines for name in step.names.later.reads}
+    programs = {step.defines: step for step in steps if _is_program(step)}
+    programs = {name: step for name, step in programs.items() if name not in used}
+    uncalled = dict(programs)
+    unfolded: list[Prose | Step] = []
+    for item in items:
+        name = item.text.partition("()")[0] if isinstance(item, Step) else None
+        if name in programs:
+            uncalled.pop(name, None)
+            unfolded += _body_of(programs[name])
+        else:
+            unfolded.append(item)
+    tests = [step for step in uncalled.values() if _asserts(getattr(step.node, "body", []))]
+    return unfolded + [part for step in tests for part in _body_of(step)]
+
+
+def _is_program(step: Step) -> bool:
+    node = step.node
+    if not isinstance(node, ast.FunctionDef) or node.decorator_list or step.hidden:
+        return False
+    leaves = any(isinstance(part, ast.Return | ast.Yield) for part in own_nodes(node.body))
+    return not leaves and not ast.unparse(node.args)
+
+
+def _body_of(step: Step) -> list[Step]:
+    assert isinstance(step.node, ast.FunctionDef)
+    place, first = re.split(r"(?=\d+$)", step.place, maxsplit=1)
+    offset = int(first) - step.node.lineno
+    return [
+        Step(node, ast.unparse(node), f"{place}{node.lineno + offset}", is_guarded=True)
+        for node in step.node.body
+        if not isinstance(node, ast.Global)
+    ]
+
+
+def _mark_tests(steps: list[Step]) -> None:
+    """Mark the statements that can fail on purpose, and the bare calls of functions that do."""
+    checkers = {
+        step.defines
+        for step in steps
+        if isinstance(step.node, ast.FunctionDef) and _asserts(step.node.body)
+        if not returns_a_value(step.node)
+    }
+    for step in steps:
+        calls = (node.value for node in own_nodes([step.node]) if isinstance(node, ast.Expr))
+        checks = any(getattr(getattr(call, "func", None), "id", "") in checkers for call in calls)
+        is_marked = step.hidden or step.is_marked_given
+        step.is_test = not is_marked and (checks or _asserts([step.node]))
+
+
+def _asserts(body: list[ast.stmt]) -> bool:
+    """Return whether statements assert or raise, or call `assert_allclose` or the like."""
+    for node in own_nodes(body):
+        called = getattr(node, "func", None)
+        name = getattr(called, "attr", None) or getattr(called, "id", "")
+        if (
+            isinstance(node, ast.Assert | ast.Raise)
+            or name.startswith("assert")
+            or name == "raises"
+        ):
+            return True
+    return False

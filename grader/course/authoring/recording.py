@@ -2,20 +2,20 @@
 
 import ast
 import builtins
-import copy
 import doctest
-import functools
-import inspect
 import io
 import os
+import random
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
+
+import numpy as np
 
 from ...judging.calls import steady
 from ...judging.faults import Interruption, NotPlain
@@ -24,65 +24,49 @@ from ...loading import inert
 from ...tasks.files import working_in
 from ...timers import interrupt_after
 from .document import Document, Step
+from .watching import CallLog, state_of
 
 STATEMENT_SECONDS = 30.0  # CPU time for one statement of a solution file
-_CALLS_A_LINE = 2  # a loop repeats itself
-_CALLS_A_FUNCTION = 24
+RANDOM_STATE = "<random state>"  # the global generators, under a name that no variable can have
 _CHANGES_FILES = {"os.remove", "os.rename", "os.rmdir", "os.mkdir", "os.truncate", "shutil.rmtree"}
-
-
-@dataclass(frozen=True)
-class Call:
-    """One call, with copies of its arguments from before it ran. `method` is "" for a function."""
-
-    method: str
-    arguments: inspect.BoundArguments
-
-
-@dataclass
-class Use:
-    """A call of a function; or the making of an object, and the first call of each method."""
-
-    calls: list[Call]
-    is_direct: bool  # the file made it, and not another of the file's functions
 
 
 @dataclass
 class Recording:
     """What happened. `values` are plain copies of what each step set."""
 
-    uses: dict[str, list[Use]] = field(default_factory=dict)
-    passed: set[str] = field(default_factory=set)  # functions given to others as arguments
+    calls: CallLog = field(default_factory=CallLog)
     files: dict[Step, set[str]] = field(default_factory=dict)  # by the paths that opened them
+    readers: set[str] = field(default_factory=set)  # functions that open a file when called
     values: dict[Step, dict[str, Any]] = field(default_factory=dict)
     failures: dict[Step, str] = field(default_factory=dict)
 
 
 def record(document: Document, path: Path) -> Recording:
     """Run each step beside `path`, without plots, output or any change to the author's files."""
-    recorder = _Recorder(path)
+    recorder = _Recorder(path, document)
     with working_in(path.parent), _as_script(path), steady(0), recorder.watching_files():
         for step in document.steps:
             recorder.run(step)
         for example in _doctests(document):
             with suppress(SyntaxError):
-                recorder.run(Step(ast.parse(example).body[0], example, "", -1, is_test=True))
+                recorder.run(Step(ast.parse(example).body[0], example, "", is_test=True))
     return recorder.recording
 
 
 class _Recorder:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, document: Document) -> None:
+        self._read_in_functions = {name for s in document.steps for name in s.names.later.reads}
         self.recording, self._path = Recording(), path
         own = {"__import__": _import, "display": inert.Inert(), "get_ipython": inert.Inert()}
         module = sys.modules["<solution>"] = ModuleType("<solution>")  # dataclasses look it up
         self._namespace = vars(module)
         self._namespace.update(__builtins__=vars(builtins) | own, __file__=path.name)
         self._step: Step | None = None
-        self._running: list[str] = []
-        self._counts: dict[tuple[Any, ...], int] = {}
-        self._objects: dict[int, tuple[Any, Use]] = {}
 
     def run(self, step: Step) -> None:
+        watched = step.reads | self._read_in_functions
+        objects, states = dict(self._namespace), self._states(() if step.defines else watched)
         self._step = step
         try:
             code = compile(ast.Module([step.node], []), "<solution>", "exec", dont_inherit=True)
@@ -93,66 +77,30 @@ class _Recorder:
             self.recording.failures[step] = problem
         except (Exception, SystemExit) as error:
             self.recording.failures[step] = f"{type(error).__name__}: {error}"
-        else:
-            self._note(step)
         self._step = None
+        if step in self.recording.failures:
+            return
+        step.changes = {n for n, value in self._namespace.items() if objects.get(n) is not value}
+        step.changes |= {n for n, state in self._states(states).items() if state != states[n]}
+        step.changes -= {"__annotations__", "__warningregistry__"}
+        self._note(step)
+
+    def _states(self, names: Iterable[str]) -> dict[str, Any]:
+        """Return something for each variable that differs once its value has changed."""
+        states = {n: state_of(self._namespace[n]) for n in names if n in self._namespace}
+        torch = sys.modules.get("torch")
+        generators = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()
+        return states | {RANDOM_STATE: state_of(generators)}
 
     def _note(self, step: Step) -> None:
         values = self.recording.values[step] = {}
-        for name in step.sets & self._namespace.keys():
+        for name in () if step.library else step.sets & self._namespace.keys():
             value = self._namespace[name]
-            if inspect.isclass(value) and step.defines:
-                for method, function in list(vars(value).items()):
-                    public = method in ("__init__", "__call__") or not method.startswith("_")
-                    if public and isinstance(function, FunctionType):
-                        setattr(value, method, self._watched(name, method, function))
-            elif callable(value) and (step.defines or getattr(value, "__name__", "") == "<lambda>"):
-                self._namespace[name] = self._watched(name, "", value)
+            if callable(value) and step.defines:
+                self._namespace[name] = self.recording.calls.watched(name, value)
             elif not isinstance(value, Iterator | inert.Inert):
-                with suppress(NotPlain, ValueError, TypeError):
+                with suppress(NotPlain):
                     values[name] = Flattener().plain(value)
-
-    def _watched(self, name: str, method: str, function: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(function)
-        def watched(*arguments: Any, **keywords: Any) -> Any:
-            frame = sys._getframe(1)
-            line = name, method, self._step, frame.f_code, frame.f_lasti
-            self._counts[line] = self._counts.get(line, 0) + 1
-            call = None
-            if name not in self._running and self._counts[line] <= _CALLS_A_LINE:
-                call = self._copied(method, function, arguments, keywords)
-            self._running.append(name)
-            try:
-                output = function(*arguments, **keywords)
-            finally:
-                self._running.pop()
-            if call:
-                self._keep(name, call, arguments[0] if method else None)
-            return output
-
-        return watched
-
-    def _copied(self, method: str, function: Any, arguments: Any, keywords: Any) -> Call | None:
-        given = (*arguments, *keywords.values())
-        self.recording.passed.update(f.__name__ for f in given if isinstance(f, FunctionType))
-        try:
-            arguments = (None, *arguments[1:]) if method else arguments
-            bound = inspect.signature(function).bind(
-                *copy.deepcopy(arguments), **copy.deepcopy(keywords)
-            )
-        except (TypeError, RecursionError):  # a wrong call, or an argument such as an open file
-            return None
-        return Call(method, bound)
-
-    def _keep(self, name: str, call: Call, owner: Any) -> None:
-        uses = self.recording.uses.setdefault(name, [])
-        if call.method and id(owner) in self._objects:
-            calls = self._objects[id(owner)][1].calls
-            if sum(earlier.method == call.method for earlier in calls) < _CALLS_A_LINE:
-                calls.append(call)
-        elif len(uses) < _CALLS_A_FUNCTION:
-            uses.append(Use([call], is_direct=not self._running))
-            self._objects[id(owner)] = owner, uses[-1]  # held, so that its id is not used again
 
     @contextmanager
     def watching_files(self) -> Iterator[None]:
@@ -175,6 +123,7 @@ class _Recorder:
                 theirs = "site-packages" in path.parts or name.startswith(installed)
                 if name in self._step.text or not theirs:
                     self.recording.files.setdefault(self._step, set()).add(name)
+                    self.recording.readers.update(self.recording.calls.running)
 
         sys.addaudithook(hook)  # a hook cannot be removed, but this one is idle between steps
         try:

@@ -6,7 +6,8 @@ import textwrap
 
 from .document import Definition, Step
 from .prose import Secrets, sifted
-from .statements import string_text
+from .reading import string_text
+from .roles import Roles
 
 _BODY = "# Your code here.\nraise NotImplementedError"
 _KEPT_DECORATORS = ("dataclass", "property", "staticmethod", "classmethod")
@@ -20,6 +21,13 @@ def starter(step: Step, secrets: Secrets) -> str | None:
     if step.hidden and 0 not in step.hidden and (text := _unmarked(step, node, secrets)):
         return text
     return _stub(node, step.text, secrets)
+
+
+def variable_starter(name: str, roles: Roles) -> str | None:
+    """Return a starter that leaves a variable alone, if it has a value before its answer."""
+    earlier = roles.kept[: roles.kept.index(roles.variables[name])]
+    has_a_value = any(name in step.sets for step in earlier)
+    return f"# Your code here. Give `{name}` its new value." if has_a_value else None
 
 
 def _unmarked(step: Step, node: Definition, secrets: Secrets) -> str | None:
@@ -74,7 +82,7 @@ def _stub(node: Definition, source: str, secrets: Secrets) -> str:
 def _docstring(node: Definition, source: str, secrets: Secrets) -> str:
     """Return the docstring as code, without its examples' outputs."""
     parts = sifted(string_text(node.body[0], source) or "", secrets)
-    text = "\n\n".join(part for fate, part in parts if fate == "shown")
+    text = "\n\n".join(part for is_shown, part in parts if is_shown)
     text = text.removesuffix("Examples\n--------").removesuffix("Examples:").rstrip()
     return quoted(text + "\n" * ("\n" in text), '"""') if text else ""
 

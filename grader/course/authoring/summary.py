@@ -4,22 +4,24 @@ from collections.abc import Iterator
 
 from ...judging.text import points
 from ...phrases import counted
+from .cases import Plan
 from .conversion import Conversion
 from .writing import missing_name
 
 
 def summary(made: Conversion) -> Iterator[str]:
     """Yield a line for each question, and one for each other kind of thing."""
-    rows = []
-    for entry in made.entries:
-        plan, count = entry.plan, len(entry.plan.cases)
-        about = "a variable" if entry.is_variable else counted(count, "case")
-        about = f"needs a {plan.lacks}" if plan.lacks else about
-        rows.append((plan.name, round(made.layout.points.get(plan.name, 1), 4), about))
-    rows += [(w.name, w.points, "written, marked by hand") for w in made.layout.written]
-    width = max(len(name) for name, _, _ in rows)
-    for name, worth, about in rows:
-        yield f"  {name:{width}}  {points(worth)} point{'s' if worth != 1 else ' '}  {about}"
+    plans = {plan.name: plan for plan in made.plans}
+    width = max(map(len, made.layout.points))
+    for name, worth in made.layout.points.items():
+        plan = plans.get(name)
+        unit = "point " if worth == 1 else "points"
+        yield f"  {name:{width}}  {points(worth)} {unit}  {_checks(plan)}"
+        if plan and not plan.lacks:
+            yield from (f"      {path}: {'; or '.join(ways)}" for path, ways in plan.varies.items())
+            yield from [f"      always {' and '.join(plan.relations)}"] * bool(plan.relations)
+    if any(plan.varies for plan in made.plans):
+        yield "Inputs are only as varied as your calls. For others, add calls or write cases."
     lists = {
         "Given to students": made.given,
         "Not asked for, and not shown": made.unused,
@@ -31,11 +33,20 @@ def summary(made: Conversion) -> Iterator[str]:
         yield "Text that may give an answer away is in withheld.md, and not in the handout."
 
 
+def _checks(plan: Plan | None) -> str:
+    if plan is None:
+        return "written, marked by hand"
+    if plan.lacks:
+        return f"needs a {plan.lacks}"
+    checks = "one value" if plan.is_variable else counted(len(plan.cases), "case")
+    return checks + f" and {counted(len(plan.tests), 'test')}" * bool(plan.tests)
+
+
 def left_to_write(made: Conversion) -> list[str]:
     """Return a sentence for each part without which the assignment cannot be graded."""
     return [
         f"Write `{missing_name(plan)}` in tasks.py: {plan.name} needs a {plan.lacks} of yours, "
         f"because {plan.because}."
-        for plan in (entry.plan for entry in made.entries)
+        for plan in made.plans
         if plan.lacks
     ]

@@ -1,28 +1,30 @@
 """Experiments on a solution: which inputs it takes, and how firmly they settle its output."""
 
+import ast
 import copy
-import re
+import linecache
+import math
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
 from ...judging.calls import Inputs, Target, call_all
-from ...judging.expectations import Strictness, expectation
+from ...judging.expectations import ATOL, RTOL, Strictness, expectation
 from ...judging.faults import Fault
 from ...judging.shapes import as_numbers
+from ...judging.values import without_labels
+from ...judging.wording import imports_for
 from ...timers import interrupt_after
-from .kinds import COUNT, Formula, Unusable, pandas_kind
-from .likeness import Traits
 
 _CALL_SECONDS = 1.0
-_SAYS_ORDER = re.compile(
-    r"(?i)sorted|creasing|scending|monoton|order|grid|nodes|knots|interpol|spac"
-)
-_USES_ORDER = re.compile(r"searchsorted|diff\(|interp|bisect|while|\[-1\]|[+-] 1\]|\[1:\]|\[1\] -")
+_LOOSEST_TOLERANCE = 1e-3
 # For each factorisation, the same one with its vectors' signs changed.
 _FLIPS: dict[str, Callable[[Any], Any]] = {
     "eig": lambda r: (r[0], -r[1]),
@@ -32,13 +34,25 @@ _FLIPS: dict[str, Callable[[Any], Any]] = {
 }
 
 
+class Unusable(Exception):
+    """No case can be made of an example. The message completes "because ..."."""
+
+
+def defined(source: str) -> Callable[..., Any]:
+    """Return the function that a piece of `tasks.py` defines."""
+    names: dict[str, Any] = {"np": np, "math": math}
+    exec("\n".join([*imports_for(source), source]), names)
+    return names[ast.parse(source).body[0].name]  # type: ignore[attr-defined]
+
+
 @dataclass
 class Trial:
     """Calls one solution as grading will. `slowest` is the most CPU time that a call has taken."""
 
     function: Callable[..., Any]
-    rtol: float
-    atol: float
+    rtol: float = RTOL
+    atol: float = ATOL
+    allows_gaps: bool = False  # NaN or infinity, which an example's own output holds
     slowest: float = 0.0
 
     def output(self, inputs: Inputs, seed: int = 0) -> Any:
@@ -49,25 +63,44 @@ class Trial:
         if isinstance(output, Fault):
             cause = f"{output.name}: {output.text}" if output.kind == "raised" else output.kind
             raise Unusable(f"it fails on inputs like its example's ({cause})")
-        try:
-            expectation(output)
-        except TypeError as error:
-            raise Unusable("what it returns is neither real numbers nor text") from error
-        if not all(np.isfinite(part).all() for part in numbers_in(output)):
+        if not self.allows_gaps and not all(np.isfinite(p).all() for p in numbers_in(output)):
             raise Unusable("it gives NaN or infinity on inputs like its example's")
         return output
 
     def agree(self, first: Any, second: Any, margin: float = 1) -> bool:
-        return expectation(first, Strictness(self.rtol / margin, self.atol / margin)).accepts(
-            second
-        )
+        strictness = Strictness(self.rtol / margin, self.atol / margin)
+        return expectation(first, strictness).accepts(second)
 
-    def same_on(self, inputs: Inputs, other: Inputs) -> bool:
-        """Return whether the outputs agree. Inputs that the solution refuses do not."""
-        try:
-            return self.agree(self.output(inputs), self.output(other))
-        except Unusable:
+    def is_tolerance(self, inputs: Inputs, i: int) -> bool:
+        """Return whether input `i` only says when to stop.
+
+        A step is as small, but the output follows it smoothly, where a tolerance acts in jumps.
+        """
+        value = inputs[i]
+        if not isinstance(value, float) or not 0 < value <= _LOOSEST_TOLERANCE:
             return False
+        output = self.output(inputs)
+        nudged = (self.output(_with(inputs, i, value * factor)) for factor in (0.999, 1.001))
+        if not any(expectation(output, Strictness(0, 0)).accepts(other) for other in nudged):
+            return False
+        has_floats = any(np.any(part % 1) for part in numbers_in(output))
+        gap = self.gap_to_limit(inputs, i)
+        return has_floats and (gap is None or gap <= 1000 * value)
+
+    def gap_to_limit(self, inputs: Inputs, i: int) -> float | None:
+        """Return how far the floats of the output move if the tolerance `i` is made far smaller.
+
+        Return None if their number changes.
+        """
+        try:
+            closer = self.output(_with(inputs, i, inputs[i] / 100))
+        except Unusable:
+            return 0.0
+        ours, theirs = numbers_in(self.output(inputs)), numbers_in(closer)
+        if [part.shape for part in ours] != [part.shape for part in theirs]:
+            return None
+        gaps = (np.abs(a - b).max() for a, b in zip(ours, theirs, strict=True) if np.any(a % 1))
+        return float(max(gaps, default=0))
 
     def settled(self, inputs: Inputs) -> Any:
         """Return the output, if rounding in the inputs leaves it well within the tolerance."""
@@ -86,6 +119,30 @@ class Trial:
             raise Unusable("rounding errors change its output on inputs like its example's")
         return output
 
+    def unreached_lines(self, all_inputs: list[Inputs]) -> list[str]:
+        """Return the first line in each function of `solution.py` that no input runs."""
+        left: dict[CodeType, set[int]] = {}
+
+        def trace(frame: FrameType, event: str, detail: Any) -> Any:
+            code = frame.f_code
+            if Path(code.co_filename).name != "solution.py":
+                return None
+            if code not in left:
+                left[code] = {line for _, _, line in code.co_lines() if line}
+            left[code].discard(frame.f_lineno)
+            return trace
+
+        before = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            target = Target("", seconds=_CALL_SECONDS)
+            call_all(self.function, target, copy.deepcopy(all_inputs), 0, interrupt_after)
+        finally:
+            sys.settrace(before)
+        firsts = ((code.co_filename, min(lines)) for code, lines in left.items() if lines)
+        texts = (linecache.getline(*first).strip() for first in firsts)
+        return [text for text in texts if not text.startswith(("raise", "except"))]
+
     def freedom(self, inputs: Inputs) -> str | None:
         """Return why other right answers would give other outputs, if they would."""
         output = self.output(inputs)
@@ -97,47 +154,9 @@ class Trial:
         return None
 
 
-def traits_of(
-    inputs: dict[str, Any], trial: Trial, code: str, words: str, searches: bool
-) -> Traits:
-    """Return what the solution's `code`, its `words` and its behaviour say of these inputs."""
-    plain = {name: _plain(value) for name, value in inputs.items()}
-    example = tuple(plain.values())
-    real = frozenset(name for name in plain if _may_be_real(name, plain, trial, code))
-    lengths = {len(v) for v in example if isinstance(v, np.ndarray | list) and np.ndim(v) == 1}
-
-    def shuffled(value: Any) -> Any:
-        if not isinstance(value, np.ndarray | list) or len(value) not in lengths:
-            return value
-        moved = [*value[1::2], *value[::2][::-1]]
-        return moved if isinstance(value, list) else np.array(moved)
-
-    other = tuple(map(shuffled, example))
-    ignores_order = trial.same_on(example, other)
-    if not ignores_order and lengths:  # it may work entry by entry
-        try:
-            ignores_order = trial.agree(shuffled(trial.output(example)), trial.output(other))
-        except (Unusable, ValueError):
-            ignores_order = False
-    spacing = r"\[1\] - \w+\[0\]|\[-1\] - \w+\[0\]|diff\(\w+\)\[0\]"
-    says_even = re.search(r"(?i)(?<!not )\b(uniform|equal|even)(ly)?[ -](spac|grid|step)", words)
-    says_parity = re.search(
-        r"(?i)must be (even|odd)|(even|odd) number|is (even|odd)|simpson", code + words
-    )
-    return Traits(
-        real,
-        ignores_order,
-        mentions_order=bool(_SAYS_ORDER.search(words) or _USES_ORDER.search(code)),
-        needs_even_spacing=bool(re.search(spacing, code) or says_even),
-        needs_parity=bool(re.search(r":2\]|, 2\):", code) or ("% 2" in code and says_parity)),
-        indexes_by_number=bool(re.search(r"\[[12]\]|cross|, \w+ = \w+\n", code)),
-        counts_steps=bool(re.search(r"\b(int|round|ceil|floor|arange|while)\b|//", code)),
-        searches=searches,
-    )
-
-
 def numbers_in(value: Any) -> list[np.ndarray]:
     """Return the numeric parts of a plain value."""
+    value = without_labels(value)
     if not isinstance(value, tuple) and (array := as_numbers(value)) is not None:
         return [array]
     items = value.values() if isinstance(value, dict) else value
@@ -145,42 +164,8 @@ def numbers_in(value: Any) -> list[np.ndarray]:
     return [part for item in items for part in numbers_in(item)] if nested else []
 
 
-def _plain(value: Any) -> Any:
-    """Return an example's input as a case would give it."""
-    if isinstance(value, Formula):
-        return str(value)
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def _may_be_real(name: str, inputs: dict[str, Any], trial: Trial, code: str) -> bool:
-    """Return whether whole numbers in an example are whole only because that is easy to type."""
-    value = inputs[name]
-    if pandas_kind(value) or COUNT.fullmatch(name) or re.search(rf"\b{name}(: int| %| //)", code):
-        return False
-    try:
-        if np.asarray(value).dtype.kind != "i":
-            return False
-        output = trial.output(tuple(inputs.values()))
-    except (Unusable, ValueError):
-        return False
-
-    def takes(shift: float) -> bool:
-        moved = np.asarray(value) + shift
-        moved = moved if isinstance(value, np.ndarray) else moved.tolist()
-        try:
-            trial.output(tuple((inputs | {name: moved}).values()))
-        except Unusable:
-            return False
-        return True
-
-    # Whole numbers that give whole numbers may be meant: think of a greatest common divisor.
-    return not _is_whole(output) and (takes(0.25) or takes(-0.25))
-
-
-def _is_whole(output: Any) -> bool:
-    if isinstance(output, list | tuple):
-        return all(map(_is_whole, output))
-    return isinstance(output, int) or (isinstance(output, np.ndarray) and output.dtype.kind == "i")
+def _with(inputs: Inputs, i: int, value: Any) -> Inputs:
+    return (*inputs[:i], value, *inputs[i + 1 :])
 
 
 @contextmanager

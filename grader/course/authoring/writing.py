@@ -5,25 +5,15 @@ import re
 import textwrap
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import Any
 
-from .arrays import literal
-from .cases import Plan
+from ...judging.wording import imports_for
+from .cases import Plan, joined_conditions
 from .document import Step
 from .handout import Layout, joined
 from .starters import quoted
 
 _WIDTH = 100
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One task of `tasks.py`. A variable has no starter, and its plan no cases."""
-
-    plan: Plan
-    is_variable: bool
-    starter: str | None = None
-    reads_files: bool = False
 
 
 def solution_source(steps: Sequence[Step], file: str) -> str:
@@ -54,14 +44,18 @@ def _inner(step: Step) -> str:
 
 
 def tasks_source(
-    entries: Sequence[Entry], layout: Layout, libraries: Sequence[str], data: Sequence[str]
+    plans: Sequence[Plan], layout: Layout, libraries: Sequence[str], data: Sequence[str]
 ) -> str:
     """Return `tasks.py`."""
-    parts = [part for entry in entries for part in _task(entry, layout)]
-    settings = [literal(layout.title), _listed("tasks", [f"{e.plan.name}_task" for e in entries])]
+    points = {name: f"points={worth:.10g}" for name, worth in layout.points.items()}
+    parts = [
+        part for plan in plans for part in task_source(plan, points[plan.name], _solution(plan))
+    ]
+    settings = [literal(layout.title), _listed("tasks", [f"{plan.name}_task" for plan in plans])]
     if layout.written:
         questions = [
-            f"Written({literal(w.name)}, {_text(w.prompt)}, points={w.points:g})"
+            f"Written({literal(w.name)}, {_text(w.prompt)}, {points[w.name]}, "
+            f"solution={_text(w.solution)})"
             for w in layout.written
         ]
         settings.append(_listed("written", questions))
@@ -71,41 +65,65 @@ def tasks_source(
     names = ["Assignment", *(n for n in ("Between", "Task", "Written") if f"{n}(" in body)]
     head = [
         '"""The tasks and their cases. Run `numgrade audit` after each change."""',
-        "import math\n" * ("eval(" in body) + "from pathlib import Path",
-        "import numpy as np",
+        "\n".join(["from pathlib import Path", *imports_needed_by(body)]),
         f"from grader.tasks import {', '.join(names)}\nfrom grader.tasks.files import working_in",
         "HERE = Path(__file__).parent\nwith working_in(HERE):\n    from . import solution",
     ]
     return "\n\n".join(head) + "\n\n\n" + body + "\n"
 
 
-def _task(entry: Entry, layout: Layout) -> list[str]:
-    plan, name = entry.plan, entry.plan.name
-    task, parts = f"{name}_task", []
-    solution = f"working_in(HERE)(solution.{name})" if entry.reads_files else f"solution.{name}"
-    settings = [solution, f"points={round(layout.points.get(name, 1), 4):g}"]
-    if entry.is_variable:
-        parts.append(f"def {name}_value():\n    return solution.{name}")
-        settings = [f"{name}_value", f'name="{name}"', settings[1], "variable=True"]
-    elif entry.starter is None:
-        settings.insert(1, f'name="{name}"')
-    settings += [f"{key}={value:g},  # {why}" for key, (value, why) in plan.settings.items()]
-    if entry.starter:
-        indented = "\n" + textwrap.indent(entry.starter, " " * 8) + "\n    "
+def _solution(plan: Plan) -> str:
+    solution = f"solution.{plan.name}"
+    return f"working_in(HERE)({solution})" if plan.reads_files else solution
+
+
+def imports_needed_by(body: str) -> list[str]:
+    """Return the imports of the standard library, and then of others, that planned tasks need."""
+    standard = [f"import {name}" for name in ("math", "runpy") if re.search(rf"\b{name}\b", body)]
+    return list(dict.fromkeys([*standard, *imports_for(body), "import numpy as np"]))
+
+
+def task_source(plan: Plan, points: str, solution: str) -> list[str]:
+    """Return the statements that make one task. `points` and `solution` are code."""
+    name, task, parts = plan.name, f"{plan.name}_task", []
+    settings = [solution, f'name="{name}"', points] + ["variable=True"] * plan.is_variable
+    if plan.is_variable and not plan.driver:
+        lines = [f"def {name}_value():", f"return solution.{name}"]
+        if plan.is_sorted:
+            lines[1:] = [
+                "# It is run again, so that numgrade sees how the rows are sorted.",
+                "with working_in(HERE):",
+                f'    return runpy.run_path("solution.py")["{name}"]',
+            ]
+        parts.append("\n    ".join(lines))
+        settings[0] = f"{name}_value"
+    settings += [f"{key}={literal(value)},  # {why}" for key, (value, why) in plan.settings.items()]
+    if plan.starter:
+        indented = "\n" + textwrap.indent(plan.starter, " " * 8) + "\n    "
         settings.append("starter=" + quoted(indented, "'''"))
     parts.append(_call(f"{task} = Task", settings))
     parts += [f"@{task}.driver\n{plan.driver}"] * bool(plan.driver)
     parts += [f"@{task}.case(draws={plan.draws})\n{case}" for case in plan.cases]
     if plan.example and not plan.lacks:
-        parts.append(f"@{task}.example\ndef {name}_example():\n    return {plan.example}")
+        parts.append(f"@{task}.example\ndef {name}_example():\n{_returning(plan.example)}")
     if plan.domain:
-        conditions = " and ".join(plan.domain)
-        if len(conditions) > _WIDTH - 12:
-            conditions = "(\n        " + "\n        and ".join(plan.domain) + "\n    )"
         head = f"def {name}_domain({', '.join(plan.parameters)}):"
-        parts.append(f"@{task}.domain\n{head}\n    return {conditions}")
+        parts.append(f"@{task}.domain\n{head}\n{_returning(joined_conditions(plan.domain, 4))}")
     parts += [f"@{task}.judge\n{plan.judge}"] * bool(plan.judge)
+    parts += [f"@{task}.test\n{test}" for test in plan.tests]
     return parts + [_missing(plan)] * bool(plan.lacks)
+
+
+def _returning(code: str) -> str:
+    return textwrap.indent(f"return {code}", "    ")
+
+
+def literal(value: Any) -> str:
+    """Return code for a setting, with the double quotes that the rest of the file has."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(literal, value))}]"
+    text = repr(value)
+    return f'"{text[1:-1]}"' if isinstance(value, str) and '"' not in text else text
 
 
 def missing_name(plan: Plan) -> str:
@@ -134,7 +152,7 @@ def _call(opening: str, arguments: list[str]) -> str:
     line = f"{opening}({', '.join(arguments)})"
     if len(line) <= _WIDTH and "\n" not in line and ",  # " not in line:
         return line
-    commented = re.compile(r"\w+=[\d.e+-]+,  # ")
+    commented = re.compile(r"(?!starter)\w+=.*,  # ")
     rows = (f"    {a}{',' * (not commented.match(a))}\n" for a in arguments)
     return f"{opening}(\n{''.join(rows)})"
 

@@ -142,35 +142,6 @@ def station_means(table, column):
     return table.fillna(0).groupby("station")[column].mean()
 """
 
-RIGHT["signals_nbgrader.ipynb"] = """
-def moving_average(x, width):
-    return [sum(x[i : i + width]) / width for i in range(len(x) - width + 1)]
-def peak(x):
-    return max(max(x), -min(x))
-smooth = moving_average(signal, 5)
-ratio = peak(smooth) / peak(signal)
-"""
-WRONG["signals_nbgrader.ipynb"] = """
-def moving_average(x, width):
-    return [np.median(x[i : i + width]) for i in range(len(x) - width + 1)]
-def peak(x):
-    return max(x)
-ratio = 0.5
-"""
-
-RIGHT["growth_otter.ipynb"] = """
-def balance(deposit, rate, years):
-    for _ in range(years):
-        deposit += deposit * rate
-    return deposit
-doubling = 1 / np.log2(1 + rate)
-"""
-WRONG["growth_otter.ipynb"] = """
-def balance(deposit, rate, years):
-    return deposit * np.exp(rate * years)
-doubling = 0.72 / rate
-"""
-
 RIGHT["classification.py"] = """
 import math
 from scipy import special, stats

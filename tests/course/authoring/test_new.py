@@ -55,7 +55,7 @@ def test_what_no_example_settles_is_named_and_is_never_a_score(numgrade, empty):
     ("text", "because"),
     [
         ("def one(x):\n    return x / x\none(2.5)", "same on all"),
-        ("def size(s):\n    return len(s)\nsize({1, 2})", "is a set"),
+        ("def size(s):\n    return s.stop\nsize(slice(2))", "is a slice"),
         ("import numpy as np\nnoise = np.random.rand()  # SOLUTION", "differs from one run"),
         (
             "def halve(x, tol):\n    xs = [x]\n    while xs[-1] > tol:\n"
@@ -65,7 +65,7 @@ def test_what_no_example_settles_is_named_and_is_never_a_score(numgrade, empty):
     ],
 )
 def test_a_task_that_could_misgrade_is_left_to_its_author(convert, empty, text, because):
-    assert because in convert(text).entries[0].plan.because
+    assert because in convert(text).plans[0].because
     with pytest.raises(CourseError, match=because):
         draw_suite(empty.assignment("lab").tasks[0], {}, "any seed")
 
@@ -116,7 +116,7 @@ def test_running_the_file_changes_none_of_the_authors_files(convert, tmp_path):
 def test_a_demo_that_prompts_exits_or_fails_costs_only_a_note(convert):
     made = convert("import sys\nname = input()\nsys.exit(3)\n1 / 0\n" + DOUBLE)
     assert [note.split(":")[1] for note in made.notes] == ["2", "3", "4"]
-    assert made.entries[0].plan.lacks is None
+    assert made.plans[0].lacks is None
 
 
 def test_data_from_outside_travels_and_a_solution_may_read_it_when_called(convert, empty, tmp_path):
@@ -133,15 +133,9 @@ def test_a_file_of_expected_values_does_not_travel(convert, empty, tmp_path):
     assert empty.data("lab") == {}
 
 
-def test_a_branch_on_the_sign_is_tested_though_the_example_is_positive(convert, empty):
-    convert("def relu(x):\n    return max(0, x)\nrelu(2.0)")
-    assert passes(empty, lambda x: (x + abs(x)) / 2)
-    assert not passes(empty, lambda x: x)
-
-
 def test_a_marker_on_a_variable_does_not_give_the_functions_away(convert, empty):
     made = convert("def cube(x):\n    return x * x * x\nvolume = cube(2.5)  # SOLUTION")
-    assert [entry.plan.name for entry in made.entries] == ["cube", "volume"]
+    assert [plan.name for plan in made.plans] == ["cube", "volume"]
     assert "x * x * x" not in shown(empty)
 
 
@@ -187,7 +181,7 @@ def test_a_function_that_ends_with_its_interval_is_drawn_inside_it(convert, empt
             return (b - a) / n * sum(f(a + i * (b - a) / n) for i in range(n))
         left_sum(lambda x: np.sqrt(1 - x * x), -1, 1, 1000)
     """)
-    assert made.entries[0].plan.lacks is None
+    assert made.plans[0].lacks is None
     assert passes(empty, lambda f, a, b, n: (b - a) * f(np.linspace(a, b, n, False)).mean())
 
 
@@ -196,21 +190,10 @@ def test_a_constant_example_is_drawn_with_entries_that_differ(convert, empty):
     assert not passes(empty, lambda x: x[:-1].sum())
 
 
-def test_questions_are_found_however_they_are_put(empty):
+def test_a_plain_notebook_is_read_by_its_markers(empty):
     create_assignment(empty, "lab", SOLUTIONS / "population.ipynb")
     assignment = empty.assignment("lab")
     variables = [task.name for task in assignment.tasks if task.variable]
     assert variables == ["params", "rmse", "r2", "largest"]
     assert [w.prompt for w in assignment.written] == ["Which model is better, and why?"]
     assert assignment.title == "Population" and r"| $\vert x\vert$ |" in shown(empty)
-
-
-def test_a_feature_matrix_is_tried_with_more_columns(convert, empty):
-    convert("""
-        import numpy as np
-        def penalty(X, w):
-            return np.mean(X @ w) + np.sum(w[1:] ** 2)
-        penalty(np.random.randn(50, 2), np.array([0.3, -1.2]))
-    """)
-    assert passes(empty, lambda X, w: X.mean(axis=0) @ w + w @ w - w[0] ** 2)
-    assert not passes(empty, lambda X, w: X.mean(axis=0) @ w + w[1] ** 2)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from sklearn.datasets import make_blobs
 
-# Provided
+# GIVEN
 def add_bias(X):
     return np.hstack([np.ones((len(X), 1)), X])
 
-def load_data():
+def load_data():  # GIVEN
     return np.loadtxt(Path(__file__).parent / "pop.csv", delimiter=",", skiprows=1)
 
 def softmax(Z):
@@ -72,11 +72,13 @@ class LogReg:
 
 data = load_data()
 # Exercise 9: fit log(pop) against year, and store the slope in growth_rate.
-logs = np.log(data[:, 1])
-growth_rate, _ = np.polyfit(data[:, 0], logs, 1)
+logs = np.log(data[:, 1])  # SOLUTION NO PROMPT
+growth_rate, _ = np.polyfit(data[:, 0], logs, 1)  # SOLUTION
 
 # Exercise 10. Explain why the fit is done on logarithms.
-# Answer: growth is exponential.
+# BEGIN SOLUTION
+# Growth is exponential.
+# END SOLUTION
 
 if __name__ == "__main__":
     X, y = make_blobs(100, centers=2, random_state=0)

@@ -50,6 +50,6 @@ class Scaler:
 A = np.array([[4.0, 1.0, 0.5], [1.0, 3.0, 0.2], [0.5, 0.2, 2.0]])
 print(forward(cholesky(A), np.array([1.0, 2.0, 3.0])))
 print(evolve(np.array([[0.9, 0.1], [0.4, 0.6]]), np.array([0.5, 0.5]), steps=4))
-assert median([1, 2, 3, 4, 5]) == 3
+assert median([1, 7, 3, 9, 2]) == 3 and median([4, 1, 8, 2, 7, 9]) == 5.5
 data = np.random.rand(100, 3) * [1, 10, 100]
 print(Scaler().fit(data).transform(data[:20]))
