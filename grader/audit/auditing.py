@@ -17,8 +17,10 @@ from ..errors import CourseError, NumgradeError, UsageError, unknown
 from ..quiz.audit import audit_question
 from ..quiz.questions import question_names
 from ..quiz.quizzes import load_quiz, quiz_names
+from .arguments import audit_arguments
 from .cases import audit_cases
 from .handout import audit_handout
+from .imported import audit_tests
 from .margins import audit_accuracy, audit_timing
 from .mutation import audit_mutants
 from .report import Report
@@ -63,15 +65,23 @@ def reports(jobs: list[Job], workers: int | None = None) -> Iterator[Report]:
 
 def _assignment_jobs(course: Course, name: str, only: str, seeds: int) -> list[Job]:
     try:
-        tasks = [task.name for task in course.assignment(name).tasks]
+        assignment = course.assignment(name)
     except CourseError as error:
         return [functools.partial(Report, name, [], [str(error)])]
+    tasks = [task.name for task in assignment.tasks]
     if only and only not in tasks:
         raise UsageError(unknown(f"task in {name}", only, tasks))
     jobs: list[Job] = [
         functools.partial(_task, course, name, t, seeds) for t in tasks if only in ("", t)
     ]
-    return jobs if only else [*jobs, functools.partial(_handout, course, name)]
+    wholes = [_tests, _handout] if assignment.source else [_handout]
+    return jobs if only else jobs + [functools.partial(whole, course, name) for whole in wholes]
+
+
+def _tests(course: Course, name: str) -> Report:
+    with _reporting(f"{name}'s tests") as report:
+        audit_tests(course, name, report)
+    return report
 
 
 def _handout(course: Course, name: str) -> Report:
@@ -90,6 +100,7 @@ def _task(course: Course, assignment: str, name: str, seeds: int) -> Report:
             with Engine(course, assignment, unconfined=True) as engine:
                 audit_timing(engine, task, report)
         if not task.variable:
+            audit_arguments(task, course.secret, report)
             audit_mutants(task, course.root, report)
     return report
 

@@ -80,7 +80,8 @@ def _unrecognised(mistake: Part, names: list[str], where: str) -> str:
         )
     return (
         f"{_named(mistake)} is rejected but not recognised{where}. A mistake must finish, and "
-        "give the same outputs each time or have a `like=` judge that accepts them."
+        "give the same outputs each time or have a `like=` judge that accepts them. One that is "
+        "wrong only by giving NaN must say NaN in its hint."
     )
 
 

@@ -9,6 +9,9 @@ from .report import Report
 
 def audit_handout(course: Course, name: str, report: Report) -> None:
     report.problems += leaks(course, name)
+    if course.assignment(name).source:  # its starter is tried with its tests
+        report.proved += [] if report.problems else ["it holds no solution"]
+        return
     tasks = course.assignment(name).tasks
     starter = "\n\n".join(["import numpy as np", *map(starter_source, tasks), ""])
     with Engine(course, name, unconfined=True) as engine:

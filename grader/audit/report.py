@@ -8,11 +8,16 @@ from ..tasks.options import variants_of
 
 @dataclass
 class Report:
-    """`proved` holds short facts. Each of `problems` says where it is, and what to do."""
+    """`proved` holds short facts. Each of `problems` says where it is, and what to do.
+
+    `notes` are worth a look and fail nothing. `suggestion` is code for the author to paste.
+    """
 
     subject: str
     proved: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    suggestion: str = ""
 
 
 def under(task: Task, variant: Variant) -> str:

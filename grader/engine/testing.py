@@ -7,6 +7,7 @@ from functools import cached_property
 from ..judging.records import TaskResult
 from ..loading.cells import Cell, Sources
 from ..loading.testing.by_hand import awaiting_marks
+from ..loading.testing.explaining import Failure
 from ..loading.testing.gathering import Gathered, Gatherer
 from ..loading.testing.marking import Marker
 from ..loading.testing.running import Transcript
@@ -79,6 +80,14 @@ class SourceTests:
         questions = list(self.marker.questions) if questions is None else questions
         transcript = self.marker.run(work, self._host, questions, seconds=seconds)
         return [name for name in questions if self.marker.failures(name, transcript)]
+
+    def failures(
+        self, work: Gathered, questions: Sequence[str] | None = None, seconds: float | None = None
+    ) -> list[Failure]:
+        """Return how `work` fails the tests of `questions`, or of all, that the solution passes."""
+        questions = list(self.marker.questions) if questions is None else questions
+        transcript = self.marker.run(work, self._host, questions, seconds=seconds)
+        return [each for name in questions for each in self.marker.sound_failures(name, transcript)]
 
     def _public_run(
         self, work: Gathered, failed: Sequence[str], transcript: Transcript

@@ -19,13 +19,17 @@ class SolutionReport:
     problems: list[str]
 
 
+def solution_engine(course: Course, name: str) -> Engine:
+    """Return an engine for the instructor's own code, which is confined where that can be done."""
+    try:
+        return Engine(course, name)
+    except CannotConfine:
+        return Engine(course, name, unconfined=True)
+
+
 def try_solution(course: Course, name: str) -> SolutionReport:
     """Run the tests of an imported assignment on its solution, as `grade` would."""
-    try:
-        engine = Engine(course, name)
-    except CannotConfine:  # it is the instructor's own code
-        engine = Engine(course, name, unconfined=True)
-    with engine:
+    with solution_engine(course, name) as engine:
         assert engine.source_tests is not None
         source, marker = engine.source_tests.source, engine.source_tests.marker
     tests, by_hand = source.plan.tests, source.written

@@ -7,6 +7,7 @@ import pytest
 
 from grader import limits
 from grader.audit import auditing
+from grader.audit.imported import bugs
 from grader.cli import terminal
 from grader.cli.commands import quiz
 from grader.course.authoring import conversion, creation, reading, recording
@@ -98,6 +99,7 @@ LIMITS = {
     "The data that the file reads": (conversion.DATA_BYTES, "too_much_data_is_refused"),
     "A task's own cases, solution and judge": (key._PATIENCE, "a_solution_that_hangs"),
     "Memory of one process of the audit": (auditing._MEMORY_BYTES, "the_audits_memory"),
+    "The mutants of one imported assignment": (bugs.MUTANT_SECONDS, "mutants_past_the_time"),
     "A question's or a quiz's name": (questions.LONGEST_NAME, "a_questions_name_has_at_most"),
     "Parts of a question": (len(ascii_lowercase), _QUESTION),
     "A part's weight": (answers.LARGEST_WEIGHT, _QUESTION),

@@ -4,7 +4,7 @@ import textwrap
 
 import click
 
-_SHOWN = 12  # problems of one task; fixing these usually fixes the rest
+_SHOWN = 30  # problems of one task or assignment; fixing these usually fixes the rest
 
 
 @click.command("audit")
@@ -19,7 +19,7 @@ _SHOWN = 12  # problems of one task; fixing these usually fixes the rest
 @click.option("--jobs", type=click.IntRange(min=1), help="Processes to use.  [default: all cores]")
 @click.pass_context
 def command(context: click.Context, name: str | None, seeds: int, jobs: int | None) -> None:
-    """Prove that the cases and the questions are sound.
+    """Prove that the cases, the tests and the questions are sound.
 
     NAME is an assignment, one task as ASSIGNMENT.TASK, a quiz or a question. Without it, the whole
     course is audited.
@@ -36,10 +36,13 @@ def command(context: click.Context, name: str | None, seeds: int, jobs: int | No
         click.echo(
             f"{verdict} {report.subject}{': ' * bool(report.proved)}{'; '.join(report.proved)}"
         )
-        for problem in report.problems[:_SHOWN]:
-            click.echo("     - " + textwrap.indent(problem, " " * 9).lstrip())
-        if len(report.problems) > _SHOWN:
-            click.echo(f"     - and {len(report.problems) - _SHOWN} more")
+        for mark, lines in (("-", report.problems), ("Note:", report.notes)):
+            for line in lines[:_SHOWN]:
+                click.echo(f"     {mark} " + textwrap.indent(line, " " * 9).lstrip())
+            if len(lines) > _SHOWN:
+                click.echo(f"     {mark} and {len(lines) - _SHOWN} more")
+        if report.suggestion:
+            click.echo(f"\n{report.suggestion}\n")
         problems, subjects = problems + len(report.problems), subjects + 1
     click.echo(f"Audited {subjects}: {problems or 'no'} problem{'s' * (problems != 1)}.")
     context.exit(1 if problems else 0)

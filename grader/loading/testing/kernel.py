@@ -162,6 +162,7 @@ class Kernel:
     def __init__(self, surroundings: Surroundings, timer: Timer) -> None:
         self._seeding = compile(surroundings.seeding, GIVEN_FILE, "exec")
         self._figures, self._flags = Figures(), 0
+        self._home = os.path.join(os.getcwd(), "")
         self._undo = ExitStack()
         self._undo.enter_context(seeded(0))
         main = ModuleType("__main__")
@@ -201,9 +202,8 @@ class Kernel:
     def close(self) -> None:
         """Give the process back, and forget the modules of the assignment."""
         self.tester.originals.restore()
-        home = os.path.join(sys.path[0], "")
         for name, module in list(sys.modules.items()):
-            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(home):
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(self._home):
                 del sys.modules[name]
         self._undo.close()
 
