@@ -6,13 +6,19 @@ import click
 
 from ..course import Course
 from ..engine.trial import try_solution
+from ..sandbox.client import NeedsWSL
 
 _SHOWN = 5
 
 
 def show_trial(course: Course, name: str) -> bool:
     """Try the solution, print how it went, and return whether the assignment can be graded."""
-    folder, report = os.path.relpath(course.folder(name)), try_solution(course, name)
+    folder = os.path.relpath(course.folder(name))
+    try:
+        report = try_solution(course, name)
+    except NeedsWSL:
+        click.echo(f"Wrote {folder}. To try its solution, run inside WSL: numgrade audit {name}")
+        return True
     click.echo("\n  ".join([f"Wrote {folder}:", *report.lines]))
     for note in report.notes:
         click.echo(f"Note: {note}", err=True)

@@ -1,5 +1,5 @@
 """Running students' code where it sees its inputs and nothing else.
 
-`client` is the grader's side. `server` forks, `child` runs the answers, and `linux` holds all that
-only Linux can do.
+`sandbox` and `client` are the grader's side. `server` forks, and `child` runs the answers. `linux`
+and `macos` each confine a process, and `proof` shows that they have.
 """

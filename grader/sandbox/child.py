@@ -26,7 +26,8 @@ from ..timers import stop_after
 from . import channel, requests
 
 OUT_OF_MEMORY = 113  # the exit status when not even a reply can be built
-WAKE = signal.SIGUSR1  # the grader has seen this process sleep for too long
+# The grader has seen this process sleep for too long. Windows only imports this module.
+WAKE = getattr(signal, "SIGUSR1", signal.SIGTERM)
 READING_SECONDS = 30.0
 
 for_life = ExitStack()  # what is entered here lasts as long as the process
@@ -88,18 +89,6 @@ def notify(event: str, index: int) -> None:
     """Tell the grader, in the middle of a request, that a statement has begun or how it ended."""
     if _descriptor is not None:
         channel.write(_descriptor, channel.frame(codec.encode((event, index))))
-
-
-def readable(paths: Sequence[str]) -> list[str]:
-    """Return those of `paths` that this process can open."""
-    opened = []
-    for path in paths:
-        try:
-            os.close(os.open(path, os.O_RDONLY))
-        except OSError:
-            continue
-        opened.append(path)
-    return opened
 
 
 def flatten(run: Run) -> Any:

@@ -55,6 +55,10 @@ class CannotConfine(NumgradeError):
         return f"Students' code cannot be confined here: {self.args[0]}. {_WAY_OUT}"
 
 
+class NeedsWSL(NumgradeError):
+    """This is Windows, which cannot fork."""
+
+
 class SandboxFailure(NumgradeError):
     """The sandbox itself failed. This is never the student's fault."""
 
@@ -118,6 +122,9 @@ class ForkServer:
 def check_platform(confine: bool) -> None:
     """Refuse a system on which students' code cannot be run as asked."""
     if not hasattr(os, "fork"):
-        raise NumgradeError("Grading needs Linux or macOS. On Windows, run numgrade inside WSL.")
-    if confine and sys.platform != "linux":
-        raise CannotConfine("only Linux has Landlock and seccomp")
+        raise NeedsWSL(
+            "Running submissions, or a solution as one, needs Linux or macOS. On Windows, run this "
+            "command inside WSL; it can use the same folder."
+        )
+    if confine and sys.platform not in ("linux", "darwin"):
+        raise CannotConfine("numgrade has a sandbox only for Linux and for macOS")

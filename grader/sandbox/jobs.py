@@ -4,4 +4,4 @@ A confined child cannot read numgrade's files, so the fork server imports them b
 """
 
 from ..judging.lines import explaining  # noqa: F401
-from . import child  # noqa: F401
+from . import child, proof  # noqa: F401

@@ -9,10 +9,15 @@ import resource
 import signal
 import termios
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+import py_landlock as landlock
+from py_landlock.abi import get_supported_fs
+
+from .visibility import Access, Unconfinable
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
@@ -35,10 +40,6 @@ _MADVICE = (0, 1, 2, 3, 4, 8, 14, 15, 16, 17, 102, 103)  # advice on a process's
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
-class Unconfinable(Exception):
-    """This kernel cannot confine a process. The message says what it lacks."""
-
-
 class Jail:
     """Built once, in the fork server. Each child then enters it before any student code runs.
 
@@ -46,24 +47,20 @@ class Jail:
     file permissions guard them. seccomp stops the rest, chmod and utime included.
     """
 
-    def __init__(self, visible: Iterable[tuple[Path, bool]], scratch: Path) -> None:
-        import py_landlock
-
-        self._landlock, self._scratch = py_landlock, scratch
+    def __init__(self, access: Access, scratch: Path) -> None:
+        self._scratch = scratch
         self._users = itertools.cycle(range(_FIRST_USER, _FIRST_USER + 4000))
         self._user = 0
-        self._ruleset: Any = None
-        self._filter = b""
+        self._ruleset: int | None = None
         try:
-            self._ruleset = self._build_ruleset(visible)
-        except py_landlock.LandlockError as error:
+            self._ruleset = _build_ruleset(access, may_execute=False)
+        except Unconfinable:
             if os.geteuid() != 0:
-                raise Unconfinable(f"Landlock is not available ({error})") from error
+                raise
         try:
             self._filter = _build_filter()
         except (OSError, RuntimeError) as error:
-            if self._ruleset is not None:
-                raise Unconfinable(f"seccomp needs the libseccomp library ({error})") from error
+            raise Unconfinable(f"seccomp needs the libseccomp library ({error})") from error
 
     def prepare(self) -> None:
         """Make ready for the next child."""
@@ -77,40 +74,69 @@ class Jail:
 
     def enter(self) -> None:
         """Confine this process, for good."""
-        _prctl(_PR_SET_NO_NEW_PRIVS, 1)
         if self._ruleset is not None:
-            self._landlock.restrict_self(self._ruleset, None)
-            os.close(self._ruleset)
+            _restrict(self._ruleset)
         else:
             os.setgroups([])
             os.setgid(self._user)
             os.setuid(self._user)
             die_with_parent()  # a change of user clears it
-        try:
-            program = _FilterProgram(len(self._filter) // 8, self._filter)
-            _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))
-        except OSError:
-            if self._ruleset is not None:
-                raise
-            resource.setrlimit(resource.RLIMIT_NPROC, (0, 0))  # the user's limit must serve
+        _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+        program = _FilterProgram(len(self._filter) // 8, self._filter)
+        _prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program))
 
-    def _build_ruleset(self, visible: Iterable[tuple[Path, bool]]) -> Any:
-        from py_landlock.abi import get_supported_fs
 
-        landlock, access = self._landlock, self._landlock.AccessFs
+@contextmanager
+def kernel_fence(access: Access) -> Iterator[Callable[[], None]]:
+    """Yield a function that holds its process, and all that it starts, to `access`."""
+    ruleset = _build_ruleset(access, may_execute=True)
+    try:
+        yield lambda: _restrict(ruleset)
+    finally:
+        os.close(ruleset)
+
+
+def _restrict(ruleset: Any) -> None:
+    _prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    landlock.restrict_self(ruleset, None)
+    os.close(ruleset)
+
+
+def _build_ruleset(access: Access, may_execute: bool) -> int:
+    try:
         handled = get_supported_fs(landlock.get_abi_version())
         ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=handled))
-        on_files = access.READ_FILE | access.WRITE_FILE | access.TRUNCATE
-        writing = access.MAKE_REG | access.MAKE_DIR | access.REMOVE_FILE | access.REMOVE_DIR
-        rules = [(path, access.READ_DIR | access.READ_FILE * whole) for path, whole in visible]
-        rules.append((Path(os.devnull), on_files))
-        rules.append((self._scratch, on_files | writing | access.READ_DIR | access.REFER))
-        for path, rights in rules:
+    except landlock.LandlockError as error:
+        raise Unconfinable(f"Landlock is not available ({error})") from error
+    may = landlock.AccessFs
+    on_files = may.READ_FILE | may.WRITE_FILE | may.TRUNCATE | may.EXECUTE | may.IOCTL_DEV
+    reading = may.READ_FILE | may.EXECUTE * may_execute
+    rules = [(path, may.READ_DIR | reading * whole) for path, whole in _expanded(access)]
+    rules += [(path, handled & ~(may.MAKE_BLOCK | may.MAKE_CHAR)) for path in access.writable]
+    for path, rights in rules:
+        with suppress(FileNotFoundError, PermissionError):  # it has just gone, or is not ours
             rights &= handled if path.is_dir() else handled & on_files
             descriptor = os.open(path, os.O_PATH)
             landlock.add_rule(ruleset, landlock.PathBeneathAttr(rights, descriptor))
             os.close(descriptor)
-        return ruleset
+    return ruleset
+
+
+def _expanded(access: Access) -> Iterator[tuple[Path, bool]]:
+    """Yield paths, each with whether all beneath it may be read, or may only be listed.
+
+    Landlock can only allow. So a folder with something closed inside is not allowed whole: it may
+    be listed, and its other children are allowed one by one.
+    """
+    above = {parent for path in access.closed for parent in path.parents}
+    waiting = list(access.readable)
+    while waiting:
+        if (path := waiting.pop()) not in access.closed:
+            yield path, path not in above
+            if path in above:
+                with suppress(PermissionError):
+                    # A link needs no rule: what it points to is judged by its own place.
+                    waiting += [child for child in path.iterdir() if not child.is_symlink()]
 
 
 class _FilterProgram(ctypes.Structure):

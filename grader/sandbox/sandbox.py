@@ -2,16 +2,15 @@
 
 import functools
 import importlib.util
-import os
 import pkgutil
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from .. import limits
-from ..judging.faults import Stopped
-from . import child, requests
-from .client import CannotConfine, ForkServer, SandboxSettings
+from .client import ForkServer, SandboxSettings
+from .proof import prove
 from .watching import Child
 
 _USED_THROUGH = {"matplotlib": ("pylab", "seaborn", ".plot")}
@@ -39,23 +38,9 @@ class Sandbox:
         self._servers = {False: ForkServer(self._settings)}
 
     def prove(self, secrets: Sequence[Path]) -> None:
-        """Have a confined child try to open `secrets`, and raise `CannotConfine` if it can."""
-        needed = [os.__file__, str(importlib.util.find_spec("numpy").origin)]  # type: ignore[union-attr]
-        probe = self.student("")
-        try:
-            opened = probe.ask(requests.pack(child.readable, [*needed, *map(str, secrets)]), 1)
-        except Stopped as stopped:
-            raise CannotConfine("the kernel refused the Landlock or seccomp rules") from stopped
-        finally:
-            probe.close()
-        if exposed := [path for path in opened if path not in needed]:
-            raise CannotConfine(
-                f"a confined process could read {exposed[0]}. Without Landlock, file permissions "
-                "are the boundary: close the course, the submissions and numgrade's own folder to "
-                "other users (chmod o-rwx)"
-            )
-        if unreadable := [path for path in needed if path not in opened]:
-            raise CannotConfine(f"a confined process could not read Python's own {unreadable[0]}")
+        """Raise `CannotConfine` if a child can open one of `secrets`, or get out in another way."""
+        with closing(self.student("")) as confined:
+            prove(confined.ask, secrets)
 
     def student(self, code: str, modules: Sequence[str] = (), memory: int = 0) -> Child:
         """Return a confined child that has imported `modules`, and the libraries in `code`.

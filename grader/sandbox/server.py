@@ -26,11 +26,14 @@ from ..loading.numpy_compat import any_numpy
 from . import channel, child, jobs  # noqa: F401
 from .client import SandboxSettings
 from .launching import ONE_THREAD
-from .visibility import visible
+from .visibility import Unconfinable, for_answers
 from .warmup import warm_up, warm_up_library
 
 if sys.platform == "linux":
     from . import linux
+    from .linux import Jail
+else:
+    from .macos import SeatbeltJail as Jail
 
 # What answers often import, and what numpy imports on first use.
 _COMMON = """
@@ -73,12 +76,10 @@ class _Server:
         self._data = {name: len(content) for name, content in settings.data.items()}
         if settings.confine:
             try:
-                readable = [
-                    *visible(settings.libraries, settings.hidden),
-                    (self._data_folder, True),
-                ]
-                self._jail = linux.Jail(readable, self._scratch)
-            except linux.Unconfinable as error:
+                folders = self._data_folder, self._scratch
+                access = for_answers(settings.libraries, settings.hidden, *folders)
+                self._jail = Jail(access, self._scratch)
+            except Unconfinable as error:
                 return str(error)
         for_blas = {n: v for n, v in os.environ.items() if "BLAS" in n or n in ONE_THREAD}
         os.environ.clear()

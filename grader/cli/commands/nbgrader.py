@@ -39,5 +39,6 @@ def setup(assignment: str | None, roster: Path | None) -> None:
     for source in set_up(course, names, read_roster(roster) if roster else None):
         students = len(source.release.students)
         variants = f", with personal variants for a class of {students}" * bool(students)
-        click.echo(f"Wrote {os.path.relpath(source.folder)}{variants}.")
+        verb = "Wrote" if source.files else "numgrade will grade"
+        click.echo(f"{verb} {os.path.relpath(source.folder)}{variants}.")
     click.echo(f"Next, in {course.root}: nbgrader generate_assignment {assignment or 'ASSIGNMENT'}")

@@ -23,9 +23,6 @@ def command() -> None:
 @click.pass_context
 def assignment(context: click.Context, name: str, source: Path | None) -> None:
     """Write assignments/NAME: a working example to edit, or one made from your solutions."""
-    from ...sandbox.client import check_platform
-
-    check_platform(confine=False)
     from ...course import Course
     from ...course.authoring.creation import create_assignment
     from ...course.authoring.summary import left_to_write, summary

@@ -14,6 +14,7 @@ from ...gradebook.policy import read_policy
 from ...gradebook.roster import Roster
 from ...gradebook.staleness import Bases
 from ...phrases import some
+from ...sandbox.client import check_platform
 from ..rosters import read_roster
 from .arrivals import Expected
 from .gathering import gather
@@ -40,6 +41,7 @@ def grade_paths(
     gradebook nor the instructor's decisions are touched.
     """
     course.folder(name)
+    check_platform(confine=False)  # before anything is stored
     if not paths and not record:
         raise UsageError("A dry run needs a PATH to grade.")
     listed = read_roster(roster) if roster else None

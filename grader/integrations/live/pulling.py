@@ -16,6 +16,7 @@ from ...gradebook.staleness import Bases
 from ...gradebook.times import UNLIMITED
 from ...loading.submissions import Submission
 from ...phrases import counted
+from ...sandbox.client import check_platform
 from ..downloads import Arrival
 from .people import as_known
 from .remote import Activity, Connection, HandIn, Participant, RequestFailed
@@ -34,6 +35,7 @@ def pull(
 ) -> Run:
     """Fetch the roster, groups, deadlines and new work of an assignment, and grade what is due."""
     course.folder(name)
+    check_platform(confine=False)  # before anything is stored
     with (
         connect(course) as (site, connection),
         turn(course),

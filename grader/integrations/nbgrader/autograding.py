@@ -10,6 +10,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from jupyter_core.paths import jupyter_runtime_dir
 from nbconvert.exporters import NotebookExporter
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, NbGraderException
@@ -19,18 +20,20 @@ from nbgrader.utils import rmtree
 from traitlets import import_item
 
 from ...course import Course
+from ...course.creation import bundled_course
 from ...engine.batch import grade_all
-from ...errors import NumgradeError
+from ...errors import CourseError, NumgradeError, UsageError
 from ...gradebook.roster import file_name
 from ...judging.records import Record, TaskResult
 from ...judging.text import printable
 from ...loading.submissions import Submission
 from ...sandbox.client import CannotConfine
+from ...sandbox.kernels import prove_fence
 from ..handing_in import submission_in, why_ungraded
 from .download import OWN_FILES
 from .marked import marked_notebook
 from .shown import prose_in, shown_cells
-from .template import Template, read_template
+from .template import NotebookTemplate, Takeover, takeover_of
 from .withdrawing import reinstate, withdraw
 
 _WAY_OUT = "In nbgrader, --unconfined is `c.Numgrade.unconfined = True` in nbgrader_config.py."
@@ -52,18 +55,38 @@ def convert_notebooks(converter: Any, settings: Settings) -> None:
     try:
         with Gradebook(place.db_url, place.course_id) as book:
             for assignment, folders in _submitted(converter).items():
-                template = read_template(book, assignment)
-                if template and fnmatch(template.notebook, place.notebook_id):
-                    for folder in folders.values():
-                        converter.assignments.pop(folder, None)
-                    batch = _Batch(converter, book, assignment, template, folders)
-                    failures += batch.run(settings)
-        Autograde.convert_notebooks(converter)
+                takeover = takeover_of(book, assignment, settings.inside, place)
+                if takeover is None:
+                    continue
+                for folder in folders.values():
+                    converter.assignments.pop(folder, None)
+                notebooks = [template.notebook for template in takeover.templates]
+                if takeover.problem or any(fnmatch(name, place.notebook_id) for name in notebooks):
+                    failures += _Batch(converter, book, assignment, takeover, folders).run(settings)
+        try:
+            if converter.assignments and not settings.unconfined:
+                hidden = private_paths(converter, settings)
+                prove_fence(hidden, bundled_course() / "course.toml")
+        except CannotConfine as error:
+            failures.append(f"The ordinary assignments were not graded. {error} {_WAY_OUT}")
+        else:
+            Autograde.convert_notebooks(converter)
     finally:
         for failure in failures:
             converter.log.error("%s", failure)
     if failures:
         raise NbGraderException("\n".join(failures))
+
+
+def private_paths(converter: Any, settings: Settings) -> list[Path]:
+    """Return what students' code must not read: both courses, the exchange and Jupyter's tokens."""
+    exchange, place = Exchange(parent=converter), converter.coursedir
+    paths = [place.root, exchange.root, exchange.cache, jupyter_runtime_dir(), bundled_course()]
+    steps = ("source", "submitted", "autograded", "feedback")
+    paths += [os.path.join(place.root, getattr(place, f"{step}_directory")) for step in steps]
+    with suppress(UsageError):
+        paths.append(Course.find(settings.inside).root)
+    return [Path(path).resolve() for path in paths]
 
 
 def _submitted(converter: Any) -> dict[str, dict[str, str]]:
@@ -85,28 +108,29 @@ class _Batch:
         converter: Any,
         book: Gradebook,
         assignment: str,
-        template: Template,
+        takeover: Takeover,
         folders: dict[str, str],
     ) -> None:
         self._converter, self._book, self._place = converter, book, converter.coursedir
-        self._assignment, self._template, self._folders = assignment, template, folders
-        self._notebook = f"{template.notebook}.ipynb"
+        self._assignment, self._takeover, self._folders = assignment, takeover, folders
+        self._notebooks = [f"{template.notebook}.ipynb" for template in takeover.templates]
         self._source = self._folder(self._place.source_directory, ".")
         self._under_way: dict[str, Submission] = {}
         self._prose: set[str] = set()
-        with suppress(OSError, ValueError, KeyError):  # then no HTML is let through
-            self._prose = prose_in((self._source / self._notebook).read_bytes())
+        for notebook in self._notebooks:
+            with suppress(OSError, ValueError, KeyError):  # then no HTML is let through
+                self._prose |= prose_in((self._source / notebook).read_bytes())
         self._exporter = NotebookExporter(parent=converter, config=converter.config)
         for step in _recording_steps(converter.autograde_preprocessors):
             self._exporter.register_preprocessor(step)
 
     def run(self, settings: Settings) -> Iterator[str]:
         """Grade, and yield a line for each failure."""
-        exchange = Exchange(parent=self._converter)
-        hidden = [Path(folder) for folder in (self._place.root, exchange.root, exchange.cache)]
+        hidden = private_paths(self._converter, settings)
         try:
-            self._template.refuse_strays()
-            course, name = Course.find(settings.inside), self._template.notebook
+            if self._takeover.problem:
+                raise CourseError(self._takeover.problem)
+            course, name = Course.find(settings.inside), self._takeover.name
             work = self._submissions()
             records = grade_all(
                 course, name, work, settings.jobs, settings.unconfined, hidden=hidden
@@ -140,7 +164,7 @@ class _Batch:
         if record.status != "graded":
             self._withdraw(student, kept)
             return why_ungraded(record)
-        results = self._template.results(record)
+        results = self._takeover.results(record)
         try:
             self._record(submission, results, kept)
         except BaseException as error:  # half a record would read as a zero, or as an old score
@@ -156,17 +180,37 @@ class _Batch:
         cause = error.__context__ if isinstance(error, AttributeError) else None
         return printable(f"nbgrader failed on it ({cause or error}). --debug shows where.")
 
-    def _record(self, submission: Submission, results: dict[str, TaskResult], kept: Path) -> None:
+    def _record(
+        self, submission: Submission, results: list[dict[str, TaskResult]], kept: Path
+    ) -> None:
         converter, student = self._converter, submission.student
         untouched = [name for name, data in submission.files.items() if self._is_ours(name, data)]
-        cells = shown_cells(submission.files, self._notebook, but=untouched)
-        notebook = marked_notebook(self._template, results, cells, self._prose)
-        resources = converter.init_single_notebook_resources(self._turn_to(student))
+        paths = self._turn_to(student)
         converter.init_assignment(self._assignment, student)
         reinstate(self._book, self._assignment, student, kept)
-        converter.write_single_notebook(*self._exporter.from_notebook_node(notebook, resources))
+        for template, path, own in zip(self._takeover.templates, paths, results, strict=True):
+            file = os.path.basename(path)
+            others = [notebook for notebook in self._notebooks if notebook != file]
+            cells = shown_cells(submission.files, file, but=[*untouched, *others])
+            notebook = marked_notebook(template, own, cells, self._prose)
+            resources = converter.init_single_notebook_resources(path)
+            converter.write_single_notebook(*self._exporter.from_notebook_node(notebook, resources))
+            self._await_marks(student, template, own)
         converter.set_permissions(self._assignment, student)
         converter.run_post_convert_hook()
+
+    def _await_marks(
+        self, student: str, template: NotebookTemplate, results: dict[str, TaskResult]
+    ) -> None:
+        """Take back a score that nbgrader gave by itself where a person must give it."""
+        for slot in template.slots:
+            result = results.get(slot.name)
+            if result and result.score is None and not slot.metadata["solution"]:
+                self._book.db.rollback()  # nbgrader's other connections have written since
+                where = template.notebook, self._assignment, student
+                grade = self._book.find_grade(slot.name, *where)
+                grade.auto_score, grade.needs_manual_grade = None, grade.manual_score is None
+                self._book.db.commit()
 
     def _withdraw(self, student: str, kept: Path) -> None:
         for step in (self._place.autograded_directory, self._place.feedback_directory):
@@ -174,11 +218,11 @@ class _Batch:
                 rmtree(str(folder))
         withdraw(self._book, self._assignment, student, kept)
 
-    def _turn_to(self, student: str) -> str:
-        """Have the converter see one notebook, under its proper name, and return that path."""
-        path = os.path.join(self._folders[student], self._notebook)
-        self._converter.notebooks = [path]
-        return path
+    def _turn_to(self, student: str) -> list[str]:
+        """Have the converter see the notebooks under their proper names, and return those paths."""
+        paths = [os.path.join(self._folders[student], name) for name in self._notebooks]
+        self._converter.notebooks = paths
+        return paths
 
     def _is_ours(self, name: str, content: bytes) -> bool:
         """Is this one of the handout's scripts, untouched?"""

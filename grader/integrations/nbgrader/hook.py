@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import NotebookExporter
+from nbconvert.preprocessors import ExecutePreprocessor
 from nbgrader.converters import Autograde, GenerateAssignment
 from nbgrader.preprocessors import SaveCells
 from traitlets import Bool, Integer, Unicode
 
-from .autograding import Settings, convert_notebooks
+from .autograding import Settings, convert_notebooks, private_paths
+from .confining import confine_kernels
 from .generating import drop_notice, finish_cells
 
 
@@ -27,14 +29,18 @@ class Numgrade(NotebookExporter):
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
         converter: Any = self.parent
+        self._hidden: list[Path] = []
         if isinstance(converter, GenerateAssignment):
             self.register_preprocessor(drop_notice)
         elif isinstance(converter, Autograde):
             inside = Path(self.course or converter.coursedir.root)
             settings = Settings(inside, self.unconfined, self.jobs or None)
             converter.convert_notebooks = partial(convert_notebooks, converter, settings)
+            self._hidden = [] if self.unconfined else private_paths(converter, settings)
 
     def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
         if isinstance(preprocessor, SaveCells):
             super().register_preprocessor(finish_cells)
+        if isinstance(preprocessor, ExecutePreprocessor) and getattr(self, "_hidden", None):
+            confine_kernels(preprocessor, self._hidden)
         return super().register_preprocessor(preprocessor, enabled)

@@ -13,7 +13,7 @@ import nbformat
 from ...judging.records import TaskResult
 from ..handing_in import feedback
 from .shown import Shown
-from .template import Slot, Template
+from .template import GradedCell, NotebookTemplate
 
 _JOINER = "\u2060"  # has no width, and keeps what follows from being read as markup
 _TAG = re.compile(r"<(?=[A-Za-z/!?])")
@@ -21,7 +21,7 @@ _ATTACHED = re.compile(r"attachment:([^\s)]*)")
 
 
 def marked_notebook(
-    template: Template,
+    template: NotebookTemplate,
     results: Mapping[str, TaskResult],
     cells: Sequence[Shown],
     own_prose: Collection[str],
@@ -32,6 +32,8 @@ def marked_notebook(
     for slot in template.slots:
         place, result = places.get(slot.name), results.get(slot.name)
         theirs = None if place is None else cells[place]
+        if template.names and not slot.is_test and (theirs or not slot.metadata["solution"]):
+            result = None  # nbgrader's own cell for a mark by hand, which it shows as ever
         if theirs is None and slot.points is None:
             continue  # an answer cell that has gone: the code is in some other cell
         filled = _filled(slot, theirs, result)
@@ -51,7 +53,7 @@ def marked_notebook(
     )
 
 
-def _places(slots: Sequence[Slot], cells: Sequence[Shown]) -> dict[str, int]:
+def _places(slots: Sequence[GradedCell], cells: Sequence[Shown]) -> dict[str, int]:
     """Return where each slot goes: to the last cell with its id, or else with its text."""
     by_claim = {cell.claim: i for i, cell in enumerate(cells)}
     claimed = {slot.name: by_claim[slot.name] for slot in slots if slot.name in by_claim}
@@ -60,9 +62,9 @@ def _places(slots: Sequence[Slot], cells: Sequence[Shown]) -> dict[str, int]:
     return claimed | {s.name: by_text.pop(s.source) for s in unclaimed if s.source in by_text}
 
 
-def _filled(slot: Slot, theirs: Shown | None, result: TaskResult | None) -> dict[str, Any]:
+def _filled(slot: GradedCell, theirs: Shown | None, result: TaskResult | None) -> dict[str, Any]:
     metadata = dict(slot.metadata)
-    if result and result.answer is not None:
+    if result and result.answer is not None and not slot.is_test:
         text = result.answer or "*No answer was found.*"
         cell = _stored(Shown(False, text, attachments=theirs.attachments if theirs else {}))
     elif slot.metadata["solution"] and theirs:
@@ -70,9 +72,9 @@ def _filled(slot: Slot, theirs: Shown | None, result: TaskResult | None) -> dict
     else:
         cell = _stored(Shown(slot.is_code, slot.source), trusted=True)
     if slot.is_test:
-        assert result is not None and result.score is not None and slot.points is not None
+        assert result is not None and slot.points is not None
         # nbgrader gives full marks for any result but a plain number, and fails on one too large.
-        score = {"text/plain": repr(float(min(result.score, slot.points)))}
+        score = {"text/plain": repr(float(min(result.score or 0, slot.points)))}
         cell["outputs"] = [
             {"output_type": "stream", "name": "stdout", "text": feedback(result)},
             _output("execute_result", score) | {"execution_count": None},

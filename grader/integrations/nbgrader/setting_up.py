@@ -1,5 +1,6 @@
 """Making a course an nbgrader course."""
 
+import glob
 import json
 import re
 from collections.abc import Sequence
@@ -11,12 +12,14 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
 from ...course import Course, write_atomically
+from ...course.importing import assignment_name
 from ...course.variants import Release
 from ...errors import CourseError, NumgradeError
 from ...gradebook.roster import Roster
-from ...handouts import Handouts
+from ...handouts.imported import handouts_of
 from ...handouts.leaks import leaks_in
 from ...handouts.writing import Files, Ledger
+from .imported import drift, is_nbgraders, own_files, with_score_cells
 from .source import source_files
 
 CONFIG = "nbgrader_config.py"
@@ -24,7 +27,7 @@ _HOOK = "grader.integrations.nbgrader.hook.Numgrade"
 _HOOKED = ("GenerateAssignment", "Autograde")
 _MOVE_IT = "Move what is in the way, or set up other assignments by name."
 _LINES = f"""\
-# numgrade grades its own assignments, and leaves the others to nbgrader.
+# numgrade grades its own assignments, and confines the kernels that grade the others.
 c = get_config()
 c.Numgrade.course = __file__
 c.GenerateAssignment.exporter_class = "{_HOOK}"
@@ -34,33 +37,60 @@ c.ExportApp.setdefault("plugin_class", "{__package__}.exporting.Export")
 
 
 @dataclass(frozen=True)
-class Source:
-    """One assignment's source folder, and the release that it stands for."""
+class SourceFolder:
+    """One assignment's source folder, the files to write there, and the release they stand for."""
 
     folder: Path
     files: Files
     release: Release
 
 
-def set_up(course: Course, names: Sequence[str], roster: Roster | None) -> list[Source]:
+def set_up(course: Course, names: Sequence[str], roster: Roster | None) -> list[SourceFolder]:
     """Write the source of each assignment, and add our lines to the configuration."""
     config = _configuration(course)
     missing = [section for section in _HOOKED if not _is_hooked(config, section)]
     place = CourseDirectory(root=config.CourseDirectory.get("root", str(course.root)))
     for setting in ("directory_structure", "source_directory"):
         setattr(place, setting, config.CourseDirectory.get(setting, getattr(place, setting)))
-    sources = [_source(course, name, roster, place) for name in names]
+    sources = [_source(course, name, roster, place, config) for name in names]
     for source in sources:
         source.release.save(course)  # first, so that no handout exists that it does not know of
-        Ledger(source.release).write([(source.folder, source.files)])
+        Ledger(source.release).write([(source.folder, source.files)] if source.files else [])
     if missing or "course" not in config.Numgrade:
         _add_lines(course, named="course_id" in config.CourseDirectory)
     return sources
 
 
-def _source(course: Course, name: str, roster: Roster | None, place: CourseDirectory) -> Source:
-    release, handouts = Release.load(course, name), Handouts(course, name)
-    if not handouts.assignment.tasks:
+def _source(
+    course: Course, name: str, roster: Roster | None, place: CourseDirectory, config: Config
+) -> SourceFolder:
+    release, assignment = Release.load(course, name), course.assignment(name)
+    folder = Path(place.format_path(place.source_directory, ".", name))
+    if assignment.source and is_nbgraders(assignment.source):
+        begin = config.ClearHiddenTests.get("begin_test_delimeter", "BEGIN HIDDEN TESTS")
+        files = own_files(name, assignment, begin)
+        there = glob.glob(place.format_path(place.source_directory, ".", "*"))
+        folder = next((Path(f) for f in there if assignment_name(Path(f).name) == name), folder)
+        notebooks = (folder / notebook.file for notebook in assignment.source.plan.notebooks)
+        if all(map(Path.is_file, notebooks)) and not drift(assignment.source, folder, course.root):
+            return SourceFolder(folder, {}, release)
+    else:
+        release, files = _from_handout(course, name, roster, release)
+        if any(folder.glob("*.ipynb")) and not (folder / f"{name}.ipynb").exists():
+            raise NumgradeError(
+                f"{folder} holds another assignment of the same name.\n{_MOVE_IT} "
+                "Nothing was changed."
+            )
+    Ledger(release).refuse_to_replace(folder, [folder], files, _MOVE_IT)
+    return SourceFolder(folder, files, release)
+
+
+def _from_handout(
+    course: Course, name: str, roster: Roster | None, release: Release
+) -> tuple[Release, dict[str, bytes]]:
+    handouts = handouts_of(course, name)
+    assignment = handouts.assignment
+    if len(assignment.written) == len(assignment.points_by_name):
         raise CourseError(f"{name} has only written questions, and so nothing to autograde.")
     if roster or release.students:
         release = release.with_students(
@@ -71,14 +101,9 @@ def _source(course: Course, name: str, roster: Roster | None, place: CourseDirec
         release, handout = release.with_plain(), handouts.of()
     if found := leaks_in(course, handouts):
         raise CourseError("\n".join([*found, "Nothing was changed."]))
-    folder = Path(place.format_path(place.source_directory, ".", name))
-    files = source_files(handout, handouts.assignment)
-    if any(folder.glob("*.ipynb")) and not (folder / f"{name}.ipynb").exists():
-        raise NumgradeError(
-            f"{folder} holds another assignment of the same name.\n{_MOVE_IT} Nothing was changed."
-        )
-    Ledger(release).refuse_to_replace(folder, [folder], files, _MOVE_IT)
-    return Source(folder, files, release)
+    if assignment.source:
+        return release, with_score_cells(name, handout.files(), assignment)
+    return release, source_files(handout, assignment)
 
 
 def _configuration(course: Course) -> Config:

@@ -53,14 +53,19 @@ def source_files(handout: Handout, assignment: Assignment) -> dict[str, bytes]:
     notebook = nbformat.reads(forms.notebook(cells), as_version=4)
     for cell, stored in zip(cells, notebook.cells, strict=True):
         stored.metadata.update(_role(cell, assignment.points_by_name))
-    notebook.cells[0].metadata[OURS] = {"format": FORMAT}
+    notebook.cells.insert(0, notice_cell(handout.name))
     files = handout.files()
     del files[f"{handout.name}.html"]  # nbgrader gives that name to the feedback page
     return files | {f"{handout.name}.ipynb": json.dumps(notebook, indent=1).encode() + b"\n"}
 
 
+def notice_cell(name: str) -> Any:
+    """Return the first cell of a source notebook that we wrote."""
+    text, metadata = _NOTICE.format(name=name), {OURS: {"format": FORMAT}}
+    return nbformat.v4.new_markdown_cell(text, id="notice", metadata=metadata)
+
+
 def _cells(handout: Handout) -> Iterator[Cell]:
-    yield Cell("prose", _NOTICE.format(name=handout.name))
     for cell in handout.cells:
         if cell.is_machinery:
             cell = replace(cell, text=f"{cell.text}\n\n\n{_CHECK_TASK}")
