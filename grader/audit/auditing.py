@@ -2,7 +2,6 @@
 
 import functools
 import os
-import resource
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -17,6 +16,7 @@ from ..errors import CourseError, NumgradeError, UsageError, unknown
 from ..quiz.audit import audit_question
 from ..quiz.questions import question_names
 from ..quiz.quizzes import load_quiz, quiz_names
+from ..sandbox.client import NeedsWSL
 from .arguments import audit_arguments
 from .cases import audit_cases
 from .handout import audit_handout
@@ -96,12 +96,12 @@ def _task(course: Course, assignment: str, name: str, seeds: int) -> Report:
         audit_cases(task, course.secret, seeds, report)
         if task.accuracy_check:
             audit_accuracy(task, course.secret, seeds, report)
-        if task.timing_check:
-            with Engine(course, assignment, unconfined=True) as engine:
-                audit_timing(engine, task, report)
         if not task.variable:
             audit_arguments(task, course.secret, report)
             audit_mutants(task, course.root, report)
+        if task.timing_check:
+            with Engine(course, assignment, unconfined=True) as engine:
+                audit_timing(engine, task, report)
     return report
 
 
@@ -118,12 +118,17 @@ def _reporting(subject: str) -> Iterator[Report]:
         yield report
     except CourseError as error:
         report.problems.append(str(error))
+    except NeedsWSL:
+        report.problems.append("What only the engine can show was not audited: that needs WSL.")
 
 
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and quietly
     with open(os.devnull, "wb") as nowhere:  # LAPACK prints its complaints about mutants
         os.dup2(nowhere.fileno(), 1)
-    soft, hard = resource.getrlimit(resource.RLIMIT_AS)
-    if sys.platform == "linux" and soft == resource.RLIM_INFINITY:
-        resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, hard))
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+        if soft == resource.RLIM_INFINITY:
+            resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, hard))

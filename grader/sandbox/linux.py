@@ -160,7 +160,8 @@ def _build_filter() -> bytes:
         add(call, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_TRUNC, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
             add(call, seccomp.Arg(flags, seccomp.MASKED_EQ, os.O_ACCMODE, mode))
-    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
+    locks = fcntl.F_GETLK, fcntl.F_SETLK  # SQLite opens nothing without these
+    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC, *locks):
         add("fcntl", seccomp.Arg(1, seccomp.EQ, command))
     for command in (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX):
         add("ioctl", seccomp.Arg(1, seccomp.EQ, command))

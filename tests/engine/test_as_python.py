@@ -32,6 +32,7 @@ RIGHT = {
     "folder": ["import os\nos.mkdir('figs')", "def answer(n):\n    open('figs/a', 'w').close()\n    return n + 1"],
     "folder by the shell": ["!mkdir -p a/b", "def answer(n):\n    open('a/b/c', 'w').close()\n    return n + 1"],
     "file written above": ["%%writefile k.txt\n1", "def answer(n): return n + int(open('k.txt').read())"],
+    "database": ["import sqlite3\ndb = sqlite3.connect('a.db')\ndb.executescript('create table t(x); insert into t values(1)'); db.close()", "def answer(n): return n + sqlite3.connect('a.db').execute('select x from t').fetchone()[0]"],
     "patched library": ["import math\nsetattr(math, 'one', 1)", "def answer(n): return n + __import__('math').one"],
     "precision that ends a loop": ["from decimal import *\ngetcontext().prec = 50", "def answer(n):\n    while Decimal(1) + Decimal('1e-40') == 1: pass\n    return n + 1"],
     "errors that raise": ["import numpy as np\nnp.seterr(all='raise')", "def answer(n):\n    try: np.log(0)\n    except FloatingPointError: return n + 1"],

@@ -24,9 +24,6 @@ def command(context: click.Context, name: str | None, seeds: int, jobs: int | No
     NAME is an assignment, one task as ASSIGNMENT.TASK, a quiz or a question. Without it, the whole
     course is audited.
     """
-    from ...sandbox.client import check_platform
-
-    check_platform(confine=False)
     from ...audit.auditing import plan, reports
     from ...course import Course
 

@@ -25,7 +25,15 @@ _REFUSED = {
     *("os.exec", "os.fork", "os.kill", "os.killpg", "os.posix_spawn", "os.spawn", "os.startfile"),
     *("subprocess.Popen", "socket.bind", "socket.connect", "socket.getaddrinfo", "webbrowser.open"),
 }
-_CHANGING = {"os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.truncate", "shutil.rmtree"}
+_CHANGING = {
+    "os.mkdir",
+    "os.remove",
+    "os.rename",
+    "os.rmdir",
+    "os.truncate",
+    "shutil.rmtree",
+    "sqlite3.connect",
+}
 
 
 class Scratch:
