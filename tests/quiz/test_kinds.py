@@ -95,6 +95,7 @@ def test_rounding_is_allowed_for_only_where_there_is_some(sums, key, decimals, r
         ("{{ gap('$x$', 'y') }}", "only plain text"),
         ("{{ gap('x', 'y') }} {{ number(1) }}", "under each"),
         ("$z = {{ gap('x', 'y') }}$", "inside a formula"),
+        ("{{ short_text('a<b') }}", "cuts a text answer short"),
         ("{{ short_text(3) }}", "use number"),
         ("{{ short_text('x' * 61) }}", "at most 60"),
         ("{{ array(np.ones(17)) }}", "from 2 to 16 entries"),
@@ -153,6 +154,7 @@ def test_moodle_gets_an_embedded_answer_for_each_blank_and_its_export_is_read(ki
     gaps = [re.findall(r"\{(\d+):([A-Z]+):", q.findtext("questiontext/text")) for q in root[1::3]]
     assert gaps[-1] == [("2", "NUMERICAL")] * 4 + [("4", "NUMERICAL")]
     assert [len(own) for own in gaps] == [3, 4, 2, 1, 5]
+    assert "a&amp;lt; b" in root[7].findtext("questiontext/text")
     assert root.find("*/questiontext/file").get("name").endswith(".png")
 
     def row(id, entry):

@@ -142,6 +142,8 @@ def short_text(key: Any, *wrongs: Any, weight: int = 1) -> Ask:
         raise ValueError("the key and the wrong answers must be text; for a number, use number()")
     if any(len(one.value) > LONGEST_TEXT for one in given):
         raise ValueError(f"a text answer has at most {LONGEST_TEXT} characters")
+    if any("<" in text for text in keys):
+        raise ValueError("an LMS's export cuts a text answer short at <, so use single() or gap()")
     blank = empty_part("text", weight)
 
     def make(_chance: Chance, _listed: Sequence[Answer]) -> Part:

@@ -1,5 +1,6 @@
-"""Joining PDF files as they come. pypdf's own writer would hold a whole class's pages in memory."""
+"""Joining Typst's PDF files as they come. pypdf's writer would hold all the pages in memory."""
 
+import hashlib
 import io
 from collections.abc import Iterable
 from typing import Any, BinaryIO
@@ -37,6 +38,7 @@ class _Writer:
 
     def __init__(self, file: BinaryIO) -> None:
         self._file, self._offsets = file, [0] * _INFO
+        self._written: dict[bytes, int] = {}
         file.write(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n")
 
     def new_number(self) -> int:
@@ -51,14 +53,12 @@ class _Writer:
         """Write a document's pages and all that they refer to, and return the pages' numbers."""
         pages: list[Any] = list(reader.pages)
         numbers = {page.indirect_reference.idnum: self.new_number() for page in pages}
-        waiting = list(zip(numbers.values(), pages, strict=True))
         own = list(numbers.values())
 
         def renumbered(value: Any) -> Any:
             if isinstance(value, IndirectObject) and value.pdf is reader:
                 if value.idnum not in numbers:
-                    numbers[value.idnum] = self.new_number()
-                    waiting.append((numbers[value.idnum], value.get_object()))
+                    numbers[value.idnum] = self._shared(_written(renumbered(value.get_object())))
                 return IndirectObject(numbers[value.idnum], 0, None)
             if isinstance(value, dict):
                 value.update({key: renumbered(inner) for key, inner in dict.items(value)})
@@ -66,12 +66,18 @@ class _Writer:
                 value[:] = map(renumbered, value)
             return value
 
-        for page in pages:
+        for number, page in zip(own, pages, strict=True):
             page[NameObject("/Parent")] = IndirectObject(_PAGES, 0, None)
-        while waiting:
-            number, value = waiting.pop()
-            self.write(number, _written(renumbered(value)))
+            self.write(number, _written(renumbered(page)))
         return own
+
+    def _shared(self, content: bytes) -> int:
+        """Return an object's number. A picture that every piece shows is written only once."""
+        digest = hashlib.sha256(content).digest()
+        if digest not in self._written:
+            self._written[digest] = self.new_number()
+            self.write(self._written[digest], content)
+        return self._written[digest]
 
     def finish(self) -> None:
         start, count = self._file.tell(), len(self._offsets) + 1

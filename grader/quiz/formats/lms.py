@@ -59,7 +59,7 @@ def choices(part: Part) -> list[str]:
     if part.kind == "true_false":
         return [answer.text for answer in part.answers]
     lettered = zip(LETTERS, part.answers, strict=False)
-    return [f"({letter}) {LMS.line(answer.text)}" for letter, answer in lettered]
+    return [f"({letter}) {_spaced(LMS.line(answer.text))}" for letter, answer in lettered]
 
 
 def options(part: Part, blank: Part) -> list[str]:
@@ -70,9 +70,14 @@ def options(part: Part, blank: Part) -> list[str]:
     texts = [answer.text for answer in blank.answers]
     fit = part.kind == "gaps" or all(is_plain(text) and len(text) <= 40 for text in texts)
     return [
-        f"({letter}) {answer.text}" if fit else f"({letter})"
+        f"({letter}) {_spaced(answer.text, '<')}" if fit else f"({letter})"
         for letter, answer in zip(LETTERS, blank.answers, strict=False)
     ]
+
+
+def _spaced(text: str, less_than: str = "&lt;") -> str:
+    """Write `a<b` as `a< b`. An export takes the first for a tag, and drops what follows it."""
+    return re.sub(rf"{less_than}(?=[\w\\(-])", f"{less_than} ", text)
 
 
 def pool_name(questions: Sequence[str]) -> str:

@@ -22,7 +22,9 @@ SHEET_HEADER = ("id", "name", "paper")  # then `Build.columns`
 
 # Typst holds about half a megabyte for each question that it lays out, so it gets a few at once.
 _QUESTIONS_AT_ONCE = 60
-_KEYS_AT_ONCE = 200
+_KEYS_AT_ONCE = 100
+# It also keeps the layout of its last ten documents. Empty ones push the earlier batch out.
+_DOCUMENTS_CACHED = 10
 _SIZES = {"a4": "a4", "letter": "us-letter"}
 _INSTRUCTIONS = {
     "single": "Write one letter.",
@@ -151,6 +153,8 @@ def _pdf(title: str, size: str, batches: Iterable[str], plots: Mapping[str, str]
     fonts = typst.Fonts()
 
     def typeset(calls: str) -> bytes:
+        for _ in range(_DOCUMENTS_CACHED):
+            typst.compile(b"", font_paths=fonts, format="svg")
         with tempfile.TemporaryDirectory() as folder:
             for name in plots_named(calls):
                 Path(folder, name).write_bytes(picture_bytes(name, plots[name]))
