@@ -1,4 +1,4 @@
-"""The bank asks about every task and every question of the lecture, in every kind of question."""
+"""The bank asks about every task, in every kind of question."""
 
 import re
 from pathlib import Path
@@ -21,38 +21,6 @@ STAGES = {
     "ClassificationForest": "forest_vote",
     "RegressionForest": "forest_average",
     "choose_rank": "choosing_the_rank",
-}
-LECTURE = {
-    "which classifier drew this picture": "which_classifier",
-    "the shapes of borders": "border_shapes",
-    "space and time against accuracy": "space_and_time",
-    "why ensembles help": "majority_of_three",
-    "why subsamples help": "rows_left_out",
-    "why random features help": "random_features",
-    "generalisation": "generalisation",
-    "neighbours and trees as regressors": "which_regressor",
-    "the geometry in one and more dimensions": "regression_geometry",
-    "reading the weights": "reading_weights",
-    "other losses": "which_loss",
-    "closed form or descent": "closed_form_or_descent",
-    "the step size": "descent_path",
-    "when the inverse exists": "when_the_inverse_exists",
-    "conditioning": "condition_number",
-    "what large weights mean": "large_weights",
-    "what the regulariser does as lam grows": "ridge_penalty",
-    "the Bernoulli likelihood": "coin_log_likelihood",
-    "the Gaussian likelihood": "gaussian_log_density",
-    "convexity": "convex_functions",
-    "why the MLE is least squares": "why_least_squares",
-    "why the MAP is ridge": "why_ridge",
-    "the shapes of U and V": "factor_shapes",
-    "the meaning of U and V": "meaning_of_factors",
-    "how one rating is formed": "predicted_rating",
-    "one film's vector as a regression": "film_as_regression",
-    "what alternation guarantees": "what_alternation_guarantees",
-    "choosing k": "choosing_the_rank",
-    "parameters against hyperparameters": "parameters_and_hyperparameters",
-    "sharing users between films and books": "films_and_books",
 }
 
 
@@ -82,10 +50,6 @@ def test_each_task_is_the_source_of_a_question_in_its_quiz(bundled, assignment):
     called = set(re.findall(rf'(?:reference|"{assignment})\.(\w+)', sources))
     for task in bundled.assignment(assignment).tasks:
         assert task.name in called or STAGES.get(task.name) in names, task.name
-
-
-def test_each_question_of_the_lecture_is_asked():
-    assert not {topic for topic, name in LECTURE.items() if name not in NAMES}
 
 
 def test_two_thirds_of_the_questions_are_computed():

@@ -105,7 +105,7 @@ def test_rounding_is_allowed_for_only_where_there_is_some(sums, key, decimals, r
         ("![](large.png) {{ number(1) }}", "larger than 1 MB"),
     ],
 )
-def test_a_fault_in_a_new_kind_names_its_file_and_cause(sums, body, cause, tmp_path):
+def test_a_fault_in_an_answer_or_a_picture_names_its_file_and_cause(sums, body, cause, tmp_path):
     path = write_question(sums, question("", body))
     (sums.root.parent / "outside.png").write_bytes(PNG)
     path.with_name("large.png").write_bytes(PNG.ljust(PICTURE_BYTES + 1))

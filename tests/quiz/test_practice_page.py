@@ -230,8 +230,8 @@ def test_a_pool_the_new_kinds_and_wide_formulas_work_on_a_phone(page, tmp_path):
         card(page, number).locator(".check").click()
     expect(page.locator("#score")).to_have_text("12.5 of 17 points")
 
-    cut = "nodes => nodes.filter((n) => n.scrollWidth > n.clientWidth + 1).length"
-    assert card(page, 6).locator("table, math, div").evaluate_all(cut) == 0
+    cut = "all => all.filter((n) => n.scrollWidth > n.clientWidth + 1).map((n) => n.outerHTML)"
+    assert card(page, 6).locator("table, math, div, .formula").evaluate_all(cut) == []
     topic = card(page, 7).locator(".topic").inner_text()
     card(page, 7).get_by_role("button", name="Another draw").click()
     expect(card(page, 7).locator(".topic")).to_have_text(topic)

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from ...course.markup import PRICE, BrokenFormula, mathml, new_parser
+from ...course.markup.wrapping import wrappable
 from ..items import BLANK, LETTERS, Item, Part
 from ..pictures import data_address
 
@@ -116,6 +117,11 @@ def _html(formula: Callable[[str, bool], str], table: str = "<table>") -> Typese
     return Typesetter(skeleton, formula, html.escape)
 
 
+@functools.lru_cache(maxsize=4096)
+def _wrapping(latex: str, display: bool) -> str:
+    return wrappable(mathml(latex, display))
+
+
 def _delimited(latex: str, display: bool) -> str:
     mathml(latex, display)  # an LMS would show a broken formula to the class
     text = html.escape(" ".join(latex.split()), quote=False)
@@ -123,7 +129,7 @@ def _delimited(latex: str, display: bool) -> str:
 
 
 # For a page of our own, and for an LMS, which typesets LaTeX itself and has no style sheet of ours.
-PAGE = _html(mathml)
+PAGE = _html(_wrapping)
 LMS = _html(_delimited, '<table border="1" cellpadding="6" style="border-collapse: collapse">')
 
 

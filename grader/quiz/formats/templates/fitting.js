@@ -1,21 +1,6 @@
-// Makes formulas and tables fit a narrow screen, so that nothing is cut off.
-
-// A displayed formula breaks where its author left a wide space, as in `X = ..., \qquad y = ...`.
-function breakAtWideSpaces(formula) {
-  const isWide = (node) => node.localName === "mspace" && parseFloat(node.getAttribute("width")) >= 1;
-  const nodes = [...formula.children];
-  if (!nodes.some(isWide)) return;
-  const line = Object.assign(document.createElement("div"), { className: "formulas" });
-  line.append(formula.cloneNode());
-  for (const node of nodes) {
-    if (isWide(node)) line.append(formula.cloneNode());
-    else line.lastChild.append(node);
-  }
-  formula.replaceWith(line);
-}
+// Makes the formulas and tables that are too wide for a screen smaller, so that nothing is cut off.
 
 function fit(root) {
-  root.querySelectorAll('math[display="block"]').forEach(breakAtWideSpaces);
   for (const node of root.querySelectorAll("math, table")) {
     if (node.parentElement.closest("table")) continue;
     node.style.fontSize = "";
