@@ -23,8 +23,8 @@ from grader.integrations.gradescope import download as gradescope
 from grader.integrations.live import pushing, session, site
 from grader.limits import MB
 from grader.loading import libraries, written
-from grader.quiz import building, drawing, items, questions
-from grader.quiz.authoring import answers, plots
+from grader.quiz import building, drawing, items, pictures, questions
+from grader.quiz.authoring import answers, blanks, plots
 from grader.quiz.marking import typed
 from grader.quiz.scanning import pictures as scans
 from grader.sandbox import child, server
@@ -106,6 +106,10 @@ LIMITS = {
     "Choices": (len(items.LETTERS), _AUTHORS_ERROR),
     "Decimals of a key": (items.DECIMALS, _AUTHORS_ERROR),
     "The size of a key": (answers.LARGEST_KEY, _QUESTION),
+    "Steps of an ordering, or gaps in a part": (len(items.LETTERS), "a_fault_in_an_answer"),
+    "Entries of an array": (blanks.MOST_ENTRIES, "a_fault_in_an_answer"),
+    "A text answer's key": (answers.LONGEST_TEXT, "a_fault_in_an_answer"),
+    "A picture file in a question": (pictures.PICTURE_BYTES, "a_fault_in_an_answer"),
     "Classes in a plot": (len(plots._MARKERS), _QUESTION),
     "Rejected draws in a row": (drawing.ATTEMPTS, _AUTHORS_ERROR),
     "Papers, or draws of each question, in a build": (
