@@ -91,12 +91,13 @@ def add_case(
     ranks: Sequence[int] = (1, 2, 4),
     n_sweeps: int = 3,
     lowest_rating: int = 1,
+    strength: float = 1,
 ) -> None:
     """Add a case on which every rule in `exposed` is wrong."""
 
     def case(rng: Rng, *, error: str, penalty: str, validation: str) -> Inputs:
         while True:
-            M, lam = ratings(rng, 4, 5, missing=6), weak(rng)
+            M, lam = ratings(rng, 4, 5, missing=6), strength * weak(rng)
             starts = [vectors(rng, 5, k) for k in rng.permutation(ranks)]
             candidates = Candidates(M, starts, lam, n_sweeps, Objective(error, penalty))
             held_out = np.isnan(M) & (rng.random((200, *M.shape)) < 0.8)
@@ -131,6 +132,18 @@ def _fixed_sweeps(candidates: Candidates, sets: Array, validation: str) -> Array
         [right(replace(candidates, n_sweeps=n), sets, validation) for n in (5, 10, 20)]
     )
     return np.where(((fixed == best) | (fixed == one_more)).any(axis=0), best, fixed[0])
+
+
+def _three_sweeps(candidates: Candidates, sets: Array, validation: str) -> Array:
+    return right(replace(candidates, n_sweeps=3), sets, validation)
+
+
+def _weak_penalty(candidates: Candidates, sets: Array, validation: str) -> Array:
+    """Be wrong only where every penalty as weak as the other cases' is."""
+    best = right(candidates, sets, validation)
+    weaker = (replace(candidates, lam=lam) for lam in np.linspace(0.1, 0.4, 7))
+    choices = np.array([right(other, sets, validation) for other in weaker])
+    return np.where((choices == best).any(axis=0), best, choices[0])
 
 
 def _cubed_errors(candidates: Candidates, sets: Array, validation: str) -> Array:
@@ -176,6 +189,8 @@ add_case("sizes", "a few large errors against many small ones", _cubed_errors)
 add_case("two_sweeps", "two sweeps", rules.one_sweep_only, n_sweeps=2)
 add_case("one_sweep", "a single sweep", rules.sweep_too_many, n_sweeps=1)
 add_case("few_sweeps", "fits that are far from settled", _fixed_sweeps, n_sweeps=1)
+add_case("not_three_sweeps", "fewer sweeps than usual", _three_sweeps, n_sweeps=1)
+add_case("strong_penalty", "a strong penalty", _weak_penalty, strength=8)
 add_case("repeats", "two starts of one rank", rules.one_start_for_each_rank, ranks=(2, 2, 3))
 add_case("objective", "a winner that depends on the exact loss", _other_conventions(0))
 for _shift in range(1, len(VALIDATION.values)):

@@ -142,6 +142,19 @@ _WITHOUT_A_MAJORITY = [
 ]
 
 
+def _changing_leader(k: int, rng: Rng) -> Inputs:
+    # The rows are almost equally far, so under every weighting the lead changes at 3 and at 5.
+    Q, gaps = rng.uniform(-3, 3, (1, 2)).round(2), rng.uniform(2, 3) + 0.03 * np.arange(7)
+    X = (Q + np.outer(gaps * rng.choice([-1, 1], 7), [1, 0])).round(2)
+    y, order = rng.permutation(4)[[0, 1, 1, 0, 0, 2, 3]], rng.permutation(7)
+    return X[order], y[order], Q, k
+
+
+for _k in (3, 5):
+    _about = f"a vote whose leader changes at neighbour {_k}"
+    weighted.case(partial(_changing_leader, _k), name=f"leader_at_{_k}", about=_about, draws=1)
+
+
 @plain.case(draws=1)
 @_knn.in_variant
 def no_majority(variant: Variant, rng: Rng) -> Inputs:
