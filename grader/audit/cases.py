@@ -11,7 +11,7 @@ from ..tasks import Task, Variant
 from ..tasks.blame import place_of
 from ..tasks.drawing import PUBLIC, draw_suite, known_mistake, run
 from ..tasks.options import variants_of
-from ..tasks.task import Function, Part
+from ..tasks.task import Function, TaskPart
 from ..timers import interrupt_after
 from .report import Report, trials, under
 
@@ -19,7 +19,7 @@ from .report import Report, trials, under
 def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
     """Try the task on the course's own hidden cases, on the public ones, and on `seeds` more."""
     problems: dict[Any, str] = {}  # one for each part of the task, however often it shows
-    rejections: dict[Part, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    rejections: dict[TaskPart, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     valid = [*task.alternatives, *task.unstable_methods, *task.slow_methods]
     tried = trials(task, seeds, always=(secret, PUBLIC))
     for variant, seed in tried:
@@ -28,7 +28,7 @@ def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
             secret: " on your secret",
             PUBLIC: " on the public cases",
         }.get(seed, "")
-        for part in (Part(task.solution), *valid):
+        for part in (TaskPart(task.solution), *valid):
             if part.applies(variant) and (why := _rejection(task, part, variant, suite)):
                 problems.setdefault(
                     part.function, f"{_named(part)} is valid, but fails{where}: {why}"
@@ -56,11 +56,11 @@ def _run(task: Task, function: Function, variant: Variant, suite: Suite) -> list
     return run(task, function, variant, suite.inputs, suite.seed, interrupt_after)
 
 
-def _named(part: Part) -> str:
+def _named(part: TaskPart) -> str:
     return f"{place_of(part.function)}: {part.name}"
 
 
-def _rejection(task: Task, part: Part, variant: Variant, suite: Suite) -> str | None:
+def _rejection(task: Task, part: TaskPart, variant: Variant, suite: Suite) -> str | None:
     outcomes = _run(task, part.function, variant, suite)
     if not (failures := suite.failures(outcomes)):
         return None
@@ -72,7 +72,7 @@ def _rejection(task: Task, part: Part, variant: Variant, suite: Suite) -> str | 
     )
 
 
-def _unrecognised(mistake: Part, names: list[str], where: str) -> str:
+def _unrecognised(mistake: TaskPart, names: list[str], where: str) -> str:
     if others := [name for name in names if name != mistake.name]:
         return (
             f"{_named(mistake)} cannot be told from {' and '.join(others)}{where}. Add a case on "
@@ -85,7 +85,7 @@ def _unrecognised(mistake: Part, names: list[str], where: str) -> str:
     )
 
 
-def _let_through(mistake: Part, by_variant: dict[str, list[bool]]) -> str | None:
+def _let_through(mistake: TaskPart, by_variant: dict[str, list[bool]]) -> str | None:
     if not any(map(any, by_variant.values())):
         return (
             f"{_named(mistake)} is a mistake, but passes every case. Add a case on which it "

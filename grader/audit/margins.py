@@ -8,7 +8,7 @@ from ..judging.digits import digits_kept
 from ..tasks import Task, Variant
 from ..tasks.blame import place_of
 from ..tasks.drawing import PUBLIC, draw_hard_suite, run
-from ..tasks.task import Part
+from ..tasks.task import TaskPart
 from ..timers import interrupt_after
 from .report import Report, covering_variants, trials, under
 
@@ -25,7 +25,7 @@ def audit_accuracy(task: Task, secret: str, seeds: int, report: Report) -> None:
     unstable: list[tuple[float, str]] = []
     for variant, seed in trials(task, seeds, always=(secret, PUBLIC)):
         suite = draw_hard_suite(task, variant, seed)
-        for part in (Part(task.solution), *task.alternatives, *task.unstable_methods):
+        for part in (TaskPart(task.solution), *task.alternatives, *task.unstable_methods):
             if part.applies(variant):
                 outcomes = run(task, part.function, variant, suite.inputs, timer=interrupt_after)
                 side = unstable if part in task.unstable_methods else stable
@@ -60,7 +60,7 @@ def audit_timing(engine: Engine, task: Task, report: Report) -> None:
         return
     gaps = []
     for variant in covering_variants(task):
-        fast = [Part(check.baseline), *(p for p in task.alternatives if p.applies(variant))]
+        fast = [TaskPart(check.baseline), *(p for p in task.alternatives if p.applies(variant))]
         suite = engine.key(task, variant).large(0)
         for part in fast:
             if suite.failures(run(task, part.function, variant, suite.inputs)):
@@ -91,14 +91,14 @@ def _is_sound(slowest: float, limit: float, fastest: float) -> bool:
 
 
 def _gap(
-    engine: Engine, task: Task, variant: Variant, fast: list[Part]
+    engine: Engine, task: Task, variant: Variant, fast: list[TaskPart]
 ) -> tuple[tuple[float, str], tuple[float, str]]:
     """Return the ratio and name of the slowest that must pass, and the fastest that must fail."""
     assert task.timing_check is not None
     key, limit = engine.key(task, variant), task.timing_check.limit
     least = dict.fromkeys([*fast, *task.slow_methods], math.inf)
 
-    def is_settled(part: Part, lap: int, doubtful: bool) -> bool:
+    def is_settled(part: TaskPart, lap: int, doubtful: bool) -> bool:
         best, allowed = least[part], limit * least[fast[0]]
         if part in task.slow_methods:
             # The first lap may pay for an import. After two, a very slow method is settled.

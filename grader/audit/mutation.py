@@ -18,7 +18,7 @@ from ..tasks import Task, Variant
 from ..tasks.blame import authors_fault
 from ..tasks.drawing import draw_suite, drawn_case, run
 from ..tasks.options import bind
-from ..tasks.task import Part
+from ..tasks.task import TaskPart
 from ..timers import interrupt_after
 from .mutants import Mutant, functions_run_by, mutants_of
 from .report import Report, covering_variants, under
@@ -123,7 +123,7 @@ class _Trial:
             ):
                 if task.domain_function and not bind(task.domain_function, variant)(*inputs):
                     return None
-                case = drawn_case(task, variant, Part(task.solution), inputs)
+                case = drawn_case(task, variant, TaskPart(task.solution), inputs)
         except (CourseError, Interruption):
             return None
         valid = [part.function for part in task.alternatives if part.applies(variant)]

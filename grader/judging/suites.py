@@ -29,7 +29,7 @@ class DrawnCase:
 
 
 @dataclass(frozen=True)
-class Credit:
+class PartMarks:
     """The fraction of the points for correctness that a run earns, and what to say of it."""
 
     fraction: float
@@ -65,7 +65,7 @@ class Suite:
     def accepts(self, case: DrawnCase, outcome: Any) -> bool:
         return satisfies(case.expected, self.measure, outcome, case.inputs)
 
-    def credit(self, outcomes: Sequence[Any]) -> Credit:
+    def credit(self, outcomes: Sequence[Any]) -> PartMarks:
         """Return what `outcomes` earn. A part earns only where it is right on every draw."""
         parts = self.part_shares or {"": 1.0}
         groups = {**self.case_shares, "": 1 - sum(self.case_shares.values())}
@@ -77,13 +77,13 @@ class Suite:
         kept = [(g, p) for g in groups for p in parts if (g, p) not in lost]
         fraction = round(sum(groups[group] * parts[part] for group, part in kept), 12)
         if not lost or not fraction:
-            return Credit(fraction)
+            return PartMarks(fraction)
         about = {case.name: case.about.rstrip(".") for case in self.cases} | {"": "the other cases"}
         wrong_parts = [part for part in parts if part and any(p == part for _, p in lost)]
         wrong_cases = [about[group] for group in groups if any(g == group for g, _ in lost)]
         where = f" for {', '.join(wrong_parts)}" * bool(wrong_parts)
         where += f" on {'; '.join(wrong_cases)}" * bool(self.case_shares)
-        return Credit(fraction, f"Points are lost only{where}.")
+        return PartMarks(fraction, f"Points are lost only{where}.")
 
     def _right_parts(self, case: DrawnCase, outcome: Any) -> set[str]:
         value = measured(self.measure, outcome, case.inputs)

@@ -26,7 +26,7 @@ from .blame import authors_fault, place_of
 from .files import working_in
 from .options import Variant, bind, variants_of
 from .ordering import RowOrder
-from .task import Function, Part, Task
+from .task import Function, Task, TaskPart
 
 PUBLIC = "public"
 
@@ -55,7 +55,7 @@ def draw_suite(task: Task, variant: Variant, seed: str) -> Suite:
     variant = task.own(variant)
     cases = []
     if task.variable:
-        cases.append(drawn_case(task, variant, Part(task.solution), ()))
+        cases.append(drawn_case(task, variant, TaskPart(task.solution), ()))
     elif seed == PUBLIC and task.example_case:
         with authors_fault(task.example_case.function):
             inputs = _as_inputs(bind(task.example_case.function, variant)())
@@ -104,14 +104,14 @@ def draw_timing_suite(task: Task, variant: Variant, seed: str, repetition: int) 
     )
 
 
-def draw_inputs(task: Task, variant: Variant, case: Part, seed: str, draw: int) -> Inputs:
+def draw_inputs(task: Task, variant: Variant, case: TaskPart, seed: str, draw: int) -> Inputs:
     """Return one draw of one case. Adding or changing other cases does not change it."""
     with authors_fault(case.function):
         return _as_inputs(_draw(task, variant, case, seed, draw))
 
 
 def drawn_case(
-    task: Task, variant: Variant, case: Part, inputs: Inputs, solution: Function | None = None
+    task: Task, variant: Variant, case: TaskPart, inputs: Inputs, solution: Function | None = None
 ) -> DrawnCase:
     """Return `inputs` with the solution's output and what the judge accepts."""
     variant, solution = task.own(variant), solution or task.solution
@@ -164,7 +164,7 @@ def known_mistake(
     task: Task,
     variant: Variant,
     suite: Suite,
-    mistake: Part,
+    mistake: TaskPart,
     outcomes: list[Any] | None = None,
     timer: Timer = nullcontext,
 ) -> KnownMistake:
@@ -187,7 +187,7 @@ def known_mistake(
     return KnownMistake(mistake.name, mistake.sentence, tuple(outputs))
 
 
-def _test_case(task: Task, variant: Variant, test: Part) -> DrawnCase:
+def _test_case(task: Task, variant: Variant, test: TaskPart) -> DrawnCase:
     """Return the case that runs one of the author's tests, which the solution must pass."""
     shipped = task.shipped(test, variant)
     assert shipped is not None
@@ -216,7 +216,7 @@ def _convention(task: Task, variant: Variant, suite: Suite, other: Variant) -> K
         cases = [
             replace(case, expected=Anything())
             if case.is_test
-            else drawn_case(task, other, parts.get(case.name, Part(task.solution)), case.inputs)
+            else drawn_case(task, other, parts.get(case.name, TaskPart(task.solution)), case.inputs)
             for case in suite.cases
         ]
     except CourseError:  # these inputs make no sense under that convention
@@ -253,7 +253,7 @@ def _suite(task: Task, variant: Variant, cases: Sequence[DrawnCase], seed: str) 
     )
 
 
-def _draw(task: Task, variant: Variant, case: Part, seed: str, draw: int) -> Any:
+def _draw(task: Task, variant: Variant, case: TaskPart, seed: str, draw: int) -> Any:
     rng = np.random.default_rng(stable_number(seed, task.name, case.name, draw))
     with steady(int(rng.integers(1 << 62))):  # for a case that uses a global generator
         return bind(case.function, task.own(variant))(rng)
@@ -285,7 +285,7 @@ def _plain(output: Any, task: Task) -> Any:
 
 
 def _raising_case(
-    task: Task, case: Part, expected: Raises, inputs: Inputs, solve: Callable[[], Any]
+    task: Task, case: TaskPart, expected: Raises, inputs: Inputs, solve: Callable[[], Any]
 ) -> DrawnCase:
     try:
         solve()

@@ -20,7 +20,7 @@ EXTRA_SHARE = 0.3  # the most of a task's points that accuracy and timing may ca
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class TaskPart:
     """An author's function, with the sentence that its docstring says to the student."""
 
     function: Function
@@ -50,7 +50,7 @@ class Part:
 class Accuracy:
     """The accuracy check: at least `digits` correct digits on every draw of `case`."""
 
-    case: Part
+    case: TaskPart
     digits: float
     hint: str
     entrywise: bool
@@ -61,7 +61,7 @@ class Accuracy:
 class Timing:
     """The timing check: at most `limit` times the CPU time of `baseline`, on draws of `case`."""
 
-    case: Part
+    case: TaskPart
     limit: float
     hint: str
     baseline: Function
@@ -121,17 +121,17 @@ class Task:
         self.seconds = seconds
         self.variable = variable
         self.starter = starter
-        self.cases: list[Part] = []
-        self.tests: list[Part] = []
-        self.mistakes: list[Part] = []
-        self.alternatives: list[Part] = []
-        self.unstable_methods: list[Part] = []
-        self.slow_methods: list[Part] = []
-        self.example_case: Part | None = None
+        self.cases: list[TaskPart] = []
+        self.tests: list[TaskPart] = []
+        self.mistakes: list[TaskPart] = []
+        self.alternatives: list[TaskPart] = []
+        self.unstable_methods: list[TaskPart] = []
+        self.slow_methods: list[TaskPart] = []
+        self.example_case: TaskPart | None = None
         self.judge_function: Function | None = None
         self.domain_function: Function | None = None
-        self.driver_part: Part | None = None
-        self.measure_part: Part | None = None
+        self.driver_part: TaskPart | None = None
+        self.measure_part: TaskPart | None = None
         self.accuracy_check: Accuracy | None = None
         self.timing_check: Timing | None = None
         self._sources: dict[Function, str] = {}
@@ -230,7 +230,7 @@ class Task:
 
     def example(self, function: F) -> F:
         """Set a function that returns small fixed inputs, for the handout and for feedback."""
-        self.example_case = Part(function)
+        self.example_case = TaskPart(function)
         return function
 
     def judge(self, function: F) -> F:
@@ -246,13 +246,13 @@ class Task:
     def driver(self, function: F) -> F:
         """Set `driver(answer, *inputs)`, which uses the answer and returns plain values."""
         self._sources[function] = standalone_source(function)
-        self.driver_part = Part(function)
+        self.driver_part = TaskPart(function)
         return function
 
     def measure(self, function: F) -> F:
         """Set `measure(output, *inputs)`, whose result is judged in place of the output."""
         self._sources[function] = standalone_source(function)
-        self.measure_part = Part(function)
+        self.measure_part = TaskPart(function)
         return function
 
     def accuracy(
@@ -270,7 +270,7 @@ class Task:
         """
 
         def add(function: F) -> F:
-            case = Part(function, draws=draws)
+            case = TaskPart(function, draws=draws)
             self.accuracy_check = Accuracy(case, digits, " ".join(hint.split()), entrywise, share)
             self._check_shares()
             return function
@@ -293,7 +293,7 @@ class Task:
         def add(function: F) -> F:
             baseline = rival or self.solution
             self.timing_check = Timing(
-                Part(function), limit, " ".join(hint.split()), baseline, share
+                TaskPart(function), limit, " ".join(hint.split()), baseline, share
             )
             self._check_shares()
             return function
@@ -340,7 +340,7 @@ class Task:
         driver = self.shipped(self.driver_part, variant)
         return Target(self.name, self.variable, driver, self.forbid, self.seconds)
 
-    def shipped(self, part: Part | None, variant: Variant) -> Shipped | None:
+    def shipped(self, part: TaskPart | None, variant: Variant) -> Shipped | None:
         """Return the driver or the measure in the form that travels."""
         if part is None:
             return None
@@ -351,12 +351,12 @@ class Task:
     def tests_source(self) -> str:
         return "\n".join(self._sources[test.function] for test in self.tests)
 
-    def _add(self, parts: list[Part], function: Any, when: Any, **settings: Any) -> Any:
+    def _add(self, parts: list[TaskPart], function: Any, when: Any, **settings: Any) -> Any:
         when = {name: [v] if isinstance(v, str) else list(v) for name, v in (when or {}).items()}
         self._check_values(when)
 
         def add(function: F) -> F:
-            part = Part(function, when, **settings)
+            part = TaskPart(function, when, **settings)
             if part.name == "<lambda>":
                 part = _numbered(part, parts)
             if any(other.name == part.name for other in parts):
@@ -382,7 +382,7 @@ class Task:
             )
 
 
-def _numbered(part: Part, earlier: Sequence[Part]) -> Part:
+def _numbered(part: TaskPart, earlier: Sequence[TaskPart]) -> TaskPart:
     """Name a lambda by its place among the lambdas. The name of a case seeds its inputs."""
     number = 1 + sum(other.name.startswith("<lambda") for other in earlier)
     name = f"<lambda {number}>" if number > 1 else "<lambda>"

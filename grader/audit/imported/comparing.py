@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...course.authoring.calls import driver_source, examples_of
-from ...course.authoring.cases import Plan, Planner
+from ...course.authoring.cases import Planner, TaskPlan
 from ...course.authoring.formulas import Formulas
 from ...course.authoring.trials import Unusable
 from ...course.authoring.watching import Use
@@ -22,7 +22,7 @@ from ...judging.wording import show
 from ...loading.testing.importing import remember_source
 from ...tasks import Between, Task
 from ...tasks.drawing import draw_suite, drawn_case, run
-from ...tasks.task import Part
+from ...tasks.task import TaskPart
 from ...timers import interrupt_after
 from ..variations import variations
 
@@ -67,7 +67,7 @@ def compare_with(
             examples = examples_of(uses, solution, formulas)
     except (Unusable, Interruption):
         return None
-    plan = Plan(name, driver=driver_source(name, examples[0]))
+    plan = TaskPlan(name, driver=driver_source(name, examples[0]))
     with suppress(Unusable, Interruption), interrupt_after(_PLANNING_SECONDS):
         plan = Planner(name, solution, code, "audit").plan(examples)
     if plan.lacks == "judge":
@@ -113,7 +113,7 @@ def _cases(task: Task, all_inputs: list[Inputs]) -> Iterator[DrawnCase]:
     for inputs in all_inputs:
         try:
             with interrupt_after(1):
-                case = drawn_case(task, {}, Part(task.solution), inputs)
+                case = drawn_case(task, {}, TaskPart(task.solution), inputs)
         except (CourseError, Interruption):  # the solution does not take these
             continue
         yield case

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .document import Document, Step
+from .document import Document, SolutionStep
 from .roles import Roles
 
 
@@ -36,7 +36,7 @@ def assertions(document: Document, roles: Roles) -> Iterator[Assertion]:
             yield Assertion(name, f"def {name}_test_{counts[name]}({name}):\n{body}", test.place)
 
 
-def _code(step: Step, read: set[str]) -> str:
+def _code(step: SolutionStep, read: set[str]) -> str:
     """Return a step as it can stand inside a function, where `import *` cannot."""
     match step.node:
         case ast.ImportFrom(module, [ast.alias("*")]):

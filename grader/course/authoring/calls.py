@@ -17,7 +17,7 @@ _TAKEN = ("answer", "made", "outputs", "out", "np", "pd", "rng", "math", "torch"
 
 
 @dataclass(frozen=True)
-class Example:
+class ExampleCall:
     """The inputs of one use, and the calls that it makes of them: (method, arguments as code)."""
 
     inputs: dict[str, Any]
@@ -39,7 +39,7 @@ class Example:
         return tuple(str(v) if isinstance(v, Formula) else v for v in self.inputs.values())
 
 
-def examples_of(uses: list[Use], solution: Any, formulas: Formulas) -> list[Example]:
+def examples_of(uses: list[Use], solution: Any, formulas: Formulas) -> list[ExampleCall]:
     """Return the examples of the commonest form, the file's own calls first."""
     if not uses:
         raise Unusable("the file never calls it")
@@ -58,7 +58,7 @@ def examples_of(uses: list[Use], solution: Any, formulas: Formulas) -> list[Exam
     return [replace(example, changed=changed) for example in examples if example.form == form]
 
 
-def driver_source(name: str, example: Example) -> str | None:
+def driver_source(name: str, example: ExampleCall) -> str | None:
     """Return the driver for examples of this form, or None if a plain call serves."""
     lines = [f'{key} = eval({key}, {{"np": np, "math": math}})' for key in example.formulas]
     (first, arguments), *rest = example.calls
@@ -81,7 +81,7 @@ def driver_source(name: str, example: Example) -> str | None:
     return "\n    ".join([head, f'"""{about}"""', *lines])
 
 
-def caller(example: Example, solution: Any) -> Callable[..., Any]:
+def caller(example: ExampleCall, solution: Any) -> Callable[..., Any]:
     """Return a function of a case's inputs that calls `solution` as grading will."""
     if (source := driver_source("it", example)) is None:
         return solution
@@ -89,7 +89,7 @@ def caller(example: Example, solution: Any) -> Callable[..., Any]:
     return lambda *inputs: driver(solution, *inputs)
 
 
-def _example(use: Use, passed: set[tuple[str, str]]) -> Example:
+def _example(use: Use, passed: set[tuple[str, str]]) -> ExampleCall:
     inputs: dict[str, Any] = {}
     calls, changed = [], []
     for call in use.calls[:_MOST_CALLS]:
@@ -103,7 +103,7 @@ def _example(use: Use, passed: set[tuple[str, str]]) -> Example:
             words.append(f"{parameter.name}={name}" if by_name else name)
             changed += [name] if parameter.name in call.changed else []
         calls.append((call.method, ", ".join(words)))
-    return Example(inputs, tuple(calls), tuple(changed))
+    return ExampleCall(inputs, tuple(calls), tuple(changed))
 
 
 def _arguments(call: Call, passed: set[tuple[str, str]]) -> Iterator[tuple[inspect.Parameter, Any]]:
@@ -122,7 +122,7 @@ def _arguments(call: Call, passed: set[tuple[str, str]]) -> Iterator[tuple[inspe
     yield from pairs
 
 
-def _with_formulas(example: Example, solution: Any, formulas: Formulas) -> Example:
+def _with_formulas(example: ExampleCall, solution: Any, formulas: Formulas) -> ExampleCall:
     functions = {name: value for name, value in example.inputs.items() if callable(value)}
     if not functions:
         return example

@@ -20,10 +20,10 @@ from ...judging.values import inherits
 from ...judging.wording import as_code
 from ...tasks import Task
 from ...tasks.drawing import PUBLIC, draw_inputs
-from ...tasks.task import Part
+from ...tasks.task import TaskPart
 from .arguments import Arguments, Style
 from .arrays import Draw
-from .calls import Example, caller, driver_source
+from .calls import ExampleCall, caller, driver_source
 from .trials import Trial, Unusable, defined, numbers_in
 
 _EXAMPLES = 4  # that become cases, for one task
@@ -37,7 +37,7 @@ _GENERATORS = {"default_rng", "RandomState", "Random", "seed", "manual_seed"}
 
 
 @dataclass
-class Plan:
+class TaskPlan:
     """The parts of one task, as source. `lacks` names the part that its author must write."""
 
     name: str
@@ -93,11 +93,11 @@ class Planner:
     def __init__(self, name: str, solution: Any, code: Sequence[ast.AST], secret: str) -> None:
         self._solution, self._code = solution, code
         self._seeds = [secret, PUBLIC, *(f"audit {i}" for i in range(20))]
-        self._task, self._plan = Task(solution, name=name), Plan(name)
+        self._task, self._plan = Task(solution, name=name), TaskPlan(name)
         self._cases: list[_Case] = []
         self._tolerances: set[str] = set()  # the arguments that only say when to stop
 
-    def plan(self, examples: list[Example]) -> Plan:
+    def plan(self, examples: list[ExampleCall]) -> TaskPlan:
         """Return the task's parts, or raise `Unusable` if no example gives a case."""
         plan, first = self._plan, examples[0]
         if not first.inputs:
@@ -117,7 +117,7 @@ class Planner:
         self._review()
         return plan
 
-    def _study(self, examples: list[Example]) -> None:
+    def _study(self, examples: list[ExampleCall]) -> None:
         """Learn from the examples how far right answers may differ."""
         trial, gaps = self._trial, False
         for setting, (value, reason) in tolerances_in(self._code).items():
@@ -143,7 +143,7 @@ class Planner:
         if atol > self._trial.atol:
             self._set("atol", atol, reason)
 
-    def _add_cases(self, examples: list[Example], style: Style) -> None:
+    def _add_cases(self, examples: list[ExampleCall], style: Style) -> None:
         reasons, used = [], 0
         for example in examples:
             styles = [style, replace(style, small_counts=False)][: 2 if used < 2 else 1]
@@ -157,7 +157,7 @@ class Planner:
         if not self._cases:
             raise reasons[0]
 
-    def _add_case(self, example: Example, style: Style) -> None:
+    def _add_case(self, example: ExampleCall, style: Style) -> None:
         """Keep the boldest way of drawing inputs like `example` that the solution is happy with."""
         fixed = self._tolerances | _compared_with_text(self._code)
         styles = [style, replace(style, keeps_parity=True)]
@@ -213,8 +213,8 @@ class Planner:
     def _source(self, body: str, index: int) -> str:
         return f'def {self._plan.name}_case_{index + 1}(rng):\n    """random inputs"""\n{body}'
 
-    def _part(self, body: str, index: int) -> Part:
-        return Part(defined(self._source(body, index)))
+    def _part(self, body: str, index: int) -> TaskPart:
+        return TaskPart(defined(self._source(body, index)))
 
     @property
     def _hidden(self) -> list[tuple[Inputs, Any]]:

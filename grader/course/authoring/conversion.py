@@ -24,8 +24,8 @@ from ...tasks.ordering import RowOrder
 from ...timers import interrupt_after
 from .asserts import assertions
 from .calls import examples_of
-from .cases import Plan, Planner, tolerances_in
-from .document import Document, Step
+from .cases import Planner, TaskPlan, tolerances_in
+from .document import Document, SolutionStep
 from .formulas import Formulas
 from .handout import Layout, lay_out
 from .prose import Secrets
@@ -44,7 +44,7 @@ OWN_FILES = ("tasks.py", "solution.py", "handout.md", "withheld.md")
 class Conversion:
     """What was made of a solution file, for its author to read."""
 
-    plans: list[Plan]
+    plans: list[TaskPlan]
     layout: Layout
     given: list[str]
     unused: list[str]  # functions that are neither tasks nor given
@@ -118,7 +118,7 @@ class _Tasks:
         private = [step.defines for step in roles.kept if step.defines and step not in roles.given]
         self._formulas = Formulas([step.node for step in document.steps], private)
 
-    def plan(self, name: str, secrets: Secrets, secret: str) -> Plan:
+    def plan(self, name: str, secrets: Secrets, secret: str) -> TaskPlan:
         step, value = self._roles.answers[name], self._solution[name]
         needed = self._document.needed_by([step])
         code = [other.node for other in needed if other.defines or other not in self._roles.given]
@@ -140,13 +140,13 @@ class _Tasks:
                 because = (
                     str(reason) if isinstance(reason, Unusable) else "its examples are too slow"
                 )
-                plan = Plan(name, list(inspect.signature(value).parameters))
+                plan = TaskPlan(name, list(inspect.signature(value).parameters))
                 plan.lacks, plan.because = "case", because
         plan.starter = starter(step, secrets)
         plan.reads_files = inspect.isfunction(value) and name in self._recording.readers
         return plan
 
-    def add_tests(self, plans: dict[str, Plan]) -> list[str]:
+    def add_tests(self, plans: dict[str, TaskPlan]) -> list[str]:
         """Add each assert that holds of the finished answers. Return a note for each other."""
         notes = []
         for assertion in assertions(self._document, self._roles):
@@ -166,9 +166,9 @@ class _Tasks:
         functions = (self._solution[name] for name in self._roles.functions)
         return bool(self._roles.variables) or any(map(_takes_nothing, functions))
 
-    def _value(self, name: str, code: list[ast.stmt], value_in: Any) -> Plan:
+    def _value(self, name: str, code: list[ast.stmt], value_in: Any) -> TaskPlan:
         """Plan a task that has one right value, which `value_in` takes from the solution."""
-        plan = Plan(name, is_variable=True, settings=dict(tolerances_in(code)))
+        plan = TaskPlan(name, is_variable=True, settings=dict(tolerances_in(code)))
         try:
             with steady(0), interrupt_after(STATEMENT_SECONDS):
                 first, again = (
@@ -213,7 +213,7 @@ def _holds_a_table(value: Any) -> bool:
     return any(map(_holds_a_table, parts)) if is_nested else isinstance(value, Labelled)
 
 
-def _refuse_failures(needed: list[Step], recording: Recording, path: Path) -> None:
+def _refuse_failures(needed: list[SolutionStep], recording: Recording, path: Path) -> None:
     for step in needed:
         if failure := recording.failures.get(step):
             advice = "The solution or a test of it needs this statement, so it must run."
@@ -226,7 +226,7 @@ def _refuse_failures(needed: list[Step], recording: Recording, path: Path) -> No
 
 
 def _carry_data(
-    document: Document, recording: Recording, used: list[Step], source: Path, folder: Path
+    document: Document, recording: Recording, used: list[SolutionStep], source: Path, folder: Path
 ) -> list[str]:
     """Copy the files that the kept code reads. One from outside is renamed in that code."""
     code = "\n".join(step.text for step in used)
@@ -267,7 +267,7 @@ def _secrets(roles: Roles, recording: Recording) -> Secrets:
     return Secrets.of(private, (x for part in parts for x in part.flat), roles.functions)
 
 
-def _libraries(steps: list[Step], cases: list[str]) -> list[str]:
+def _libraries(steps: list[SolutionStep], cases: list[str]) -> list[str]:
     """Return the libraries that the solution imports, and those whose objects are its inputs."""
     found = ["numpy", "scipy"]
     code = [*(step.node for step in steps), *map(ast.parse, imports_for("\n".join(cases)))]

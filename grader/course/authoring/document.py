@@ -23,7 +23,7 @@ class Prose:
 
 
 @dataclass(eq=False)
-class Step:
+class SolutionStep:
     """One top-level statement."""
 
     node: ast.stmt
@@ -82,13 +82,15 @@ class Step:
 class Document:
     """Ask what a step needs only once the file has run, since that shows what each changes."""
 
-    items: list[Prose | Step] = field(default_factory=list)
+    items: list[Prose | SolutionStep] = field(default_factory=list)
 
     @cached_property
-    def steps(self) -> list[Step]:
-        return [item for item in self.items if isinstance(item, Step)]
+    def steps(self) -> list[SolutionStep]:
+        return [item for item in self.items if isinstance(item, SolutionStep)]
 
-    def needed_by(self, roots: Iterable[Step], stop_at: Collection[Step] = ()) -> list[Step]:
+    def needed_by(
+        self, roots: Iterable[SolutionStep], stop_at: Collection[SolutionStep] = ()
+    ) -> list[SolutionStep]:
         """Return `roots` and all that they rest on, in order, without looking behind `stop_at`."""
         waiting = list(roots)
         found = set(waiting)
@@ -99,22 +101,22 @@ class Document:
             waiting += new
         return sorted(found, key=self._position.__getitem__)
 
-    def resting_on(self, roots: Iterable[Step]) -> set[Step]:
+    def resting_on(self, roots: Iterable[SolutionStep]) -> set[SolutionStep]:
         """Return `roots`, and all the steps that need one of them."""
         found = set(roots)
         while new := {s for s in self.steps if s not in found and self.sources(s) & found}:
             found |= new
         return found
 
-    def sources(self, step: Step) -> set[Step]:
+    def sources(self, step: SolutionStep) -> set[SolutionStep]:
         """Return the steps that set what `step` reads."""
         return self._sources[step]
 
     @cached_property
-    def _sources(self) -> dict[Step, set[Step]]:
+    def _sources(self) -> dict[SolutionStep, set[SolutionStep]]:
         return {step: self._find_sources(step) for step in self.steps}
 
-    def _find_sources(self, step: Step) -> set[Step]:
+    def _find_sources(self, step: SolutionStep) -> set[SolutionStep]:
         here, found, reads = self._position[step], set(), step.reads
         for name in reads | step.names.later.reads:
             setters = [s for s in self._setters.get(name, []) if s is not step]
@@ -129,19 +131,19 @@ class Document:
         return found
 
     @cached_property
-    def _position(self) -> dict[Step, int]:
+    def _position(self) -> dict[SolutionStep, int]:
         return {step: i for i, step in enumerate(self.steps)}
 
     @cached_property
-    def _setters(self) -> dict[str, list[Step]]:
-        setters: dict[str, list[Step]] = {}
+    def _setters(self) -> dict[str, list[SolutionStep]]:
+        setters: dict[str, list[SolutionStep]] = {}
         for step in self.steps:
             for name in () if step.is_test else step.sets:
                 setters.setdefault(name, []).append(step)
         return setters
 
 
-def _replaces(step: Step, name: str) -> bool:
+def _replaces(step: SolutionStep, name: str) -> bool:
     """Return whether `step` surely gives `name` a new value. `import a.b` only adds to `a`."""
     plain = isinstance(step.node, Definition | ast.Assign | ast.AnnAssign | ast.ImportFrom)
     return plain and name in step.names.now.binds

@@ -6,7 +6,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from ...tasks import Written
-from .document import Document, Prose, Step
+from .document import Document, Prose, SolutionStep
 from .prose import Secrets, as_markdown, as_template, is_disabled_code, is_heading, sifted
 from .roles import Roles
 
@@ -48,7 +48,7 @@ def lay_out(document: Document, roles: Roles, secrets: Secrets, title: str) -> L
     """Return the handout. `title` serves if the prose opens without one."""
     writer = _Writer(roles, secrets, Layout(title))
     for i, item in enumerate(document.items):
-        if isinstance(item, Step):
+        if isinstance(item, SolutionStep):
             writer.add_step(item)
         else:
             writer.add_prose(item, next(iter(document.items[i + 1 : i + 2]), None))
@@ -58,12 +58,12 @@ def lay_out(document: Document, roles: Roles, secrets: Secrets, title: str) -> L
 class _Writer:
     def __init__(self, roles: Roles, secrets: Secrets, layout: Layout) -> None:
         self._roles, self._secrets, self._layout = roles, secrets, layout
-        self._given: list[Step] = []  # the next cell of given code
+        self._given: list[SolutionStep] = []  # the next cell of given code
         self._last_words = ""  # the paragraph that was added last, if nothing has followed it
         self._has_prose = False
         self._offer: _Offer | None = None
 
-    def add_prose(self, prose: Prose, following: Prose | Step | None) -> None:
+    def add_prose(self, prose: Prose, following: Prose | SolutionStep | None) -> None:
         if prose.is_comment and not self._is_for_students(prose, following):
             self._layout.withheld.append(prose)
             return
@@ -75,7 +75,7 @@ class _Writer:
         if prose.answer is not None:
             self._add_written(prose.answer)
 
-    def add_step(self, step: Step) -> None:
+    def add_step(self, step: SolutionStep) -> None:
         roles = self._roles
         names = [name for name, own in roles.answers.items() if own is step]
         if step in roles.given:
@@ -94,13 +94,13 @@ class _Writer:
         self._close_offer()
         return self._layout
 
-    def _is_for_students(self, comment: Prose, following: Prose | Step | None) -> bool:
+    def _is_for_students(self, comment: Prose, following: Prose | SolutionStep | None) -> bool:
         """Return False for code in a comment, and for a comment on code that is not shown."""
         if is_heading(comment.text) or _POINTS.search(comment.text):
             return True
         if is_disabled_code(comment.text):
             return False
-        if not isinstance(following, Step) or following.library:
+        if not isinstance(following, SolutionStep) or following.library:
             return True
         return following in self._roles.kept and (
             following in self._roles.given
@@ -181,7 +181,7 @@ class _Writer:
         self._layout.parts.append(as_template(f"{fence}python given\n{code}\n{fence}"))
 
 
-def joined(texts: list[str], steps: list[Step]) -> str:
+def joined(texts: list[str], steps: list[SolutionStep]) -> str:
     """Return the texts of `steps` as one piece of code, spaced as a person would."""
     code = ""
     for i, (text, step) in enumerate(zip(texts, steps, strict=True)):

@@ -15,7 +15,7 @@ from ...errors import CourseError, Unreadable, UsageError
 from ...loading.cells import Cell, read_sources
 from ...loading.splitting import Broken
 from ...loading.statements import read_scripts
-from .document import Document, Prose, Step, own_nodes, returns_a_value
+from .document import Document, Prose, SolutionStep, own_nodes, returns_a_value
 from .markers import Locate, Marks, marks_in_code, marks_in_prose
 
 STATEMENTS = 2000
@@ -58,7 +58,7 @@ def string_text(node: ast.stmt, source: str) -> str | None:
     return None
 
 
-def _read_notebook(content: bytes, file: str) -> Iterator[Prose | Step]:
+def _read_notebook(content: bytes, file: str) -> Iterator[Prose | SolutionStep]:
     notebook = json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
     if "cells" not in notebook:
         raise CourseError(f"{file} is in an old format. Open it in Jupyter and save it again.")
@@ -84,7 +84,7 @@ def _read_prose(text: str, place: str, marks: Marks) -> Iterator[Prose]:
     yield Prose("\n".join(lines[start:]), place)
 
 
-def _read_code(text: str, locate: Locate, is_script: bool) -> Iterator[Prose | Step]:
+def _read_code(text: str, locate: Locate, is_script: bool) -> Iterator[Prose | SolutionStep]:
     """Yield the steps of `text`, and for a script its prose too."""
     [script] = read_scripts([Cell("", 1, text, "")])
     nodes = []
@@ -101,7 +101,7 @@ def _read_code(text: str, locate: Locate, is_script: bool) -> Iterator[Prose | S
         place, words = locate(span.start + 1), string_text(node, text)
         if words is None:
             hidden = frozenset(i - span.start for i in span if i in marks.hidden)
-            step = Step(
+            step = SolutionStep(
                 node, textwrap.dedent("\n".join(lines[span.start : span.stop])), place, hidden
             )
             step.is_asked_for = span.start in lasts or not marks.solution_lines.isdisjoint(span)
@@ -129,7 +129,7 @@ def _spells(source: str, node: ast.stmt) -> bool:
         return False
 
 
-def _rewritten(step: Step) -> Step:
+def _rewritten(step: SolutionStep) -> SolutionStep:
     """Return a step whose lines held a magic or another statement, in Python's own spelling."""
     text = ast.unparse(step.node)
     hidden = frozenset(range(text.count("\n") + 1) if step.hidden else ())
@@ -163,19 +163,19 @@ def _uncommented(block: list[str]) -> str:
     return textwrap.dedent("\n".join(kept)).strip("\n")
 
 
-def _with_programs_unfolded(items: list[Prose | Step]) -> list[Prose | Step]:
+def _with_programs_unfolded(items: list[Prose | SolutionStep]) -> list[Prose | SolutionStep]:
     """Put the statements of a function such as `main` where it is called, or else at the end.
 
     Such a function takes nothing and returns nothing. Each of its asserts is then a test by itself.
     """
-    steps = [item for item in items if isinstance(item, Step)]
+    steps = [item for item in items if isinstance(item, SolutionStep)]
     used = {name for step in steps if step.defines for name in step.names.later.reads}
     programs = {step.defines: step for step in steps if _is_program(step)}
     programs = {name: step for name, step in programs.items() if name not in used}
     uncalled = dict(programs)
-    unfolded: list[Prose | Step] = []
+    unfolded: list[Prose | SolutionStep] = []
     for item in items:
-        name = item.text.partition("()")[0] if isinstance(item, Step) else None
+        name = item.text.partition("()")[0] if isinstance(item, SolutionStep) else None
         if name in programs:
             uncalled.pop(name, None)
             unfolded += _body_of(programs[name])
@@ -185,7 +185,7 @@ def _with_programs_unfolded(items: list[Prose | Step]) -> list[Prose | Step]:
     return unfolded + [part for step in tests for part in _body_of(step)]
 
 
-def _is_program(step: Step) -> bool:
+def _is_program(step: SolutionStep) -> bool:
     node = step.node
     if not isinstance(node, ast.FunctionDef) or node.decorator_list or step.hidden:
         return False
@@ -193,18 +193,18 @@ def _is_program(step: Step) -> bool:
     return not leaves and not ast.unparse(node.args)
 
 
-def _body_of(step: Step) -> list[Step]:
+def _body_of(step: SolutionStep) -> list[SolutionStep]:
     assert isinstance(step.node, ast.FunctionDef)
     place, first = re.split(r"(?=\d+$)", step.place, maxsplit=1)
     offset = int(first) - step.node.lineno
     return [
-        Step(node, ast.unparse(node), f"{place}{node.lineno + offset}", is_guarded=True)
+        SolutionStep(node, ast.unparse(node), f"{place}{node.lineno + offset}", is_guarded=True)
         for node in step.node.body
         if not isinstance(node, ast.Global)
     ]
 
 
-def _mark_tests(steps: list[Step]) -> None:
+def _mark_tests(steps: list[SolutionStep]) -> None:
     """Mark the statements that can fail on purpose, and the bare calls of functions that do."""
     checkers = {
         step.defines

@@ -23,7 +23,7 @@ from ...judging.values import Flattener
 from ...loading import inert
 from ...tasks.files import working_in
 from ...timers import interrupt_after
-from .document import Document, Step
+from .document import Document, SolutionStep
 from .watching import CallLog, state_of
 
 STATEMENT_SECONDS = 30.0  # CPU time for one statement of a solution file
@@ -36,10 +36,10 @@ class Recording:
     """What happened. `values` are plain copies of what each step set."""
 
     calls: CallLog = field(default_factory=CallLog)
-    files: dict[Step, set[str]] = field(default_factory=dict)  # by the paths that opened them
+    files: dict[SolutionStep, set[str]] = field(default_factory=dict)  # as their paths were typed
     readers: set[str] = field(default_factory=set)  # functions that open a file when called
-    values: dict[Step, dict[str, Any]] = field(default_factory=dict)
-    failures: dict[Step, str] = field(default_factory=dict)
+    values: dict[SolutionStep, dict[str, Any]] = field(default_factory=dict)
+    failures: dict[SolutionStep, str] = field(default_factory=dict)
 
 
 def record(document: Document, path: Path) -> Recording:
@@ -50,7 +50,7 @@ def record(document: Document, path: Path) -> Recording:
             recorder.run(step)
         for example in _doctests(document):
             with suppress(SyntaxError):
-                recorder.run(Step(ast.parse(example).body[0], example, "", is_test=True))
+                recorder.run(SolutionStep(ast.parse(example).body[0], example, "", is_test=True))
     return recorder.recording
 
 
@@ -62,9 +62,9 @@ class _Recorder:
         module = sys.modules["<solution>"] = ModuleType("<solution>")  # dataclasses look it up
         self._namespace = vars(module)
         self._namespace.update(__builtins__=vars(builtins) | own, __file__=path.name)
-        self._step: Step | None = None
+        self._step: SolutionStep | None = None
 
-    def run(self, step: Step) -> None:
+    def run(self, step: SolutionStep) -> None:
         watched = step.reads | self._read_in_functions
         objects, states = dict(self._namespace), self._states(() if step.defines else watched)
         self._step = step
@@ -92,7 +92,7 @@ class _Recorder:
         generators = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()
         return states | {RANDOM_STATE: state_of(generators)}
 
-    def _note(self, step: Step) -> None:
+    def _note(self, step: SolutionStep) -> None:
         values = self.recording.values[step] = {}
         for name in () if step.library else step.sets & self._namespace.keys():
             value = self._namespace[name]

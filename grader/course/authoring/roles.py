@@ -4,7 +4,7 @@ import ast
 from dataclasses import dataclass
 
 from ...errors import CourseError
-from .document import Document, Step, own_nodes, returns_a_value
+from .document import Document, SolutionStep, own_nodes, returns_a_value
 from .recording import Recording
 
 
@@ -12,14 +12,14 @@ from .recording import Recording
 class Roles:
     """Each answer is known by the last step that makes it."""
 
-    functions: dict[str, Step]
-    variables: dict[str, Step]
-    given: set[Step]
-    dependent: set[Step]  # given, though it cannot run before an answer is finished
-    kept: list[Step]  # all that the solution needs
+    functions: dict[str, SolutionStep]
+    variables: dict[str, SolutionStep]
+    given: set[SolutionStep]
+    dependent: set[SolutionStep]  # given, though it cannot run before an answer is finished
+    kept: list[SolutionStep]  # all that the solution needs
 
     @property
-    def answers(self) -> dict[str, Step]:
+    def answers(self) -> dict[str, SolutionStep]:
         return self.functions | self.variables
 
 
@@ -48,7 +48,7 @@ def assign_roles(document: Document, recording: Recording) -> Roles:
     return Roles(functions, variables, given, dependent, kept)
 
 
-def _is_task(step: Step, recording: Recording) -> bool:
+def _is_task(step: SolutionStep, recording: Recording) -> bool:
     """Return whether a function or a class is one for students to write."""
     name, node = step.defines or "", step.node
     if step.is_marked_given or step.is_guarded or _is_private(step):
@@ -63,7 +63,7 @@ def _is_task(step: Step, recording: Recording) -> bool:
     return changes or not isinstance(node, ast.FunctionDef) or returns_a_value(node)
 
 
-def _asked_for(step: Step, steps: list[Step], recording: Recording) -> list[str]:
+def _asked_for(step: SolutionStep, steps: list[SolutionStep], recording: Recording) -> list[str]:
     """Return the variables that a marked statement sets, if their values can be judged."""
     if not step.is_asked_for or step.defines or step.library:
         return []
@@ -78,6 +78,6 @@ def _asked_for(step: Step, steps: list[Step], recording: Recording) -> list[str]
     return sorted(name for name in names if name.isidentifier() and not name.startswith("_"))
 
 
-def _is_private(step: Step) -> bool:
+def _is_private(step: SolutionStep) -> bool:
     binds = step.names.now.binds
     return bool(binds) and not step.library and all(name.startswith("_") for name in binds)

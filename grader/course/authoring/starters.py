@@ -4,7 +4,7 @@ import ast
 import copy
 import textwrap
 
-from .document import Definition, Step
+from .document import Definition, SolutionStep
 from .prose import Secrets, sifted
 from .reading import string_text
 from .roles import Roles
@@ -13,7 +13,7 @@ _BODY = "# Your code here.\nraise NotImplementedError"
 _KEPT_DECORATORS = ("dataclass", "property", "staticmethod", "classmethod")
 
 
-def starter(step: Step, secrets: Secrets) -> str | None:
+def starter(step: SolutionStep, secrets: Secrets) -> str | None:
     """Return what the markers leave of `step`, or else its signature and docstring."""
     [node] = ast.parse(step.text).body
     if not isinstance(node, Definition):
@@ -30,7 +30,7 @@ def variable_starter(name: str, roles: Roles) -> str | None:
     return f"# Your code here. Give `{name}` its new value." if has_a_value else None
 
 
-def _unmarked(step: Step, node: Definition, secrets: Secrets) -> str | None:
+def _unmarked(step: SolutionStep, node: Definition, secrets: Secrets) -> str | None:
     lines, hidden = step.text.split("\n"), set(step.hidden)
     for part in ast.walk(node):
         if isinstance(part, ast.stmt):  # a marker on one line hides its whole statement

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...judging.text import points
 from ...phrases import counted
-from .cases import Plan
+from .cases import TaskPlan
 from .conversion import Conversion
 from .writing import missing_name
 
@@ -33,7 +33,7 @@ def summary(made: Conversion) -> Iterator[str]:
         yield "Text that may give an answer away is in withheld.md, and not in the handout."
 
 
-def _checks(plan: Plan | None) -> str:
+def _checks(plan: TaskPlan | None) -> str:
     if plan is None:
         return "written, marked by hand"
     if plan.lacks:

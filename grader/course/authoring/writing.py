@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...judging.wording import imports_for
-from .cases import Plan, joined_conditions
-from .document import Step
+from .cases import TaskPlan, joined_conditions
+from .document import SolutionStep
 from .handout import Layout, joined
 from .starters import quoted
 
 _WIDTH = 100
 
 
-def solution_source(steps: Sequence[Step], file: str) -> str:
+def solution_source(steps: Sequence[SolutionStep], file: str) -> str:
     """Return the statements that the answers need, with stand-ins for plots and progress bars."""
     texts = [
         "\n".join(f'{name} = stand_in("{step.library}"){_inner(step)}' for name in step.sets)
@@ -38,13 +38,13 @@ def _without_warnings(text: str) -> str:
     return ast.unparse(tree) if caught else text
 
 
-def _inner(step: Step) -> str:
+def _inner(step: SolutionStep) -> str:
     imported = re.match(r"from \S+ import (\w+)", step.text)
     return f".{imported[1]}" if imported else ""
 
 
 def tasks_source(
-    plans: Sequence[Plan], layout: Layout, libraries: Sequence[str], data: Sequence[str]
+    plans: Sequence[TaskPlan], layout: Layout, libraries: Sequence[str], data: Sequence[str]
 ) -> str:
     """Return `tasks.py`."""
     points = {name: f"points={worth:.10g}" for name, worth in layout.points.items()}
@@ -72,7 +72,7 @@ def tasks_source(
     return "\n\n".join(head) + "\n\n\n" + body + "\n"
 
 
-def _solution(plan: Plan) -> str:
+def _solution(plan: TaskPlan) -> str:
     solution = f"solution.{plan.name}"
     return f"working_in(HERE)({solution})" if plan.reads_files else solution
 
@@ -83,7 +83,7 @@ def imports_needed_by(body: str) -> list[str]:
     return list(dict.fromkeys([*standard, *imports_for(body), "import numpy as np"]))
 
 
-def task_source(plan: Plan, points: str, solution: str) -> list[str]:
+def task_source(plan: TaskPlan, points: str, solution: str) -> list[str]:
     """Return the statements that make one task. `points` and `solution` are code."""
     name, task, parts = plan.name, f"{plan.name}_task", []
     settings = [solution, f'name="{name}"', points] + ["variable=True"] * plan.is_variable
@@ -126,12 +126,12 @@ def literal(value: Any) -> str:
     return f'"{text[1:-1]}"' if isinstance(value, str) and '"' not in text else text
 
 
-def missing_name(plan: Plan) -> str:
+def missing_name(plan: TaskPlan) -> str:
     """Return the name of the function that the author must fill in."""
     return f"{plan.name}_own_{plan.lacks}"
 
 
-def _missing(plan: Plan) -> str:
+def _missing(plan: TaskPlan) -> str:
     """Return a part that fails until it is written, so that nothing is graded without it."""
     inputs = ", ".join(plan.parameters)
     if plan.lacks == "case":

@@ -80,7 +80,7 @@ class Frame(ValueKind):
 
     def expect(self, value: Any, strictness: Strictness) -> Expectation:
         ranking = strictness.ranking(value) if strictness.ranking else None
-        return Rows(
+        return SameRows(
             ranking.table if ranking else value,
             len(value.labels),
             ranking.ranks if ranking else None,
@@ -125,7 +125,7 @@ class Frame(ValueKind):
         return "pd.DataFrame({" + ",\n              ".join(pairs) + "}" + ending + ")"
 
 
-class Marker(ValueKind):
+class PandasScalar(ValueKind):
     """pandas' missing value, which is read as None, and its periods and intervals, read as text."""
 
     def holds(self, cls: type) -> bool:
@@ -139,7 +139,7 @@ class Marker(ValueKind):
 
 
 @dataclass(frozen=True, eq=False)
-class Rows(Expectation):
+class SameRows(Expectation):
     """A table of `count` rows of `table`, in the order of `ranks` if that is given."""
 
     table: Labelled
