@@ -108,9 +108,14 @@ def editable(function: FunctionType, statements: Iterable[ast.stmt]) -> Editable
     return None
 
 
-def functions_run_by(call: Callable[[], Any], folders: tuple[str, ...]) -> list[FunctionType]:
-    """Return the functions that `call` runs, of those whose file's name begins with `folders`."""
-    seen: dict[tuple[int, int], CodeType] = {}  # an earlier load's functions have other globals
+def code_run_by(
+    call: Callable[[], Any], folders: tuple[str, ...]
+) -> dict[tuple[int, int], CodeType]:
+    """Return the code that `call` runs in files whose names begin with one of `folders`.
+
+    Each is under its identity and that of its globals, which tells one load of a file from another.
+    """
+    seen: dict[tuple[int, int], CodeType] = {}
 
     def note(frame: FrameType, event: str, argument: Any) -> None:
         seen[id(frame.f_code), id(frame.f_globals)] = frame.f_code
@@ -121,15 +126,20 @@ def functions_run_by(call: Callable[[], Any], folders: tuple[str, ...]) -> list[
         call()
     finally:
         sys.setprofile(before if callable(before) else None)
-    ours = [code for code in seen.values() if code.co_filename.startswith(folders)]
+    return {key: code for key, code in seen.items() if code.co_filename.startswith(folders)}
+
+
+def functions_run_by(call: Callable[[], Any], folders: tuple[str, ...]) -> list[FunctionType]:
+    """Return the functions whose code `code_run_by` finds."""
+    seen = code_run_by(call, folders)
     # A function that is made inside another of these is changed as part of that one.
-    outermost = set(map(id, ours)) - {id(inner) for code in ours for inner in code.co_consts}
+    inner = {id(constant) for code in seen.values() for constant in code.co_consts}
+    functions = (each for each in gc.get_objects() if type(each) is FunctionType)
     found = [
-        each
-        for each in gc.get_objects()
-        if type(each) is FunctionType
-        and id(each.__code__) in outermost
-        and (id(each.__code__), id(each.__globals__)) in seen
+        function
+        for function in functions
+        if (id(function.__code__), id(function.__globals__)) in seen
+        and id(function.__code__) not in inner
     ]
     return sorted(found, key=lambda f: (f.__code__.co_filename, f.__code__.co_firstlineno))
 

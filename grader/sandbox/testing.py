@@ -5,7 +5,7 @@ from typing import Any
 
 from .. import limits
 from ..judging.faults import Stopped
-from ..loading.testing import kernel
+from ..loading.testing import lines
 from ..loading.testing.marking import Baseline, Marker
 from ..loading.testing.plan import Plan
 from ..loading.testing.running import Allowance, PlanRunner
@@ -23,7 +23,7 @@ class ConfinedHost:
     def __init__(self, sandbox: Sandbox, plan: Plan) -> None:
         self.timer, self.files = stop_after, sandbox.data
         self._sandbox = sandbox
-        ours = [kernel.__name__, *(["grader.loading.testing.pytesting"] if plan.pytests else [])]
+        ours = [lines.__name__, *(["grader.loading.testing.pytesting"] if plan.pytests else [])]
         self._modules = [*ours, *plan.imports]
         self._child: Child | None = None
         self._solutions_memory = 0

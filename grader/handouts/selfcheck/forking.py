@@ -7,7 +7,7 @@ must cost the student their notebook's kernel.
 import os
 import signal
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection, Pipe
@@ -22,14 +22,46 @@ from ...loading.running import Guard
 from ...timers import stop_after
 from .work import Work
 
+CAN_FORK = hasattr(os, "fork")
 
-class ForkedRunner(ProgramRunner):
-    """Runs each request in a child of this process. `guard` knows the statements to skip."""
+_program: Program | None = None  # in a child
 
-    def __init__(self, work: Work, guard: Guard, tidy: Callable[[], None]) -> None:
-        super().__init__(work.cells, work.markdown)
-        self._work, self._guard, self._tidy = work, guard, tidy
+
+class ForkedHost:
+    """Runs jobs in a child of this process, until it is closed. `tidy` then clears up after it."""
+
+    files: Mapping[str, bytes] = {}
+
+    def __init__(self, tidy: Callable[[], None]) -> None:
+        self.timer, self._tidy = stop_after, tidy
         self._child: tuple[int, Any] | None = None
+
+    def ask(self, job: Callable[..., Any], *arguments: Any, seconds: float) -> Any:
+        """Return the result of `job`, or the `Fault` that ended its process."""
+        connection = self.start()
+        try:
+            connection.send((job, arguments))
+            if connection.poll(seconds):
+                return connection.recv()
+            fault = Fault("asleep")
+        except (EOFError, OSError):
+            fault = Fault("crash")
+        self.close()
+        return fault
+
+    def start(self, prepare: Callable[[], None] = lambda: None) -> Any:
+        """Return the connection to the child. A new one first calls `prepare`."""
+        if self._child is None:
+            ours, theirs = Pipe()
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # a kernel has threads, which the child never uses
+                process = os.fork()
+            if process == 0:
+                ours.close()
+                _serve(theirs, prepare)
+            theirs.close()
+            self._child = process, ours
+        return self._child[1]
 
     def close(self) -> None:
         if self._child:
@@ -40,41 +72,45 @@ class ForkedRunner(ProgramRunner):
                 os.waitpid(process, 0)
             self._tidy()
 
+
+class ForkedRunner(ProgramRunner):
+    """Holds the student's `Program` in a `ForkedHost`. `guard` knows the statements to skip."""
+
+    def __init__(self, work: Work, guard: Guard, tidy: Callable[[], None]) -> None:
+        super().__init__(work.cells, work.markdown)
+        self._work, self._guard, self._host = work, guard, ForkedHost(tidy)
+
+    def close(self) -> None:
+        self._host.close()
+
     def _send(self, job: Callable[..., Any], arguments: tuple[Any, ...], seconds: float) -> Any:
-        connection = self._connection()
-        try:
-            connection.send((job, arguments))
-            if not connection.poll(seconds):
-                raise Stopped(Fault("asleep"))
-            return connection.recv()
-        except (EOFError, OSError):
-            raise Stopped(Fault("crash")) from None
+        self._host.start(self._read)
+        reply = self._host.ask(_on_program, job, *arguments, seconds=seconds)
+        if isinstance(reply, Fault):
+            raise Stopped(reply)
+        return reply
 
-    def _connection(self) -> Any:
-        if self._child is None:
-            ours, theirs = Pipe()
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # a kernel has threads, which the child never uses
-                process = os.fork()
-            if process == 0:
-                ours.close()
-                self._serve(theirs)
-            theirs.close()
-            self._child = process, ours
-        return self._child[1]
+    def _read(self) -> None:
+        global _program
+        guard = replace(self._guard, timer=stop_after)
+        _program = Program(self.cells, self._work.rules, guard, self._work.objects)
 
-    def _serve(self, connection: Connection) -> NoReturn:
-        try:
-            for descriptor in (1, 2):  # where LAPACK complains of what an edit gives it
-                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
-            _limit_memory()
-            guard = replace(self._guard, timer=stop_after)
-            program = Program(self.cells, self._work.rules, guard, self._work.objects)
-            while True:
-                job, arguments = connection.recv()
-                connection.send(job(program, *arguments))
-        finally:
-            os._exit(0)
+
+def _on_program(job: Callable[..., Any], *arguments: Any) -> Any:
+    return job(_program, *arguments)
+
+
+def _serve(connection: Connection, prepare: Callable[[], None]) -> NoReturn:
+    try:
+        for descriptor in (1, 2):  # where LAPACK complains of what an edit gives it
+            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        _limit_memory()
+        prepare()
+        while True:
+            job, arguments = connection.recv()
+            connection.send(job(*arguments))
+    finally:
+        os._exit(0)
 
 
 def _limit_memory() -> None:

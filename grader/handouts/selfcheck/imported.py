@@ -18,6 +18,7 @@ from ...judging.text import feedback_lines
 from ...loading.cells import read_sources
 from ...loading.testing import kernel
 from ...loading.testing.gathering import Gathered, Gatherer
+from ...loading.testing.lines import explain_questions
 from ...loading.testing.marking import Baseline, Marker
 from ...loading.testing.outcomes import Outcome
 from ...loading.testing.plan import CourseCell, CourseNotebook, Plan, Test, Trusted
@@ -26,6 +27,7 @@ from ...loading.testing.running import PlanRunner, Transcript
 from ...timers import interrupt_after
 from . import command, packing
 from .bundle import Bundle
+from .forking import CAN_FORK, ForkedHost
 from .surroundings import Scratch, as_at_grading
 
 TESTS = "tests"
@@ -96,7 +98,10 @@ def _check(marker: Marker, questions: Sequence[str], paths: Sequence[Path], fold
             importlib.import_module(module)
     with as_at_grading({}) as scratch:
         transcript = marker.run(work, _OwnProcess(scratch), questions)
-    results = [marker.result(name, work, transcript, (marker, transcript)) for name in questions]
+        run = marker, transcript
+        results = [marker.result(name, work, transcript, run) for name in questions]
+        host = ForkedHost(scratch.empty) if CAN_FORK else _OwnProcess(scratch)
+        results = explain_questions(results, work, host, run, run)
     print("\n\n".join(map(_verdict, results)))
     count = sum(result.checks[0].outcome == "passed" for result in results)
     print(f"\n{count} of {len(results)} questions pass their public tests. Grading may run more.")

@@ -1,7 +1,6 @@
 """The self-check's `Runner`: the student's code runs in their own process, under a watchdog."""
 
 import contextvars
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -12,7 +11,7 @@ from ...judging.faults import Stopped
 from ...judging.suites import HardSuite, Suite
 from ...loading.program import Program
 from ...loading.runner import ProgramRunner
-from .forking import ForkedRunner
+from .forking import CAN_FORK, ForkedRunner
 from .surroundings import Scratch
 from .timing import Stopwatch
 from .watchdog import timer, watched
@@ -42,7 +41,7 @@ class LocalRunner(ProgramRunner):
 
     def apart(self) -> ProgramRunner:
         self.close()
-        if hasattr(os, "fork"):
+        if CAN_FORK:
             return ForkedRunner(self._work, self._guard, self._scratch.empty)
         return self
 

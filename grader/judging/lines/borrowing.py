@@ -106,7 +106,11 @@ def borrowed(recipes: Sequence[Recipe], variables: Mapping[str, str]) -> list[Bo
 def _expressions(source: str) -> dict[int, list[ast.expr]]:
     """Return, by the line at which each statement begins, the expressions that it works out."""
     found: dict[int, list[ast.expr]] = {}
-    for node in ast.walk(ast.parse(source)):
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:  # a cell with magics
+        return {}
+    for node in ast.walk(tree):
         if isinstance(node, ast.stmt) and not isinstance(node, ast.Raise | ast.FunctionDef):
             for part in (part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)):
                 found.setdefault(part.lineno, []).append(part)

@@ -25,12 +25,12 @@ from .subjects import Calls, Cases
 if TYPE_CHECKING:
     from ..checking import Judged
 
-_SECONDS = 10.0  # for one look at an answer
+SECONDS = 10.0  # for one look at an answer
 # The faults that an edit of one line may mend.
-_MENDABLE = ("raised", "recursion", "opaque", "oversized", "time", "flood", "memory")
+MENDABLE = ("raised", "recursion", "opaque", "oversized", "time", "flood", "memory")
 # The errors of which the operands say something.
-_OF_OPERANDS = {"ValueError", "IndexError", "LinAlgError", "AxisError", "TypeError"}
-_OF_OPERANDS |= {"ZeroDivisionError"}
+OF_OPERANDS = {"ValueError", "IndexError", "LinAlgError", "AxisError", "TypeError"}
+OF_OPERANDS |= {"ZeroDivisionError"}
 
 
 def explain_tasks(runner: Any, judged: Sequence["Judged"]) -> None:
@@ -41,9 +41,9 @@ def explain_tasks(runner: Any, judged: Sequence["Judged"]) -> None:
         return
     # Whatever goes wrong in here may cost the student some feedback, but never a mark.
     with suppress(Exception), closing(runner.apart()) as apart:
-        pointer = Pointer(apart, Outline.from_reply(apart.ask(read_outline, seconds=_SECONDS)))
+        pointer = Pointer(apart, Outline.from_reply(apart.ask(read_outline, seconds=SECONDS)))
         ends = [
-            apart.ask(last_line_run, each.key.target.name, each.route, seconds=_SECONDS)
+            apart.ask(last_line_run, each.key.target.name, each.route, seconds=SECONDS)
             for each in tasks
         ]
         for each, reached in zip(tasks, ends, strict=True):
@@ -110,7 +110,7 @@ class _Explanation:
         suite = self._key.suite
         first = len(run.outcomes) - 1 if run.fatal else typical_failure(suite, run.outcomes)
         outcome = run.outcomes[first]
-        if self._target.variable or (isinstance(outcome, Fault) and outcome.kind not in _MENDABLE):
+        if self._target.variable or (isinstance(outcome, Fault) and outcome.kind not in MENDABLE):
             return None
         subject = Cases(suite, self._judged.route, first)
         return find_repair(self._runner, subject, self._key.recipes(first))
@@ -137,7 +137,7 @@ def look(runner: Any, job: Any, subject: Any, *arguments: Any) -> Observation | 
     runner.close()
     try:
         subject.load(runner)
-        return observing.from_reply(runner.ask(job, subject, *arguments, seconds=_SECONDS))
+        return observing.from_reply(runner.ask(job, subject, *arguments, seconds=SECONDS))
     except Stopped:
         return None
     finally:
@@ -146,7 +146,7 @@ def look(runner: Any, job: Any, subject: Any, *arguments: Any) -> Observation | 
 
 def _observer_for(suite: Suite, index: int, outcome: Any, line: Frame | None) -> Observer | None:
     if isinstance(outcome, Fault):
-        return observing.Crash() if outcome.name in _OF_OPERANDS else None
+        return observing.Crash() if outcome.name in OF_OPERANDS else None
     wanted = suite.cases[index].output
     if is_not_finite(outcome) and not is_not_finite(wanted):
         return observing.NotFinite()

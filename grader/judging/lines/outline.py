@@ -18,6 +18,7 @@ class Binding:
     line: int
     first: int
     last: int
+    is_definition: bool
 
     @property
     def frame(self) -> Frame:
@@ -54,7 +55,10 @@ def read_outline(program: Any) -> Any:
         node, cell, first = statement.node, statement.cell, statement.line
         if not isinstance(node, ast.stmt):  # it is not Python
             last = first + node.text.rstrip().count("\n")
-            bindings += [(name, cell, first, first, last) for name in statement.binds]
+            bindings += [
+                (name, cell, first, first, last, statement.is_definition)
+                for name in statement.binds
+            ]
             continue
         lines: dict[str, int] = {}
         for part in ast.walk(node):
@@ -63,12 +67,21 @@ def read_outline(program: Any) -> Any:
         names.update(lines)
         if isinstance(node, _DEFINITIONS):
             lines[node.name] = first
-        for name in sorted(statement.binds):
-            bindings.append((name, cell, lines.get(name, first), first, node.end_lineno))
+        for name in () if statement.is_import else sorted(statement.binds):
+            bindings.append(
+                (
+                    name,
+                    cell,
+                    lines.get(name, first),
+                    first,
+                    node.end_lineno,
+                    statement.is_definition,
+                )
+            )
         for method in node.body if isinstance(node, ast.ClassDef) else ():
             if isinstance(method, _DEFINITIONS):
                 name = f"{node.name}.{method.name}"  # type: ignore[attr-defined]
-                bindings.append((name, cell, method.lineno, method.lineno, method.end_lineno))
+                bindings.append((name, cell, method.lineno, method.lineno, method.end_lineno, True))
     return bindings, sorted(names)
 
 

@@ -60,6 +60,10 @@ class Marker:
     def seconds(self, test: Test) -> float:
         return self._allowance.seconds(test.key, has_overrun=False)
 
+    def reach(self, test: Test, work: Gathered, host: Host, earlier: Transcript) -> None:
+        """See `PlanRunner.reach`."""
+        self._runner.reach(test, work, host, self._allowance, earlier)
+
     def earned(self, test: Test, transcript: Transcript) -> float:
         outcome = transcript.tests.get(test.key)
         return earned(test, outcome, self.baseline.outcomes[test.key]) if outcome else 0.0

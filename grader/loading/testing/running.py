@@ -122,6 +122,20 @@ class PlanRunner:
         cells = (cell for notebook in self.plan.notebooks for cell in notebook.cells)
         return {(cell.where, cell.label): cell for cell in cells}
 
+    def reach(
+        self, test: Test, work: Gathered, host: Host, allowance: Allowance, earlier: Transcript
+    ) -> None:
+        """Run `work` in a new kernel as far as `test`, and leave that kernel open."""
+        transcript = Transcript(stopped=dict(earlier.stopped), overran=set(earlier.overran))
+        run = _Run(work, host, allowance, transcript)
+        for answered in work.notebooks:
+            if cells := _as_far_as(answered, [test.question]):
+                surroundings = self._surroundings(work, host, answered.notebook.seeding)
+                steps = list(self._steps(run, surroundings, answered, cells, keeps=False))
+                run.in_order(surroundings, steps[: [step.name for step in steps].index(test.key)])
+                return
+        run.in_order(self._surroundings(work, host), [])
+
     @cached_property
     def _compiled(self) -> dict[str, CompiledTest]:
         tests = (test for notebook in self.plan.notebooks for test in notebook.tests)
