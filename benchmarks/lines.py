@@ -1,8 +1,8 @@
 """How often the line that feedback points to is the faulty one.
 
 Run `python -m benchmarks.lines FOLDER [COURSE]`. The folder's `labels.json` lists wrong answers:
-each has a `file`, an `assignment`, a `task`, and the `lines` at which it is faulty. The answers are
-graded in COURSE, or else in a new copy of the bundled course.
+each has a `file`, an `assignment`, a `task` or null for any, and the `lines` at which it is
+faulty. They are graded in COURSE, or else in a new copy of the bundled course.
 """
 
 import json
@@ -10,7 +10,7 @@ import os
 import sys
 import tempfile
 from collections import Counter
-from contextlib import ExitStack
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -37,22 +37,23 @@ def cpu_seconds() -> float:
     return sum(os.times()[:4])
 
 
+def trial(course: Course, folder: Path, labels: list[dict[str, Any]]) -> Iterator[str]:
+    for name in dict.fromkeys(label["assignment"] for label in labels):
+        with Engine(course, name) as engine:
+            for label in (label for label in labels if label["assignment"] == name):
+                path = folder / label["file"]
+                record = engine.grade(Submission("sample", {path.name: path.read_bytes()}), {})
+                if (outcome := verdict(record, label)) != "rightly placed":
+                    print(f"{outcome}: {label['file']}", file=sys.stderr)
+                yield outcome
+
+
 def main(folder: Path, root: Path | None) -> None:
-    labels = json.loads((folder / "labels.json").read_text())
-    verdicts, start = Counter[str](), cpu_seconds()
-    with ExitStack() as stack:
+    labels, start = json.loads((folder / "labels.json").read_text()), cpu_seconds()
+    with tempfile.TemporaryDirectory() as scratch:
         if root is None:
-            root = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            create_course(root).secret_file.write_text("the trial's own secret\n")
-        names = {label["assignment"] for label in labels}
-        engines = {name: stack.enter_context(Engine(Course(root), name)) for name in names}
-        for label in labels:
-            path = folder / label["file"]
-            submission = Submission("sample", {label.get("as", path.name): path.read_bytes()})
-            record = engines[label["assignment"]].grade(submission, {})
-            verdicts[outcome := verdict(record, label)] += 1
-            if outcome != "rightly placed":
-                print(f"{outcome}: {label['file']}", file=sys.stderr)
+            create_course(root := Path(scratch)).secret_file.write_text("the trial's own secret\n")
+        verdicts = Counter(trial(Course(root), folder, labels))
     print_table(["Verdict", "Answers"], verdicts.most_common())
     print(f"{(cpu_seconds() - start) / len(labels):.2f} s of CPU an answer, with all its grading")
 

@@ -1,15 +1,20 @@
 """Grading the questions that an imported assignment's own tests decide, or a person."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from ..judging.faults import Stopped
+from ..judging.lines.borrowing import Recipe
 from ..judging.records import TaskResult
 from ..loading.cells import Cell, Sources
 from ..loading.testing.by_hand import awaiting_marks
 from ..loading.testing.explaining import Failure
 from ..loading.testing.gathering import Gathered, Gatherer
+from ..loading.testing.lines import explain_questions, recipes_for
 from ..loading.testing.marking import Marker
+from ..loading.testing.plan import Test
 from ..loading.testing.running import Transcript
 from ..loading.testing.samples import solution_work, starter_work
 from ..sandbox.sandbox import Sandbox
@@ -25,6 +30,7 @@ class SourceTests:
         self.source = source
         self._host = ConfinedHost(sandbox, source.plan)
         self._gatherer = Gatherer(source.plan)
+        self._recipes: dict[str, list[Recipe]] = {}
 
     @property
     def solution(self) -> Gathered:
@@ -66,12 +72,16 @@ class SourceTests:
         transcript = self.marker.run(work, self._host)
         failed = [name for name in self.marker.questions if self.marker.failures(name, transcript)]
         public = self._public_run(work, failed, transcript) if failed else None
-        return [
+        results = [
             self.marker.result(name, work, transcript, public)
             if name in self.marker.questions
             else awaiting_marks(name, points, work, transcript)
             for name, points in self.source.points_by_name.items()
         ]
+        if public is None:
+            return results
+        scoring = self.marker, transcript
+        return explain_questions(results, work, self._host, scoring, public, self._recipes_for)
 
     def failed(
         self, work: Gathered, questions: Sequence[str] | None = None, seconds: float | None = None
@@ -88,6 +98,13 @@ class SourceTests:
         questions = list(self.marker.questions) if questions is None else questions
         transcript = self.marker.run(work, self._host, questions, seconds=seconds)
         return [each for name in questions for each in self.marker.sound_failures(name, transcript)]
+
+    def _recipes_for(self, test: Test) -> list[Recipe]:
+        if test.key not in self._recipes:
+            self._recipes[test.key] = []  # which is what a failure leaves
+            with suppress(Stopped):
+                self._recipes[test.key] = recipes_for(test, self.solution, self._host, self.marker)
+        return self._recipes[test.key]
 
     def _public_run(
         self, work: Gathered, failed: Sequence[str], transcript: Transcript

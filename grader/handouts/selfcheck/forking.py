@@ -20,6 +20,7 @@ from ...loading.program import Program
 from ...loading.runner import ProgramRunner
 from ...loading.running import Guard
 from ...timers import stop_after
+from .surroundings import refusing
 from .work import Work
 
 CAN_FORK = hasattr(os, "fork")
@@ -105,10 +106,11 @@ def _serve(connection: Connection, prepare: Callable[[], None]) -> NoReturn:
         for descriptor in (1, 2):  # where LAPACK complains of what an edit gives it
             os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
         _limit_memory()
-        prepare()
-        while True:
-            job, arguments = connection.recv()
-            connection.send(job(*arguments))
+        with refusing():
+            prepare()
+            while True:
+                job, arguments = connection.recv()
+                connection.send(job(*arguments))
     finally:
         os._exit(0)
 

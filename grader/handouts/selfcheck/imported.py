@@ -6,7 +6,7 @@ import sys
 import textwrap
 import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import redirect_stderr, redirect_stdout, suppress
+from contextlib import nullcontext, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,7 +28,7 @@ from ...timers import interrupt_after
 from . import command, packing
 from .bundle import Bundle
 from .forking import CAN_FORK, ForkedHost
-from .surroundings import Scratch, as_at_grading
+from .surroundings import Scratch, as_at_grading, refusing
 
 TESTS = "tests"
 _NOT_WORK = ("__pycache__", "venv", "env", "site-packages")
@@ -101,7 +101,8 @@ def _check(marker: Marker, questions: Sequence[str], paths: Sequence[Path], fold
         run = marker, transcript
         results = [marker.result(name, work, transcript, run) for name in questions]
         host = ForkedHost(scratch.empty) if CAN_FORK else _OwnProcess(scratch)
-        results = explain_questions(results, work, host, run, run)
+        with nullcontext() if CAN_FORK else refusing():  # an edit must not reach their files
+            results = explain_questions(results, work, host, run, run)
     print("\n\n".join(map(_verdict, results)))
     count = sum(result.checks[0].outcome == "passed" for result in results)
     print(f"\n{count} of {len(results)} questions pass their public tests. Grading may run more.")

@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 import tempfile
+import threading
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -34,6 +35,7 @@ _CHANGING = {
     "shutil.rmtree",
     "sqlite3.connect",
 }
+_also_heeded: set[int] = set()
 
 
 class Scratch:
@@ -88,6 +90,16 @@ def as_at_grading(data: Mapping[str, bytes]) -> Iterator[Scratch]:
         yield scratch
 
 
+@contextmanager
+def refusing() -> Iterator[None]:
+    """Inside `as_at_grading`, refuse this thread too all that the sandbox would."""
+    _also_heeded.add(thread := threading.get_ident())
+    try:
+        yield
+    finally:
+        _also_heeded.discard(thread)
+
+
 def open_figures() -> set[int]:
     """Return the numbers of matplotlib's figures, without importing it."""
     plt = sys.modules.get("matplotlib.pyplot")
@@ -113,7 +125,8 @@ def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
         paths = ()
     else:
         return
-    if is_watched() and (event in _REFUSED or any(map(_is_outside, paths))):
+    is_heeded = is_watched() or threading.get_ident() in _also_heeded
+    if is_heeded and (event in _REFUSED or any(map(_is_outside, paths))):
         # A library may fill its caches as it is imported, which grading has done beforehand.
         files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
         if not any(file.startswith("<frozen importlib") for file in files):

@@ -24,9 +24,11 @@ from .summaries import summary
 
 # Each step is worked out a second time, so it must be one that changes nothing.
 _BUILTINS = {"abs", "float", "int", "len", "max", "min", "range", "round", "sorted", "sum"}
+_BUILTINS |= {"list", "set", "str", "tuple"}
 _CHANGING = {"append", "extend", "fill", "fill_diagonal", "insert", "partition", "pop", "put"}
 _CHANGING |= {"put_along_axis", "remove", "resize", "reverse", "sort", "clear", "random", "save"}
-_STEPS = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.Subscript, ast.Attribute)
+_CHANGING |= {"add", "discard", "popitem", "setdefault", "update", "shuffle"}
+_STEPS = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.Subscript, ast.Attribute, ast.List)
 _LARGEST = 14  # operations and variables in a borrowed expression
 _MOST_RECIPES = 300
 
@@ -36,7 +38,7 @@ class Recipe:
     """`template` gives the value `digest` when `{0}`, `{1}`, ... have the values in `operands`."""
 
     digest: str
-    shape: tuple[int, ...]
+    shape: tuple[int, ...] | None
     template: str
     operands: tuple[str, ...]
 
@@ -133,7 +135,7 @@ def _steps(expression: ast.expr, frame: FrameType) -> list[Recipe]:
         gaps = {f"_{i}": value for i, value in enumerate(values)}
         value = eval(template.format(*gaps), {"np": np, "math": math, **gaps})
         seen = summary(value)
-        if values and seen.digest and seen.shape is not None:
+        if values and seen.digest:
             recipes.append(Recipe(seen.digest, seen.shape, template, digests))
         return value
 
@@ -184,4 +186,5 @@ def _changes_nothing(node: ast.AST, names: Mapping[str, Any]) -> bool:
     if isinstance(node.func, ast.Name):
         return node.func.id in _BUILTINS and node.func.id not in names
     words = {part.attr for part in ast.walk(node.func) if isinstance(part, ast.Attribute)}
-    return words.isdisjoint(_CHANGING) and all(keyword.arg != "out" for keyword in node.keywords)
+    changes = words & _CHANGING or any(word.endswith("_update") for word in words)
+    return not changes and all(keyword.arg != "out" for keyword in node.keywords)

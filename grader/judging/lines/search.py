@@ -16,9 +16,10 @@ from ..faults import Frame, Interruption
 from ..mutation import Editable
 from . import edits
 from .borrowing import Borrowed, Recipe, borrowed
-from .edits import Edit, Scope
+from .edits import Edit
 from .subjects import Check
-from .summaries import Summary, summary
+from .summaries import Scope, Summary, summary
+from .templates import MODULES
 from .watching import Watcher, call_of, has_value, watching
 
 _ROUND, _ROUNDS = "__numgrade_round__", "__numgrade_rounds__"
@@ -88,6 +89,7 @@ class Search:
         self._unedited = {f: code for f in self._functions if (code := f.compiled())}
         self._checks, self._failing = list(checks), checks[0]
         self._function_names = {function.function.__name__ for function in functions}
+        self._read = {name for function in functions for name in _names_read(function)}
         self._recipes, self._known = recipes, {recipe.digest for recipe in recipes}
         self._borrowed: dict[tuple[Any, ...], list[Borrowed]] = {}
         self._rounds, self._allowed = 0, _LONGEST_RUN
@@ -173,7 +175,7 @@ class Search:
                 raise Interruption("time")
             return condition
 
-        modules = {edits.MODULES["np"]: np, edits.MODULES["math"]: math}
+        modules = {MODULES["np"]: np, MODULES["math"]: math}
         counters = {_ROUND: one_round, _ROUNDS: lambda items: map(one_round, items)}
         function.function.__globals__.update(modules, **counters)
         definition, statement = pickle.loads(
@@ -199,7 +201,9 @@ class Search:
             yield from edits.missing_statements(site, scope)
             if isinstance(site.parent, ast.For | ast.While | ast.If):
                 yield from edits.moves_out(site, survey.sites[site.parent])
-        elif has_value(site) and (seen is None or seen.kind != "code"):
+        elif seen and seen.kind == "code":
+            yield from edits.missing_call(site)
+        elif has_value(site):
             yield from edits.other_variables(site, seen, scope)
             if seen:
                 yield from edits.additions(site, seen, scope)
@@ -208,7 +212,8 @@ class Search:
                 yield from edits.throughout(site, scope)
             yield from edits.replacements(site, seen, self._at_hand(node, scope))
         elif isinstance(node, ast.Name | ast.Attribute) and site.field != "func":
-            yield from edits.other_variables(site, None, scope)  # the one that is assigned to
+            is_read = not isinstance(node, ast.Name) or node.id in self._read
+            yield from edits.other_variables(site, None, scope, is_read)  # it is assigned to
 
     def _at_hand(self, node: ast.expr, scope: Scope) -> list[Borrowed]:
         """Return the borrowed expressions that keep all of the student's own work in `node`.

@@ -1,5 +1,7 @@
 """What the search for a repair keeps of a value: its kind, its shape, and a digest to match by."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any, Literal
@@ -8,6 +10,7 @@ import numpy as np
 
 ValueKind = Literal["bool", "int", "float", "array", "mask", "list", "text", "code", "other"]
 _MOST_NUMBERS = 2000  # in a value that gets a digest
+_MOST_ITEMS = 300  # characters and items, in another value that gets one
 _WEIGHTS = np.sqrt(np.arange(2, _MOST_NUMBERS + 2))
 
 
@@ -19,12 +22,19 @@ class Summary:
     shape: tuple[int, ...] | None = None
     digest: str | None = None
 
+    @property
+    def rank(self) -> int:
+        return len(self.shape or ())
+
+
+Scope = Mapping[str, Summary]  # the variables that exist at a place, `self.x` among them
+
 
 def summary(value: Any) -> Summary:
     """Return the summary of any value. None of the student's methods is called."""
     kind = _kind(value)
     if kind in ("text", "code", "other") or (kind == "list" and not _holds_numbers(value)):
-        return Summary(kind)
+        return Summary(kind, digest=repr(value) if _plain_size(value) <= _MOST_ITEMS else None)
     try:
         array = np.asarray(value, dtype=float)
     except (ValueError, TypeError, OverflowError):  # rows of unequal lengths, or a huge integer
@@ -52,6 +62,16 @@ def _kind(value: Any) -> ValueKind:
     ]
     other: ValueKind = "code" if callable(value) else "other"
     return next((kind for types, kind in kinds if isinstance(value, types)), other)
+
+
+def _plain_size(value: Any, depth: int = 0) -> float:
+    """Return how large a value of Python's own kinds is, or infinity for any other."""
+    if type(value) in (list, tuple, set, dict) and len(value) <= _MOST_ITEMS and depth < 3:
+        items = value.items() if type(value) is dict else value
+        return 1 + sum(_plain_size(item, depth + 1) for item in items)
+    if type(value) is int:
+        return 1 + value.bit_length() // 64
+    return len(value) if type(value) is str else 1 if type(value) in (bool, float) else math.inf
 
 
 def _holds_numbers(items: Any) -> bool:
