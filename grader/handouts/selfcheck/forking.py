@@ -24,6 +24,7 @@ from .surroundings import refusing
 from .work import Work
 
 CAN_FORK = hasattr(os, "fork")
+_EXIT = os._exit  # a check replaces this with an exception, and a child must never unwind
 
 _program: Program | None = None  # in a child
 
@@ -67,10 +68,10 @@ class ForkedHost:
     def close(self) -> None:
         if self._child:
             (process, connection), self._child = self._child, None
-            connection.close()
             with suppress(ProcessLookupError, ChildProcessError):
                 os.kill(process, signal.SIGKILL)
                 os.waitpid(process, 0)
+            connection.close()
             self._tidy()
 
 
@@ -112,7 +113,7 @@ def _serve(connection: Connection, prepare: Callable[[], None]) -> NoReturn:
                 job, arguments = connection.recv()
                 connection.send(job(*arguments))
     finally:
-        os._exit(0)
+        _EXIT(0)
 
 
 def _limit_memory() -> None:
