@@ -146,9 +146,10 @@ class Moodle:
     def __call__(self, request):
         form, path = request.form, request.path
         call = form.get("wsfunction") or path.split("/")[2].removesuffix(".php")
+        call = call.removeprefix("mod_assign_")
         if TOKEN not in (form.get("wstoken"), form.get("token")):
             return as_json({"exception": "moodle_exception", "errorcode": "invalidtoken"})
-        method = getattr(self, call.removeprefix("mod_assign_"))
+        method = getattr(self, call)
 
         def carry_out():
             reply = method(request) if "wsfunction" not in form else method(form)
