@@ -11,6 +11,7 @@ from ..phrases import some
 from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
 from .groups import Groups, group_name
 from .moves import Move, move
+from .owners import settle_dissolved_groups
 from .staleness import Bases
 
 Progress = Callable[[int, str], AbstractContextManager[Callable[[], None]]]
@@ -79,8 +80,9 @@ def grade_assignment(
     """
     assignment = bases.assignment
     work = book.begin("assignment", name, assignment.title, assignment.points_by_name)
-    before = book.attempts(work)
+    before, groups = book.attempts(work), Groups(book.groups(work))
     received = receive(work)
+    settle_dissolved_groups(book, work, groups, before)
     if book.is_scratch:
         decisions = Decisions(groups=Groups(book.groups(work)))
     else:

@@ -1,6 +1,6 @@
 """Keeping each student one student across runs, as rosters and downloads come in any order."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -47,9 +47,12 @@ class Owners:
 
     def resolve(self, claims: Sequence[Claim]) -> list[tuple[Student, str]]:
         """Return under whom to store each hand-in, and the problem if that is nobody known."""
-        matches = self.roster.resolve_all(claim for claim, _ in claims)
+        # Without a roster, an LMS's work is matched against those of the course's other work.
+        roster = self.roster or whole_class(self._book)
+        asked = (claim for claim, delivery in claims if self.roster or delivery.source)
+        matches = roster.resolve_all(asked)
         spelt = {folded(id): id for id in self.students}
-        return [self._owner(claim, delivery, matches[claim], spelt) for claim, delivery in claims]
+        return [self._owner(c, delivery, matches.get(c, Match()), spelt) for c, delivery in claims]
 
     def owner_of_account(self, delivery: Delivery) -> str | None:
         """Return the id under which this LMS account's earlier work is stored."""
@@ -78,24 +81,10 @@ class Owners:
         # A file that is named by hand may add a student, unless this run's roster lacks them.
         if self._given or (self.roster and (delivery.source or match.candidates)):
             return self.roster.stranger(claim, delivery.source or "file"), match.problem
-        if not self.roster and (student := self._from_other_work(claim, delivery, spelt)):
-            return student, ""
         student = replace(claim, id=spelt.setdefault(folded(claim.id), claim.id))
         if self._has_another_account(student, delivery):
             student = replace(claim, id=f"{delivery.source}-{claim.id}")
         return student, ""
-
-    def _from_other_work(
-        self, claim: Student, delivery: Delivery, spelt: dict[str, str]
-    ) -> Student | None:
-        """Return the student whom another assignment's roster knows by the same identifier."""
-        if folded(claim.id) in spelt or not delivery.source:
-            return None
-        return self._class.resolve(claim, by_name=False).student
-
-    @cached_property
-    def _class(self) -> Roster:
-        return whole_class(self._book)
 
     def _has_another_account(self, student: Student, delivery: Delivery) -> bool:
         deliveries = (attempt.delivery for attempt in self.stored.get(student.id, ()))
@@ -163,6 +152,27 @@ def move_work(book: Gradebook, work: Work, attempts: Sequence[Attempt], student:
     for attempt in attempts:
         problem = None if attempt.files else attempt.problem
         book.reassign(work, replace(attempt, problem=problem), student)
+
+
+def settle_dissolved_groups(
+    book: Gradebook, work: Work, earlier: Groups, had_work: Collection[str]
+) -> None:
+    """Dispose of the work of groups that have just lost all their members.
+
+    A group that was renamed, or has grown, takes its work along. If its members all have other
+    work now, the old is withdrawn. Otherwise it stays, and needs attention.
+    """
+    groups = Groups(book.groups(work))
+    dissolved = earlier.members.keys() - groups.members.keys()
+    stored = book.attempts(work) if dissolved else {}
+    for id in dissolved & stored.keys():
+        members = earlier.members[id]
+        successor, *others = {groups.names.get(member, "") for member in members}
+        if successor and not others and group_id(successor) not in had_work:
+            move_work(book, work, stored[id], Student(group_id(successor)))
+        elif all(groups.attempts(member, stored) for member in members):
+            for attempt in stored[id]:
+                book.withdraw(attempt)
 
 
 def assign(book: Gradebook, work: Work, stranger: str, student: str) -> None:

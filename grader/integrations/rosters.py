@@ -27,6 +27,7 @@ _HEADERS = {
     "role": ("Role",),
 }
 _STAFF = {"instructor", "teacher", "ta", "reader", "grader", "observer", "designer"}
+_SUMMARY = re.compile(r"(totals?|average):?", re.IGNORECASE)  # a row that somebody has added
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 
 Cells = dict[str, str]  # of one row, by the keys of `_HEADERS` and the fields of `Student`
@@ -100,14 +101,19 @@ def _listed(table: Table, layout: RosterLayout) -> Listed:
     columns = {kind: column_of(table, kind) for kind in _headers()} | dict(layout.columns)
     if all(columns[kind] is None for kind in layout.ids):
         table.require("id")
-    listed = []
+    listed, groups = [], dict[str, str]()
     for row in table.rows:
         cells = layout.tidy({kind: _text(row[column]) for kind, column in columns.items()})
         if cells is None or cells.pop("role").casefold() in _STAFF:
             continue
         first, last = cells.pop("first"), cells.pop("last")
         cells["name"] = cells["name"] or f"{first} {last}".strip()
+        cells["group"] = groups.setdefault(_folded_group(cells["group"]), cells["group"])
+        for kind in ("canvas_id", "moodle_id"):
+            cells[kind] = re.sub(r"^\D+", "", cells[kind])  # as in "Participant 41"
         cells["id"] = next(filter(None, map(cells.get, layout.ids)), "")
+        if _SUMMARY.fullmatch(row.cells[0]) and not any(map(str.isalpha, "".join(row.cells[1:]))):
+            continue
         if not cells["id"]:
             raise table.error("this row has no id. Fill it in, or delete the row.", row)
         if _ROUNDED.fullmatch(cells["id"]):
@@ -121,6 +127,11 @@ def _listed(table: Table, layout: RosterLayout) -> Listed:
 
 
 def _text(cell: str) -> str:
-    """Return a cell on one line, without the `="007"` with which exports keep leading zeros."""
+    """Return a cell on one line. Programs save the ids 007 and 41 as `="007"` and `41.0`."""
     cell = " ".join(unicodedata.normalize("NFC", cell).split())
-    return quoted[1] if (quoted := re.fullmatch(r'="([^"]*)"', cell)) else cell
+    found = re.fullmatch(r'="([^"]*)"|(\d+)\.0', cell)
+    return "".join(found.groups("")) if found else cell
+
+
+def _folded_group(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")

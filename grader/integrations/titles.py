@@ -1,13 +1,15 @@
 """Finding an assignment or a quiz among an LMS's titles. A wrong guess would replace its grades."""
 
+import math
 import re
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..course import Course
 from ..errors import CourseError
 from ..gradebook import Work
 
+BY_WORK = ("names", "out_of")  # the settings of a system that have a line for each piece of work
 Key = TypeVar("Key")
 
 # What may stand beside the name: "HW 3: Trees" is ours, and "Trees exam" and "Trees 2" are not.
@@ -38,11 +40,28 @@ def with_title(wanted: str, titles: Mapping[Key, str]) -> list[Key]:
 
 def given_title(course: Course, system: str, work: Work) -> str:
     """Return what `course.toml` says the LMS calls this work, or "" if it is silent."""
+    title = _setting(course, system, "names").get(work.label, "")
+    if not isinstance(title, str):
+        raise CourseError(
+            f"course.toml, {system}.names.{work.label}: it must be a title in quotes."
+        )
+    return title
+
+
+def given_maximum(course: Course, system: str, work: Work) -> float | None:
+    """Return what `course.toml` says this work is out of in the LMS, or None if it is silent."""
+    points = _setting(course, system, "out_of").get(work.label)
+    if points is not None and (type(points) not in (int, float) or not 0 < points < math.inf):
+        raise CourseError(f"course.toml, {system}.out_of.{work.label}: it must be above 0.")
+    return points
+
+
+def _setting(course: Course, system: str, key: str) -> dict[str, Any]:
     section = course.settings.get(system, {})
-    names = section.get("names", {}) if isinstance(section, dict) else None
-    if not isinstance(names, dict) or not all(isinstance(name, str) for name in names.values()):
-        raise CourseError(f"course.toml: {how_to_name(system, work)}")
-    return names.get(work.label, "")
+    table = section.get(key, {}) if isinstance(section, dict) else None
+    if not isinstance(table, dict):
+        raise CourseError(f"course.toml, {system}.{key}: it must be a section, [{system}.{key}].")
+    return table
 
 
 def how_to_name(system: str, work: Work) -> str:

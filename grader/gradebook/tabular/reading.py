@@ -104,7 +104,7 @@ def _rows(records: Iterable[list[str]]) -> Iterator[Row]:
         cells = [cell.strip().lstrip("\ufeff") for cell in record]
         while cells and not cells[-1]:
             cells.pop()
-        if cells:
+        if cells and not (len(cells) == 1 and cells[0].startswith("```")):  # pasted Markdown
             yield Row(number, tuple(cells))
 
 

@@ -19,7 +19,7 @@ from ..downloads.arrivals import Arrival, Expected, Listing
 from ..downloads.entries import ListedFile, shared_start
 
 NAME = re.compile(
-    r"(?P<owner>[^/]+?_[^/]+?)_[^\W\d_](?:[^\W\d_]| ){0,30}_(?P<time>\d{4}(?:-\d\d){5})"
+    r"(?P<owner>[^/_]*_[^/]+?)_[^\W\d_](?:[^\W\d_]| ){0,30}_(?P<time>\d{4}(?:-\d\d){5})"
     r"(?:\.txt|_(?P<file>.+))",
     re.DOTALL,
 )

@@ -15,8 +15,8 @@ from ..downloads.arrivals import Arrival, Expected, Listing
 from ..downloads.entries import ListedFile, is_code
 
 NAME = re.compile(
-    r"(?P<user>\d+)-\d+ - (?P<name>[^/]+?) ?- "
-    r"(?P<time>(?:(?! - )[^/])*?\d{4}(?:(?! - )[^/])*?)(?:/| - )(?P<file>.*)",
+    r"(?P<user>\d+)-\d+ - (?P<name>[^/]{1,200}?) ?- "
+    r"(?P<time>(?:(?! - )[^/]){0,30}?\d{4}(?:(?! - )[^/]){0,30}?)(?:/| - )(?P<file>.*)",
     re.DOTALL,
 )
 _INDEX = "index.html"

@@ -8,7 +8,9 @@ from ..exports.grade_files import GradeColumn, GradeFile, maximum
 from .roster import LAST_HEADER
 
 # "Homework 1 Points Grade <Numeric MaxPoints:20 Weight:10>"
-_COLUMN = re.compile(r"(?P<title>.*) Points Grade(?: <Numeric MaxPoints:(?P<points>[\d.,]+).*>)?")
+_COLUMN = re.compile(
+    r"(?P<title>.*) Points Grade(?: <Numeric Max ?Points:(?P<points>[\d.,]+).*>)?", re.IGNORECASE
+)
 
 
 def grade_file(table: Table, zone: tzinfo | None) -> GradeFile:

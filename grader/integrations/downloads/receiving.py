@@ -75,7 +75,11 @@ class _Receiver:
     def group_by_column(self, roster: Roster) -> Iterator[str]:
         """Let the members of the roster's groups share work, unless each hands in their own."""
         book, work = self._book, self._work
-        groups = {s.id: s.group for s in roster if s.id not in self._grouped}
+        # A group whose work came under its own name is beyond doubt.
+        named = {s.id: s.group for s in roster if group_id(s.group) in self._owners.stored}
+        book.set_groups(work, {id: group for id, group in named.items() if id not in self._grouped})
+        decided = self._grouped | named.keys()
+        groups = {student.id: student.group for student in roster if student.id not in decided}
         if not any(groups.values()):
             return
         handed_in = defaultdict(set)

@@ -3,7 +3,7 @@
 import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from pathlib import Path
 
@@ -16,9 +16,9 @@ from ...gradebook.term import term_grades, term_table
 from ...phrases import counted, some
 from ..rosters import read_roster_table
 from ..systems import part_of
-from ..titles import how_to_name, titled, with_title
+from ..titles import given_maximum, how_to_name, titled, with_title
 from .archive import archive_entries
-from .grade_files import Filled, GradeColumn, GradeFile, Rows, content, fill
+from .grade_files import GradeColumn, GradeFile, Rows, content, fill, maximum
 from .plain import number, plain_table
 
 _WITHOUT_A_GRADE = {
@@ -76,7 +76,7 @@ def export_grades(
         given = {system: _read(system, path, zone) for system, path in (files or {}).items()}
         for system, file in given.items():
             own = _only_column(course, system, file, work, column)
-            _write_file(Path(f"{stem}-{system}.csv"), file, {own: (work, grades)}, done)
+            _write_file(course, system, stem, file, {own: (work, grades)}, done)
         for system in feedback:
             final = [grade for grade in grades if grade.score is not None]
             places = part_of(system, "feedback").page_paths(final, given.get(system))
@@ -116,7 +116,7 @@ def export_term(
         file = _read(system, path)
         columns = _term_columns(course, system, file, term.works, done)
         grades = {c: (w, [row.grades[w.label] for row in term.rows]) for c, w in columns.items()}
-        _write_file(folder / f"{term.label}-{system}.csv", file, grades, done)
+        _write_file(course, system, folder / term.label, file, grades, done)
     waiting = [row.student.id for row in term.rows if any(g.is_open for g in row.grades.values())]
     done.count("With work that needs attention or marks, and so has no grade or total", waiting)
     what = "Graded before the course was last edited, so run `numgrade grade` for each"
@@ -172,12 +172,18 @@ def _term_columns(
 
 
 def _write_file(
-    path: Path,
+    course: Course,
+    system: str,
+    stem: Path,
     file: GradeFile,
     columns: Mapping[GradeColumn, tuple[Work, list[Grade]]],
     done: Exported,
 ) -> None:
-    given, rows = file.table.path, Rows(file.table)
+    path, given, rows = Path(f"{stem}-{system}.csv"), file.table.path, Rows(file.table)
+    columns = {
+        replace(column, out_of=column.out_of or given_maximum(course, system, work)): (work, grades)
+        for column, (work, grades) in columns.items()
+    }
     if path.exists() and path.samefile(given):
         raise UsageError(f"{given} would be replaced. Give a fresh file from the LMS.")
     filled = {column: fill(file, column, grades, rows) for column, (_, grades) in columns.items()}
@@ -191,25 +197,30 @@ def _write_file(
         )
     write_atomically(path, content(file, filled))
     for column, (work, _) in columns.items():
-        _describe(path, file, column, work, filled[column], done)
+        count, header = counted(len(filled[column].cells), "grade"), file.table.header[column.index]
+        done.lines.append(f"Wrote {count} to {_shown(path)}, as {header!r}.")
+        _describe_scale(system, file, column, work, done)
+        what = f"Left out, as {given.name} shows a draft, or newer work than was graded"
+        done.count(what, filled[column].outdated)
     done.count(f"Graded, but with no row in {given.name}", unplaced)
 
 
-def _describe(
-    path: Path, file: GradeFile, column: GradeColumn, work: Work, filled: Filled, done: Exported
+def _describe_scale(
+    system: str, file: GradeFile, column: GradeColumn, work: Work, done: Exported
 ) -> None:
-    count, header = counted(len(filled.cells), "grade"), file.table.header[column.index]
-    done.lines.append(f"Wrote {count} to {_shown(path)}, as {header!r}.")
     ours = number(work.max_score)
-    if not column.out_of:
-        done.lines.append(
-            f"It gives no maximum, so scores are out of {ours}. So must the LMS's be."
-        )
-    elif column.out_of != work.max_score:
+    if column.out_of and column.out_of != work.max_score:
         theirs = number(column.out_of)
         done.lines.append(f"Scores out of {ours} were scaled to that column's {theirs} points.")
-    what = f"Left out, as {file.table.path.name} shows a draft, or newer work than was graded"
-    done.count(what, filled.outdated)
+    elif not column.out_of:
+        highest = max((maximum(row[column.index]) or 0 for row in file.table.rows), default=0)
+        done.lines.append(
+            f"It gives no maximum, so scores are out of {ours}. If the LMS has another, write it "
+            f"under [{system}.out_of] in course.toml, as {work.label} = 100, and export again."
+        )
+        if highest > work.max_score:
+            done.lines.append(f"Do that before you import: the column holds a {number(highest)}.")
+            done.complete = False
 
 
 def _write_pages(

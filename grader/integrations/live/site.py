@@ -12,14 +12,14 @@ from ...course import Course
 from ...errors import CourseError, UsageError, unknown
 from ...gradebook import Work
 from ..systems import offering, part_of
-from ..titles import given_title, how_to_name, titled
+from ..titles import BY_WORK, given_title, how_to_name, titled
 from .remote import Activity, Connection, SiteError
 
 TOKEN_VARIABLE = "NUMGRADE_TOKEN"
 TIMEOUT_SECONDS = 120
 _KEYRING_SERVICE = "numgrade"
 _ADDRESS = re.compile(r"https?://(\[[\da-f:]+\]|[\w.-]+)(:\d{1,5})?(/[\w/~%-]*)?")
-_SETTINGS = ("site", "course", "timeout", "names")
+_SETTINGS = ("site", "course", "timeout", *BY_WORK)
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def find_activity(course: Course, site: Site, connection: Connection, work: Work
 def _named_systems(course: Course) -> list[str]:
     sections = {system: course.settings.get(system) for system in offering("api")}
     tables = {system: own for system, own in sections.items() if isinstance(own, dict)}
-    return [system for system, own in tables.items() if own.keys() - {"names"}]
+    return [system for system, own in tables.items() if own.keys() - BY_WORK]
 
 
 def _read_site(course: Course) -> Site:

@@ -16,7 +16,7 @@ from .pairing import DRAFT, common_gap, on_the_wall
 from .roster import SheetRow, is_worksheet, read_worksheet
 
 _ITEM = re.compile(r"(?P<title>.+) \((?P<shown>[^()]+)\)", re.DOTALL)  # "Quiz: Trees (Real)"
-_POINTS = ("Real", "Punkte", "Brut", "Echt", "Reale")  # how its grades are shown, by language
+_POINTS = ("real", "punkte", "brut", "echt", "reale")  # how its grades are shown, by language
 _KINDS = {
     "Assignment": r"(Aufgabe|Devoir|Tarea|Opdracht|Compito|Tarefa) ?:",
     "Quiz": r"(Test|Cuestionario|Questionário) ?:",
@@ -31,7 +31,7 @@ def grade_file(table: Table, zone: tzinfo | None) -> GradeFile:
     columns = [
         GradeColumn(index, _in_english(match["title"]), None)
         for index, match in items.items()
-        if match["shown"] in _POINTS
+        if match["shown"].casefold() in _POINTS
     ]
     if not columns:
         raise table.error(
@@ -60,6 +60,8 @@ def _in_english(title: str) -> str:
 
 
 def _worksheet(table: Table, zone: tzinfo | None) -> GradeFile:
+    listed = students_by_row(table)
+    table = replace(table, rows=tuple(row for row, _ in listed))
     grade = _grade_column(table)
     limit = table.column("Maximum grade") or min(grade + 1, len(table.header) - 1)
     if (out_of := _common_number(table, limit)) is None or limit == grade:
@@ -74,7 +76,6 @@ def _worksheet(table: Table, zone: tzinfo | None) -> GradeFile:
         if all(_TIME.fullmatch(row[column]) for row in table.rows)
     }
     people = {column_of(table, kind) or 0 for kind in ("moodle_id", "name", "email")}
-    listed = students_by_row(table)
     rows = read_worksheet(table, listed).rows
     by_row = {row: rows[student.moodle_id] for row, student in listed}
     return GradeFile(

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 
 from ...gradebook.roster import Roster
 from ...gradebook.tabular import Row, Table
-from ..rosters import Cells, Listed, RosterLayout, column_of
+from ..rosters import Listed, RosterLayout, column_of
 
 HEADERS = {
     "number": ("ID number",),
@@ -21,6 +21,7 @@ _GROUP_HEADERS = ("Group", "Gruppe", "Groupe", "Grupo", "Groep", "Gruppo")
 _DRAFT = re.compile(r"(Draft|Entwurf|Brouillon|Borrador|Concept|Bozza|Rascunho) \(", re.IGNORECASE)
 _LATE = re.compile(r" - ((?:\d+ [a-z]+ ){1,2})late\b", re.IGNORECASE)
 _EXTENSION = re.compile(r"Extension granted until: (.*?)(?: - |$)", re.IGNORECASE)
+_DAYS = ("%A, %d %B %Y,", "%A, %B %d, %Y,", "%Y-%m-%d")  # the last is a spreadsheet's
 _SECONDS = {"year": 365 * 86400, "day": 86400, "hour": 3600, "min": 60, "sec": 1}
 
 
@@ -59,7 +60,7 @@ def recognised(table: Table) -> RosterLayout | None:
     if column_of(table, "name") is None and email not in (None, 1):
         columns["name"] = 1
     columns["moodle_id"] = table.column("Identifier") or 0
-    return RosterLayout(columns, tidy=_with_bare_number, roster=read_worksheet)
+    return RosterLayout(columns, roster=read_worksheet)
 
 
 def is_worksheet(table: Table) -> bool:
@@ -69,11 +70,12 @@ def is_worksheet(table: Table) -> bool:
     numbered participants in the first column, and the same maximum grade in every row.
     """
     column = table.column("Identifier")
-    matches = (_PARTICIPANT.fullmatch(row[column or 0]) for row in table.rows)
-    words = {match and match[1] for match in matches}
-    if len(words) != 1 or None in words:
+    matches = {row: _PARTICIPANT.fullmatch(row[column or 0]) for row in table.rows}
+    rows = [row.cells for row, match in matches.items() if match]
+    words = {match[1] for match in matches.values() if match}
+    if len(words) != 1 or 2 * len(rows) <= len(table.rows) or (column and table.columns("id")):
         return False
-    values = (set(column) for column in zip(*(row.cells for row in table.rows), strict=True))
+    values = (set(column) for column in zip(*rows, strict=True))
     has_maximum = any(len(v) == 1 and re.fullmatch(r"\d+[.,]\d\d", min(v)) for v in values)
     is_translated = len(table.header) >= 7 and not any(map(table.columns, ("Name", "Section")))
     return column is not None or (is_translated and has_maximum)
@@ -91,10 +93,6 @@ def read_worksheet(table: Table, listed: Listed) -> Worksheet:
         if date != common and not rows[id].extension:
             rows[id] = replace(rows[id], extension=date)
     return Worksheet(tuple(student for _, student in listed), rows)
-
-
-def _with_bare_number(cells: Cells) -> Cells:
-    return cells | {"moodle_id": re.sub(r"^\D+", "", cells["moodle_id"])}
 
 
 def _row(row: Row, status_column: int | None, modified_column: int | None) -> SheetRow:
@@ -117,8 +115,8 @@ def _span(text: str) -> timedelta:
 
 def _time(cell: str) -> datetime | None:
     """Return a time as an English Moodle writes it: `Monday, 2 March 2026, 11:59 PM`."""
-    for day in ("%A, %d %B %Y", "%A, %B %d, %Y") if len(cell) > 1 else ():
-        for time in ("%I:%M %p", "%H:%M"):
+    for day in _DAYS if len(cell) > 1 else ():
+        for time in ("%I:%M %p", "%H:%M", "%H:%M:00"):
             with suppress(ValueError):
-                return datetime.strptime(cell, f"{day}, {time}")
+                return datetime.strptime(cell, f"{day} {time}")
     return None

@@ -7,6 +7,7 @@ import pytest
 from grader.errors import NumgradeError
 from grader.gradebook import Gradebook
 from grader.gradebook.owners import assign, candidates
+from grader.gradebook.roster import Student
 from grader.integrations.downloads.receiving import MOST_MEMBERS
 from tests.gradebook.term.small_course import answer, scores
 from tests.integrations.downloads import downloads as lms
@@ -135,6 +136,14 @@ def test_the_same_class_under_other_ids_is_not_listed_twice(intake):
     intake(download, lms.as_csv([["id", "name"], *([p.number, p.name] for p in CLASS)]))
     found = intake(download, lms.moodle_worksheet(CLASS))
     assert found == {p.email: 3 if p in CLASS[:2] else "missing" for p in CLASS}
+
+
+def test_without_a_roster_an_lms_s_work_is_matched_against_other_work_s(intake, small):
+    with Gradebook.open(small) as book:
+        quiz = book.begin("quiz", "sums", "Sums", {})
+        book.enrol(quiz, [Student(person.number, person.name) for person in CLASS[:2]])
+    download = lms.moodle([Upload(person, {"a.py": "3"}) for person in CLASS[1:3]])
+    assert intake(download) == intake(download) == {"3": 3, "s2": 3}
 
 
 def test_a_file_that_was_given_to_a_student_stays_theirs(intake, small):

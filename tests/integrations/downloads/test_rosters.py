@@ -53,6 +53,14 @@ def test_a_translated_moodle_worksheet(tmp_path):
     assert ann == Student("a@example.edu", "Ann Lee", "a@example.edu", moodle_id="41")
 
 
+def test_what_people_and_programs_add_to_a_roster_makes_no_student(tmp_path):
+    text = "```csv\nid,group,moodle id,mark\n7.0,Red,Participant 41,1\n8,red.,,2\nTotal,,,3\n```"
+    expected = [Student("7", "", "", "Red", moodle_id="41", group="Red")]
+    assert list(roster(tmp_path, text)) == [*expected, Student("8", section="red.", group="Red")]
+    worksheet = roster(tmp_path, lms.moodle_worksheet(PEOPLE) + "Total,,,,40\n")
+    assert list(worksheet.rows) == ["41", "42"]
+
+
 def test_a_plain_roster_keeps_its_ids_whatever_else_it_holds(tmp_path):
     text = "id,name,email,section,SIS Login ID,canvas_id,weight\ns01,Ann,a@b.c,A,ann,41,1.00\n"
     assert list(roster(tmp_path, text)) == [Student("s01", "Ann", "a@b.c", "A", "", "ann", "41")]

@@ -227,7 +227,11 @@ def test_a_quiz_goes_into_moodles_gradebook(small, export, tmp_path):
         ("Email address", "lee2@example.edu"),
         ("Quiz: sums (Real)", "5"),
     ]
-    assert "no maximum, so scores are out of 10" in said
+    assert "no maximum, so scores are out of 10" in said and "before you import" not in said
+    assert "the column holds a 85" in export("moodle", text.replace("2.5", "85"), quiz=True)[1]
+    configure(small, "[moodle.out_of]\nquiz-sums = 100")
+    del small.__dict__["settings"]
+    assert export("moodle", text, quiz=True)[0][0]["Quiz: sums (Real)"] == "50"
 
 
 def test_the_course_can_say_what_the_lms_calls_its_work(small, tmp_path):

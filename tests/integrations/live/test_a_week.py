@@ -95,6 +95,11 @@ def test_a_group_s_work_is_fetched_once(week):
         room.settings["grade_group_students_individually"] = True
     week.push()
     assert (room.scores(), room.pages()) == ([100, 100, 54, 60], [1] * 4)
+    room.users[1].group = room.users[2].group = 5  # as when a group is renamed
+    assert week.pull() == [10, 10, 5.4, 6] and len(week.run.grades[0].attempts) == 1
+    room.users[1].group = room.users[2].group = 2
+    room.hand_in(3, RIGHT, DUE)
+    assert week.pull() == [10] * 4
 
 
 @pytest.mark.parametrize("zip_first", [True, False])
