@@ -15,9 +15,10 @@ from rich.text import Text
 
 from ..judging.records import Record, TaskResult
 from ..judging.text import feedback_lines, points, printable
-from ..phrases import tally
+from ..phrases import some, tally
 
 _STYLES = {"passed": "green", "failed": "red", "skipped": "dim", "error": "bold yellow"}
+_IN_MARKDOWN = "written in a Markdown cell"
 _NOTE_WIDTH = 30  # what a column for each task must leave over
 _TABLE_ROWS = 500  # a longer table is slow to lay out, and nobody reads it
 
@@ -57,7 +58,7 @@ def show_class(records: Sequence[Record]) -> None:
         table.add_row(_text(record.student), *marks, _score(record), _notes(record))
     if shown:
         console.print(table, "")
-    console.print(_summary(records))
+    console.print(_text(_summary(records)))
 
 
 def show_record(record: Record) -> None:
@@ -116,6 +117,8 @@ def _notes(record: Record) -> Text:
 def _loss(task: TaskResult) -> str:
     if task.likely_cause:
         return f"see {task.likely_cause}"
+    if task.cause:
+        return task.cause
     kinds = [check.kind for check in task.checks if check.outcome == "failed"]
     return ", ".join(kinds) or "marked by hand"
 
@@ -124,6 +127,9 @@ def _summary(records: Sequence[Record]) -> str:
     summary = tally(Counter(record.status for record in records))
     if scores := [record.score for record in records if record.score is not None]:
         summary += f". Mean {sum(scores) / len(scores):.1f} / {points(records[0].max_score)}"
+    misplaced = [r.student for r in records if any(t.cause == _IN_MARKDOWN for t in r.tasks)]
+    if misplaced:
+        summary += f". An answer was {_IN_MARKDOWN}, and so not run, by {some(misplaced, 5)}"
     if len(records) > _TABLE_ROWS:
         summary += ". For every score, run `numgrade report` or `numgrade export`"
     return f"{summary or 'No submissions'}."

@@ -10,7 +10,7 @@ from ..judging.records import Record
 from ..judging.text import points
 from .attempts import Attempt
 from .book import Gradebook
-from .decisions import ADJUSTMENTS, Decisions, Doubt
+from .decisions import ADJUSTMENTS, Decided, Decisions, Doubt
 from .grade import Adjustment, Grade, Standing
 from .groups import group_name, unordered_with_latest
 from .lateness import Lateness, lateness
@@ -24,6 +24,7 @@ from .work import Work
 # The parts of a result's basis that must be equal before scores can stand side by side.
 COURSE_PARTS = ("assignment", "reference", "secret")
 _UNADJUSTED = Adjustment()
+_NO_DEADLINE = "They have a standing extension, so set the deadline in course.toml too."
 _T = TypeVar("_T")
 
 
@@ -61,6 +62,9 @@ def grade_of(
     due = None if never_late else extension or policy.due
     given = [decisions.time_of(attempt) for attempt in attempts]
     late = lateness(attempts, given, policy, extension, never_late)
+    if due is None and not never_late and _standing_extension(id, decisions):
+        # The LMS calls work late by a deadline that we do not know, and so cannot extend.
+        late = [replace(t, percent=None, cause=_NO_DEADLINE) if t.percent else t for t in late]
     if decisions.slip_days_left and any(each.percent != 0 for each in late):
         left = decisions.slip_days_left(id)
         late = [t if t.percent == 0 else with_slip_days(t, policy.late, left) for t in late]
@@ -124,9 +128,8 @@ def own_deadline(student: str, decisions: Decisions) -> tuple[datetime | None, b
 
     A standing extension applies unless the instructor gave one for this work, or the LMS gave more.
     """
-    decided = decisions.decided.get(student, {})
-    own = decided.get("extension")
-    standing = decisions.standing.get(student, {}).get("extension") or decided.get("standing")
+    own = decisions.decided.get(student, {}).get("extension")
+    standing = _standing_extension(student, decisions)
     if not (own or standing):
         return None, False
     given = [own.value] if own else []
@@ -137,6 +140,11 @@ def own_deadline(student: str, decisions: Decisions) -> tuple[datetime | None, b
     policy = decisions.policy
     deadline = max(filter(None, (extended(policy.due, each) for each in given)), default=None)
     return deadline and deadline.astimezone(policy.zone or deadline.tzinfo), False
+
+
+def _standing_extension(student: str, decisions: Decisions) -> Decided | None:
+    from_file = decisions.decided.get(student, {}).get("standing")
+    return decisions.standing.get(student, {}).get("extension") or from_file
 
 
 def _score(

@@ -1,5 +1,6 @@
 """One student's page. Its template is never given what is for the instructor alone."""
 
+import base64
 import functools
 import inspect
 from contextlib import suppress
@@ -8,6 +9,7 @@ from dataclasses import replace
 from ..errors import CourseError, UsageError
 from ..gradebook import Grade, Gradebook, Work
 from ..judging.records import AnswerCell, TaskResult
+from ..quiz.marking import scanned_pictures
 from .excerpts import OwnFiles
 from .pages import Render, render
 from .plots import comparison
@@ -42,6 +44,7 @@ def student_page(book: Gradebook, work: Work, grade: Grade, render: Render = ren
         tasks=[_for_student(task, files) for task in tasks],
         questions=questions,
         prompts=prompts_of(book, work.name) if by_hand and work.kind == "assignment" else {},
+        sheets=_sheets(book, grade) if work.kind == "quiz" else [],
         rubric=grade.rubric,
         line_comments=lines,
         excerpts_of=files.of_check,
@@ -57,6 +60,14 @@ def prompts_of(book: Gradebook, name: str) -> dict[str, str]:
         written = book.course.assignment(name).written
         return {question.name: inspect.cleandoc(question.prompt) for question in written}
     return {}
+
+
+def _sheets(book: Gradebook, grade: Grade) -> list[str]:
+    """Return the pages of a scanned answer sheet, as `data:` URLs."""
+    # A sheet whose owner is in doubt may be somebody else's.
+    pictures = scanned_pictures(book, grade.attempt) if grade.record.tasks else {}
+    pages = (content for name, content in pictures.items() if name.startswith("page "))
+    return [f"data:image/jpeg;base64,{base64.b64encode(page).decode()}" for page in pages]
 
 
 def _for_student(task: TaskResult, files: OwnFiles) -> TaskResult:

@@ -142,3 +142,11 @@ def test_across_a_clock_change_hours_are_real_and_days_keep_the_time(
     grade = grades(small, settings, f"{HEADER}sums,al,{extension},")["al"]
     assert f"{grade.lateness.due:%Y-%m-%d %H:%M}" == deadline
     assert grade.score == (10 if "hours" in extension else 9)
+
+
+def test_a_standing_extension_is_not_passed_over_for_want_of_a_deadline(small):
+    add(small, "al", 8, late=True)
+    once = '[late]\npercent = 50\nper = "once"'
+    assert grades(small, once)["al"].score == 5
+    grade = grades(small, once, f"{HEADER}*,al,2 days,")["al"]
+    assert grade.score is None and "standing extension" in grade.reasons[0]

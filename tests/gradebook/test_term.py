@@ -12,6 +12,7 @@ from grader.gradebook import Delivery, Gradebook, final_grade
 from grader.gradebook.roster import Student
 from grader.gradebook.term import term_grades, term_table
 from grader.judging.records import Record, TaskResult
+from tests.docs.pages import blocks
 
 LATE = """
 timezone = "UTC"
@@ -66,7 +67,7 @@ def test_by_default_the_total_is_the_sum_of_the_points(small):
         "student,name,email,section,one,quiz-one,total,out_of,percent,notes",
         "al,,,,8,3,11,14,78.57,",
         'bo,,,,5,,5,14,35.71,"Missing, and counted as 0: quiz-one."',
-        "cy,,,,,4,,4,,No total until this is settled: one.",
+        "cy,,,,,4,,,,No total until this is settled: one.",
         "di,,,,excused,1,1,4,25,",
     ]
 
@@ -180,3 +181,11 @@ def test_a_rule_that_is_unclear_is_refused(small, settings, message):
         enter(small, label, 10, al=1)
     with pytest.raises(CourseError, match=f"course.toml.*{message}"):
         term(small, settings)
+
+
+def test_the_manual_s_rules_give_a_total(course):
+    enter(course, "regression", 20, al=15)
+    enter(course, "factorization", 20, al=2)
+    enter(course, "quiz-trees", 10, al=10)
+    row = term(course, blocks("docs/term.md", "toml")[0])[0]["al"]
+    assert (row.total, row.letter) == (89.5, "B+")

@@ -1,6 +1,7 @@
 """`numgrade report` after a real `numgrade grade`, read in a real browser."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -8,6 +9,8 @@ from tests.gradebook.term.small_course import answer, configure, edit, make_cour
 from tests.integrations.downloads.downloads import as_csv, write_folder
 
 MARKUP = '<img src=x onerror="alert(1)"><script>alert(1)</script>'
+CUT = """[...document.querySelectorAll("html, pre, .wide, .formula")]
+    .filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"""
 MORE_TASKS = '''
 def doubled(x):
     return 2 * x
@@ -141,7 +144,7 @@ def test_written_answers_are_listed_by_question_with_rows_to_paste(pages, open_p
 @pytest.mark.parametrize("name", ["index.html", "answers.html", "students/s_eve.html"])
 def test_pages_fit_a_phone_and_a_sheet_of_paper(pages, open_page, name):
     page = open_page(pages / name, width=320)
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    assert page.evaluate(CUT) == []
     page.emulate_media(media="print", color_scheme="dark")
     clipped = "[...document.querySelectorAll('pre')].filter(e => e.scrollWidth > e.clientWidth)"
     assert page.evaluate(clipped + ".length") == 0
@@ -169,6 +172,28 @@ def test_another_file_under_a_students_name_is_not_replaced(course, numgrade, tm
     (tmp_path / "students/s_ann.html").write_text("")  # as a full disk leaves it
     numgrade("report", "sums", "--out", tmp_path, cwd=course.root, code=1)
     assert {path.stem for path in tmp_path.glob("students/*")} == {*NAMES}
+
+
+def test_two_runs_at_once_both_finish_with_every_page(course, numgrade, tmp_path):
+    def run(_):
+        return numgrade("report", "sums", "--out", tmp_path, cwd=course.root, code=1)
+
+    with ThreadPoolExecutor(2) as threads:
+        assert ["Error" in done.stderr for done in threads.map(run, range(2))] == [False, False]
+    assert {path.stem for path in tmp_path.glob("students/*")} == {*NAMES}
+
+
+def test_the_term_has_a_page_for_the_class_and_one_for_each_student(course, numgrade, open_page):
+    assert "4 complete, 3 needing attention" in numgrade("report", cwd=course.root, code=1).stdout
+    page = open_page(course.root / "reports/term/index.html", width=320)
+    assert page.evaluate(CUT) == []
+    assert "the file is empty" in page.inner_text("#attention")
+    page.click("#students >> text=Zoë 李")
+    assert page.inner_text("#score") == "13.5 / 14" and page.evaluate(CUT) == []
+    fay = (course.root / "reports/term/students/s_fay.html").read_text("utf-8")
+    assert "No total yet" in fay and "empty" not in fay and "s_ann" not in fay
+    gus = open_page(course.root / "reports/term/students/s_gus.html")
+    assert gus.inner_text("#score") == "0 / 14" and "Not received" in gus.inner_text("main")
 
 
 def test_an_edited_course_is_pointed_out(course, numgrade, tmp_path):

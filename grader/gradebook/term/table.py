@@ -22,11 +22,12 @@ def _rows(term: Term) -> Iterator[list[str]]:
     yield [*before, *(f"{label} (score)" if label in ours else label for label in labels), *after]
     for row in term.rows:
         student = row.student
+        out_of = None if row.open else row.out_of
         percents = (s.percent and round(s.percent, 2) for s in row.categories)
         yield [
             *(student.id, student.name, student.email, student.section),
             *map(_cell, row.grades.values()),
-            *map(_number, (*percents, row.total, row.out_of, row.percent)),
+            *map(_number, (*percents, row.total, out_of, row.percent)),
             *([row.letter] if rules.letters else []),
             *([str(row.slip_days)] if term.slip_days else []),
             " ".join(_notes(row)),
