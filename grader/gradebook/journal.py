@@ -35,7 +35,7 @@ class LogEntry:
     undone_by: int | None
 
 
-class Fact(NamedTuple):
+class StoredFact(NamedTuple):
     """A current value, as JSON. A fact that was written later has a greater `id`."""
 
     student: str
@@ -118,11 +118,13 @@ class Journal:
             id = self._add_entry(summary, undoable=not entry.undoes, undoes=entry.id)
             self.database.execute(mark, (id, entry.id))
 
-    def read(self, work: int, topic: str, students: Collection[str] | None = None) -> list[Fact]:
+    def read(
+        self, work: int, topic: str, students: Collection[str] | None = None
+    ) -> list[StoredFact]:
         """Return the current facts of a topic: for everybody, or only for these students."""
         query, values = current(work, topic, students)
         rows = self.database.execute(f"SELECT * FROM ({query}) WHERE value IS NOT NULL", values)
-        return list(map(Fact._make, rows))
+        return list(map(StoredFact._make, rows))
 
     def students(self, work: int, topic: str, only: Collection[str] | None = None) -> set[str]:
         """Return the students for whom `read` would give any fact."""

@@ -12,7 +12,7 @@ from ..judging.text import points
 from ..loading.cells import read_sources
 from .attempts import Attempt
 from .book import Gradebook
-from .journal import Fact, now
+from .journal import StoredFact, now
 from .outlines import short_digest
 from .work import Work
 
@@ -96,7 +96,7 @@ class Mark:
         ]
 
     @classmethod
-    def from_fact(cls, fact: Fact) -> "Mark":
+    def from_fact(cls, fact: StoredFact) -> "Mark":
         task, version, origin, alone = json.loads(fact.key)
         score, items, comment, lines, full, automatic, author, time = json.loads(fact.text)
         return cls(

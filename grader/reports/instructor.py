@@ -13,7 +13,7 @@ from .pages import Render, render
 from .plots import histogram
 from .quizzes import shown_question
 from .student import prompts_of
-from .summary import Summary, WrittenAnswer
+from .summary import ClassSummary, WrittenAnswer
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,17 @@ class WrittenQuestion:
     rows: str  # for adjustments.csv, with the scores left blank
 
 
-def summarise(book: Gradebook, work: Work, link: Callable[[str], str]) -> Summary:
+def summarise(book: Gradebook, work: Work, link: Callable[[str], str]) -> ClassSummary:
     """Return what `class_page` shows. `link` gives the address of a student's page, by id."""
-    summary = Summary(book, work)
+    summary = ClassSummary(book, work)
     for grade in final_grades(book, work):
         summary.add(grade, link(grade.student.id))
     return summary
 
 
-def class_page(summary: Summary, marking: str = "answers.html", render: Render = render) -> bytes:
+def class_page(
+    summary: ClassSummary, marking: str = "answers.html", render: Render = render
+) -> bytes:
     """Return the class report. `marking` is the address at which answers are marked by hand."""
     scores, work, analysis = summary.scores, summary.work, summary.analysis
     return render(
@@ -56,7 +58,7 @@ def class_page(summary: Summary, marking: str = "answers.html", render: Render =
     )
 
 
-def answers_page(summary: Summary) -> bytes:
+def answers_page(summary: ClassSummary) -> bytes:
     """Return every answer to each written question, those without a mark first."""
     course, work = summary.book.course, summary.work
     prompts = prompts_of(summary.book, work.name) if work.kind == "assignment" else {}

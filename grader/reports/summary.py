@@ -84,7 +84,7 @@ class Mean:
         return cls(label, count, statistics.fmean(scores), margin)
 
 
-class Summary:
+class ClassSummary:
     """The whole class's results in one assignment or quiz.
 
     The tasks of those who were excused, or given an override, count in none of its figures.

@@ -15,7 +15,7 @@ from ..gradebook.term import term_grades
 from .instructor import answers_page, class_page
 from .pages import GENERATOR
 from .student import student_page
-from .summary import Summary
+from .summary import ClassSummary
 from .term import student_term_page, term_page
 
 
@@ -34,7 +34,7 @@ def write_reports(book: Gradebook, work: Work, folder: Path | None = None) -> Re
     """Write the pages into `folder`, by default `reports/<name>/`, replacing our earlier ones."""
     with turn(book.course, "reporting"):
         grades = final_grades(book, work)  # a fault in the decisions stops us before a page is lost
-        summary = Summary(book, work)
+        summary = ClassSummary(book, work)
         pages = _Folder(folder or book.course.root / "reports" / work.label, book.everyone())
         for grade in grades:
             summary.add(grade, pages.add(grade.student.id, student_page(book, work, grade)))
