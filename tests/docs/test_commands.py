@@ -40,6 +40,7 @@ def with_a_typed_sheet(root, numgrade):
 
 
 PREPARATIONS = {
+    "docs/copies.md": with_grades,
     "docs/scanning.md": with_a_download,
     "docs/exports.md": with_grades,
     "docs/grading.md": with_a_download,

@@ -1,0 +1,98 @@
+"""Weighing what two submissions share, by how few others have it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from .structure import Passage
+
+SAME_PASSAGE = 0.5  # the part of a passage's weight that another must have, to have the passage
+_NEAR_COPY = 0.7  # the part of a whole submission's features that a near copy has
+_NEAR_VOTE = 0.125  # how much a near copy does to make a feature common, where others do 1
+_LEAST_PASSAGE = 4.0  # a lighter match is a single line, which proves nothing
+MOST_PARTNERS = 50  # for one submission; more would only repeat that a group exists
+_BLOCK = 200  # submissions that are compared with all others at once: this bounds the memory
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """The passages of one submission, by their indices, that another has too."""
+
+    weight: float
+    share: float  # of the weight of all its passages
+    passages: tuple[int, ...]
+
+
+def overlaps(
+    submissions: Sequence[Sequence[Passage]], given: Collection[int], least: float
+) -> dict[tuple[int, int], Overlap]:
+    """Return for each (i, j) the passages of i that j has too, if they weigh `least` or more.
+
+    The features in `given` count for nothing. Any other weighs 1 if no third submission has it,
+    and less with each that does.
+    """
+    columns: dict[int, int] = {}
+    rows = [
+        [columns.setdefault(f, len(columns)) for f in passage.features if f not in given]
+        for passages in submissions
+        for passage in passages
+    ]
+    if not columns:
+        return {}
+    starts = np.cumsum([0, *map(len, submissions)])
+    owners = np.repeat(np.arange(len(submissions)), np.diff(starts))
+    by_passage = _matrix(rows, len(columns))
+    owned = _matrix([range(a, b) for a, b in pairwise(starts)], len(rows))
+    counts = owned @ by_passage
+    has = counts.sign()
+    # What a submission repeats is divided among its passages, and so counts once.
+    counts.data = 1 / counts.data
+    weights = counts.multiply(_weights(has))
+    weights.sort_indices()
+    entries, weighed = by_passage.tocoo(), by_passage.copy()
+    weighed.data = np.asarray(weights[owners[entries.row], entries.col]).ravel()
+    totals = weighed.sum(axis=1)
+    whole = owned @ totals
+
+    found = {}
+    for first in range(0, len(submissions), _BLOCK):
+        low, high = starts[first], starts[min(first + _BLOCK, len(submissions))]
+        shared = (weighed[low:high] @ has.T).toarray()
+        shared[np.arange(high - low), owners[low:high]] = 0
+        shared[shared < np.maximum(SAME_PASSAGE * totals[low:high, None], _LEAST_PASSAGE)] = 0
+        sums = owned[first : first + _BLOCK, low:high] @ shared
+        for i, row in enumerate(sums, first):
+            partners = np.flatnonzero(row >= least)
+            for j in partners[np.argsort(-row[partners], kind="stable")[:MOST_PARTNERS]].tolist():
+                passages = np.flatnonzero(shared[starts[i] - low : starts[i + 1] - low, j])
+                share = min(1.0, float(row[j] / whole[i]))
+                found[i, j] = Overlap(float(row[j]), share, tuple(passages.tolist()))
+    return found
+
+
+def _weights(has: sparse.csr_array) -> sparse.csr_array:
+    """Return the weight of each submission's features, given which submissions have which.
+
+    A submission's near copies count for little among those who have its features. So a ring of
+    twenty does not make its own code look common, while a natural form, which turns up in all kinds
+    of company, is seen to be.
+    """
+    holders = has.sum(axis=0)
+    sizes = has @ (holders > 1)  # what nobody else has may be padding
+    blocks = []
+    for first in range(0, len(sizes), _BLOCK):
+        own, size = has[first : first + _BLOCK], sizes[first : first + _BLOCK, None]
+        near = sparse.csr_array((own @ has.T).toarray() >= np.maximum(_NEAR_COPY * size, 1))
+        others = own.multiply(holders) - (1 - _NEAR_VOTE) * own.multiply(near @ has)
+        others.data = 1 / np.maximum(1, others.data - _NEAR_VOTE)
+        blocks.append(others)
+    return sparse.csr_array(sparse.vstack(blocks))
+
+
+def _matrix(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
+    ends = np.cumsum([0, *map(len, rows)])
+    indices = np.array([column for row in rows for column in row], dtype=np.int32)
+    return sparse.csr_array((np.ones(len(indices), np.float32), indices, ends), (len(rows), width))

@@ -1,0 +1,33 @@
+"""Reading an earlier term's submissions, to look for copies of them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..copies import remember_earlier
+from ..course import Course
+from ..errors import UsageError
+from ..gradebook import Gradebook, Work
+from ..loading.submissions import Submission
+from .downloads import gather
+
+
+def add_earlier_term(book: Gradebook, work: Work, path: Path) -> None:
+    """Remember the work in a download, a folder of submissions or another course's gradebook."""
+    path = path.resolve()
+    if path == book.course.root:
+        raise UsageError(f"{path} is this course. Name an earlier term's course or download.")
+    if (path / "course.toml").is_file():
+        submissions = _in_course(Course(path), work.name)
+    else:
+        submissions = (attempt.load() for attempt in gather([path], None, work.name).attempts)
+    if not remember_earlier(book, work, path.stem, submissions):
+        raise UsageError(f"There are no scripts or notebooks in {path}.")
+
+
+def _in_course(course: Course, name: str) -> Iterator[Submission]:
+    with Gradebook.open(course) as book:
+        works = [w for w in book.works() if (w.kind, w.name) == ("assignment", name)]
+        if not works:
+            raise UsageError(f"Nothing was graded for {name} in {course.root}.")
+        for student, attempts in book.attempts(works[0]).items():
+            yield Submission(student, book.files(attempts[-1]))
