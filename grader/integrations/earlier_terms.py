@@ -8,7 +8,7 @@ from ..course import Course
 from ..errors import UsageError
 from ..gradebook import Gradebook, Work
 from ..loading.submissions import Submission
-from .downloads import gather
+from .downloads import Expected, gather
 
 
 def add_earlier_term(book: Gradebook, work: Work, path: Path) -> None:
@@ -19,7 +19,9 @@ def add_earlier_term(book: Gradebook, work: Work, path: Path) -> None:
     if (path / "course.toml").is_file():
         submissions = _in_course(Course(path), work.name)
     else:
-        submissions = (attempt.load() for attempt in gather([path], None, work.name).attempts)
+        submissions = (
+            arrival.load() for arrival in gather([path], Expected(assignment=work.name)).arrivals
+        )
     if not remember_earlier(book, work, path.stem, submissions):
         raise UsageError(f"There are no scripts or notebooks in {path}.")
 

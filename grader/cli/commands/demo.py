@@ -12,11 +12,11 @@ from ..options import FOLDER
 @click.command("demo")
 @click.argument("folder", metavar="[DIR]", required=False, type=FOLDER)
 def command(folder: Path | None) -> None:
-    """Make a course and a sample class, and grade it.
+    """Make a course with sample classes, graded and ready to mark.
 
     DIR is a new folder, by default numgrade-demo.
     """
-    from ..demo import run_demo
+    from ..demo import TO_MARK, run_demo
     from ..terminal import show_class
 
     demo = run_demo(folder)
@@ -26,8 +26,11 @@ def command(folder: Path | None) -> None:
     click.echo(
         f"\nClass report:      {os.path.relpath(demo.reports.overview)}\n"
         f"Feedback pages:    {os.path.relpath(demo.reports.students)}{os.sep}\n"
-        f"One file's hints:  cd {shlex.quote(os.path.relpath(demo.course.root))} && numgrade grade "
-        f"{demo.assignment} {sample.relative_to(demo.course.root)} --dry-run"
+        f"\nThen, after `cd {shlex.quote(os.path.relpath(demo.course.root))}`:\n"
+        f"Mark by hand:      numgrade serve\n"
+        f"Find the copy:     numgrade similar {TO_MARK}\n"
+        f"One file's hints:  numgrade grade {demo.assignment} "
+        f"{sample.relative_to(demo.course.root)} --dry-run"
     )
     if not demo.confined:
         click.echo("This system cannot confine code, so `grade` will ask for --unconfined.")

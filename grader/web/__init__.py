@@ -1,0 +1,5 @@
+"""The server behind `numgrade serve`.
+
+`server` listens, `access` decides who may come in, and each module in `pages` answers for one page
+by calling what the commands call. `answers` and `marking` are the logic of marking by hand.
+"""

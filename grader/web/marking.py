@@ -1,0 +1,112 @@
+"""Storing what a marker gave a batch of answers, unless something changed while they read it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..errors import NumgradeError
+from ..gradebook import Grade, Gradebook, Mark, Work, give_mark, mark_id, rubric
+from ..judging.text import points
+from ..phrases import counted
+from .answers import ClassAnswers, StudentAnswer
+from .rubrics import starts_full
+
+
+@dataclass(frozen=True)
+class Seen:
+    """One answer as it was when the marker's page was drawn."""
+
+    handle: str
+    key: str
+    attempt: int  # the one that was shown
+    latest: int  # the student's latest at that time
+    mark: int  # the id of its mark, or 0
+
+    @classmethod
+    def of(cls, answer: StudentAnswer, task: str) -> "Seen":
+        grade = answer.grade
+        assert grade.attempt
+        attempts = grade.attempt.id, grade.attempts[-1].id
+        return cls(answer.handle, answer.gist.key, *attempts, mark_id(grade, task))
+
+
+class PageOutdated(NumgradeError):
+    """The answer or the rubric is no longer what the marker read."""
+
+
+class MarkedMeanwhile(NumgradeError):
+    """Another mark was given. To replace it knowingly, send the mark again with `seen`."""
+
+    def __init__(self, message: str, seen: list[Seen]) -> None:
+        super().__init__(message)
+        self.seen = seen
+
+
+def mark_batch(
+    book: Gradebook, work: Work, found: ClassAnswers, batch: Sequence[Seen], mark: Mark
+) -> list[Seen]:
+    """Give `mark` to all of a batch or to none, and return the batch as it then is.
+
+    Comments on lines are for the first answer alone, which is the one on the page. With rubric
+    items, the mark starts from where the question's rubric does.
+    """
+    task = mark.task
+    what = "an answer" if len(batch) == 1 else counted(len(batch), "equal answer")
+    with book.entry(f"{work.label}: mark {what} to {task}"), book.transaction():
+        if found.revision != book.revision():  # nobody else can write now
+            found.read(book, work)
+        if set(mark.items) - {item.id for item in rubric(book, work).get(task, ())}:
+            raise PageOutdated("Somebody has removed that rubric item. Nothing was stored.")
+        current = found.answers(book, task)
+        grades = [_as_read(book, found, current.get(seen.handle), seen, task) for seen in batch]
+        answers = [current[seen.handle] for seen in batch]
+        full = starts_full(book, work, task, is_written=answers[0].gist.automatic is None)
+        marks = [_own(mark, answer, full, answer is answers[0]) for answer in answers]
+        _refuse_to_overwrite(batch, answers, marks)
+
+        for grade, own in zip(grades, marks, strict=True):
+            give_mark(book, work, grade, own)
+        found.read(book, work, [grade.student.id for grade in grades])
+    return [
+        replace(seen, mark=mark_id(found.grades[grade.student.id], task))
+        for seen, grade in zip(batch, grades, strict=True)
+    ]
+
+
+def _as_read(
+    book: Gradebook, found: ClassAnswers, answer: StudentAnswer | None, seen: Seen, task: str
+) -> Grade:
+    """Where the best attempt counts, a mark can change which that is. It stays on the one read."""
+    if answer and answer.grade.attempts[-1].id == seen.latest:
+        for attempt in answer.grade.attempts:
+            gist = found.gist(book, attempt, task) if attempt.id == seen.attempt else None
+            if gist and gist.key == seen.key:
+                return replace(answer.grade, attempt=attempt)
+    raise PageOutdated(
+        "This work was handed in or graded again while you read it, so your mark was not stored. "
+        "Here is the answer as it is now."
+    )
+
+
+def _own(mark: Mark, answer: StudentAnswer, full: bool, is_shown: bool) -> Mark:
+    if mark.items:
+        mark = replace(mark, full=full, score=None if full else answer.gist.automatic)
+    lines = mark.lines if is_shown else answer.mark.lines if answer.mark else ()
+    old = answer.mark or answer.waiting
+    return replace(mark, lines=lines, alone=bool(old and old.alone))
+
+
+def _refuse_to_overwrite(
+    batch: Sequence[Seen], answers: Sequence[StudentAnswer], marks: Sequence[Mark]
+) -> None:
+    now = [(answer.mark or answer.waiting) for answer in answers]
+    for seen, answer, theirs, ours in zip(batch, answers, now, marks, strict=True):
+        # An equal mark may be our own, stored just before the connection broke.
+        if theirs and theirs.id != seen.mark and theirs != ours:
+            gave = "a comment" if answer.points is None else counted(answer.points, "point")
+            which = "this answer" if len(batch) == 1 else "one of these answers"
+            said = f" They wrote: “{theirs.comment}”" if theirs.comment else ""
+            raise MarkedMeanwhile(
+                f"{theirs.author} gave {which} {gave} of {points(answer.gist.most)} while you had "
+                f"it open.{said}",
+                [replace(s, mark=m.id if m else 0) for s, m in zip(batch, now, strict=True)],
+            )

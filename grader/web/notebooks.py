@@ -1,0 +1,173 @@
+"""A whole submission as blocks to show: code, prose, and the outputs that the student saved."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from html.parser import HTMLParser
+from pathlib import PurePosixPath
+from typing import Any, Literal
+from urllib.parse import quote
+
+from ..course.variants.stamps import stamps_in
+from ..errors import Unreadable
+from ..judging.records import TaskResult
+from ..loading.cells import Cell, read_sources
+from .showing import clipped
+
+MOST_BLOCKS = 2000
+_PICTURES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml"}
+_COLOURS = re.compile(r"\x1b\[[0-9;]*m")
+_MOST_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Block:
+    """One thing to show. Code that has a `file` can be commented on, from its `line` on."""
+
+    kind: Literal["file", "code", "prose", "output", "picture", "table", "note"]
+    text: str = ""  # of a picture, its `data:` address
+    file: str | None = None
+    cell: int | None = None
+    line: int = 1
+    rows: list[list[str]] = field(default_factory=list)
+    attachments: dict[str, str] = field(default_factory=dict)
+
+
+def whole_work(files: Mapping[str, bytes]) -> list[Block]:
+    """Return every file's blocks, each file's after one that names it."""
+    blocks: list[Block] = []
+    for name in sorted(files):
+        blocks += [Block("file", name), *_of_file(name, files[name])]
+    return blocks[:MOST_BLOCKS] + [Block("note", "It goes on.")] * (len(blocks) > MOST_BLOCKS)
+
+
+def answer_blocks(result: TaskResult, files: Mapping[str, bytes]) -> list[Block]:
+    """Return one answer, with what it printed and drew when it was graded."""
+    blocks = []
+    if result.cells:
+        cells = code_cells(files)
+        for part in result.cells:
+            is_code = part.kind == "code"
+            blocks.append(_located(part.text, cells) if is_code else Block("prose", part.text))
+            blocks += [Block("output", clipped(part.output))] * bool(part.output)
+            blocks += (Block("picture", picture) for picture in part.pictures)
+    elif result.answer is not None:
+        blocks += [Block("prose", result.answer)] * bool(result.answer)
+    elif listings := dict.fromkeys(each for check in result.checks for each in check.listings):
+        blocks += (Block("code", each.text, each.file, each.cell, each.line) for each in listings)
+    elif result.cause != "not attempted":
+        blocks += map(code_block, code_cells(files))
+    return blocks
+
+
+def code_cells(files: Mapping[str, bytes]) -> tuple[Cell, ...]:
+    with suppress(Unreadable):
+        return read_sources(files).cells
+    return ()
+
+
+def _located(text: str, cells: tuple[Cell, ...]) -> Block:
+    for cell in reversed(cells):
+        if (start := cell.text.find(text)) >= 0:
+            return Block("code", text, cell.file, cell.number, cell.text.count("\n", 0, start) + 1)
+    return Block("code", text)
+
+
+def code_block(cell: Cell) -> Block:
+    """Return a cell's code, but not the pages of packed data in a notebook's setup cell."""
+    if cell.number and stamps_in([cell.text]) and "self_check" in cell.text:
+        return Block("note", "The handout's setup cell is not shown.")
+    return Block("code", cell.text, cell.file, cell.number)
+
+
+def _of_file(name: str, content: bytes) -> list[Block]:
+    suffix = PurePosixPath(name).suffix.lower()
+    if suffix in _PICTURES:
+        return [Block("picture", _address(f"image/{_PICTURES[suffix]}", content))]
+    if suffix == ".md":
+        return [Block("prose", content.decode("utf-8-sig", "replace"))]
+    try:
+        cells = {cell.number: cell for cell in read_sources({name: content}).cells}
+    except Unreadable as error:
+        is_code = suffix in (".py", ".ipynb")
+        return [Block("note", str(error) if is_code else "This kind of file is not shown.")]
+    if None in cells:
+        return [code_block(cells[None])]
+    try:
+        return list(_of_notebook(json.loads(content.decode("utf-8-sig", "replace")), cells))
+    except (ValueError, KeyError, TypeError, AttributeError):  # its code can still be read
+        return [*map(code_block, cells.values()), Block("note", "Only its code can be shown.")]
+
+
+def _of_notebook(notebook: Any, code: dict[int | None, Cell]) -> Iterator[Block]:
+    for number, cell in enumerate(notebook["cells"], 1):
+        if number not in code:
+            bundles = cell.get("attachments", {}).items()
+            own = {quote(name): _of_bundle(bundle).text for name, bundle in bundles}
+            yield replace(Block("prose", "".join(cell["source"])), attachments=own)
+            continue
+        yield code_block(code[number])
+        for output in cell.get("outputs", ()):
+            if "data" in output:
+                yield _of_bundle(output["data"])
+            else:
+                text = "".join(output.get("text", "")) or "\n".join(output.get("traceback", ()))
+                yield Block("output", clipped(_COLOURS.sub("", text)))
+
+
+def _of_bundle(data: Any) -> Block:
+    """Return the richest form of an output that is safe to show."""
+    text = {kind: "".join(data[kind]) for kind in data if kind.startswith(("text/", "image/"))}
+    for kind in ("image/png", "image/jpeg", "image/gif"):
+        if kind in text:
+            return Block("picture", _address(kind, base64.b64decode(text[kind])))
+    if svg := text.get("image/svg+xml"):
+        return Block("picture", _address("image/svg+xml", svg.encode(errors="replace")))
+    if rows := _TableReader().rows_in(text.get("text/html", "")):
+        return Block("table", rows=rows)
+    if written := text.get("text/markdown") or text.get("text/latex"):
+        return Block("prose", written)
+    return Block("output", clipped(text.get("text/plain", "This kind of output is not shown.")))
+
+
+def _address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+class _TableReader(HTMLParser):
+    """Takes the text of the cells out of an HTML table, and nothing else."""
+
+    def rows_in(self, html: str) -> list[list[str]]:
+        self._rows: list[list[str]] = []
+        self._spans: dict[tuple[int, int], None] = {}  # the places that a cell above also fills
+        self._in_cell = False
+        with suppress(AssertionError):  # as the parser refuses some broken declarations
+            self.feed(clipped(html))
+        return [row for row in self._rows[:_MOST_ROWS] if row]
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "tr":
+            self._rows.append([])
+        self._in_cell = bool(self._rows) and (self._in_cell or tag in ("td", "th")) and tag != "tr"
+        if self._in_cell and tag in ("td", "th"):
+            top, row = len(self._rows) - 1, self._rows[-1]
+            while (top, len(row)) in self._spans:
+                row.append("")
+            down, across = (_span(dict(attrs).get(name)) for name in ("rowspan", "colspan"))
+            places = ((top + i, len(row) + j) for i in range(down) for j in range(across))
+            self._spans |= dict.fromkeys(places)
+            row.append("")
+
+    def handle_endtag(self, tag: str) -> None:
+        self._in_cell &= tag not in ("td", "th")
+
+    def handle_data(self, data: str) -> None:
+        if self._in_cell:
+            self._rows[-1][-1] += data
+
+
+def _span(text: str | None) -> int:
+    return int(text) if text and re.fullmatch(r"[1-9]|[12][0-9]", text) else 1

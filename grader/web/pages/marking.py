@@ -1,0 +1,277 @@
+"""Marking one question: an answer at a time, and the list of them all."""
+
+import inspect
+from collections import Counter
+from contextlib import suppress
+from dataclasses import astuple, dataclass, replace
+from typing import Any
+
+from flask import Blueprint, Response, jsonify, redirect, request, url_for
+from werkzeug.wrappers import Response as Redirect
+
+from ...errors import CourseError, UsageError, unknown
+from ...gradebook import Decisions, LineComment, Mark, RubricItem, Work, rubric
+from ...gradebook.outlines import short_digest
+from ...judging.records import Record, TaskResult
+from ...judging.text import mistake_title
+from ...reports.quizzes import questions_of
+from ..answers import Batch, ClassAnswers, StudentAnswer
+from ..context import book, checked_text, checking_input, course, page, site, visitor, work_with
+from ..marking import MarkedMeanwhile, PageOutdated, Seen, mark_batch
+from ..notebooks import answer_blocks, whole_work
+from ..rubrics import starts_full
+
+routes = Blueprint("marking", __name__, url_prefix="/work/<int:id>")
+
+ITEM_KEYS = "123456789qrtyuip"
+MOST_LINE_COMMENTS = 200  # on one answer
+_OFFERED_COMMENTS = 200
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a marker is told of a question, as Markdown."""
+
+    prompt: str = ""
+    scheme: str = ""
+    solution: str = ""
+
+
+@dataclass(frozen=True)
+class Queue:
+    """One question's answers, as one request sees them."""
+
+    work: Work
+    task: str
+    found: ClassAnswers
+    batches: list[Batch]
+
+    def url(self, endpoint: str = "marking.answer", **values: Any) -> str:
+        """Return an address within this question. Names stay as they are, shown or hidden."""
+        usual: dict[str, Any] = {"task": self.task, "names": request.args.get("names")}
+        return url_for(endpoint, id=self.work.id, **(usual | values))
+
+    def place_of(self, handle: str | None) -> int | None:
+        places = (i for i, batch in enumerate(self.batches) for a in batch if a.handle == handle)
+        return next(places, None)
+
+    @property
+    def total(self) -> int:
+        return sum(map(len, self.batches))
+
+    @property
+    def marked(self) -> int:
+        return sum(len(batch) for batch in self.batches if batch[0].points is not None)
+
+    def next_unmarked(self, after: str | None) -> StudentAnswer | None:
+        """Return the next answer that has no mark, and that nobody else has open.
+
+        Answers that must have a mark come round again if they were skipped. Code does not.
+        """
+        place, taken = self.place_of(after), self.found.claimed(visitor().name, self.task)
+        later, skipped = self.batches, []
+        if place is not None:
+            later, skipped = self.batches[place + 1 :], self.batches[:place]
+        needed = (b for b in skipped if b[0].gist.automatic is None or b[0].waiting)
+        firsts = (batch[0] for batch in (*later, *needed))
+        return next((a for a in firsts if a.points is None and a.gist.key not in taken), None)
+
+
+@routes.get("/mark")
+def answer(id: int) -> Response | Redirect:
+    work, task = work_and_task(id)
+    Decisions.read(book(), work, "")  # takes in any edit of adjustments.csv
+    with site().desk.open(book(), work) as found:
+        queue = Queue(work, task, found, found.batches(book(), task))
+        handle = request.args.get("answer")
+        shown = found.answers(book(), task).get(handle) if handle else None
+        if not handle:
+            shown = queue.next_unmarked(request.args.get("after"))
+        if shown is None:
+            return redirect(queue.url("marking.overview"))
+        found.claim(visitor().name, task, shown)
+        others = found.claimed(visitor().name, task)
+    return _answer_page(queue, shown, others.get(shown.gist.key))
+
+
+@routes.post("/mark")
+def save(id: int) -> Response | tuple[Response, int]:
+    work, task = work_and_task(id)
+    batch, mark = _sent(task)
+    Decisions.read(book(), work, "")
+    with site().desk.open(book(), work) as found:
+        try:
+            with checking_input():
+                batch = mark_batch(book(), work, found, batch, mark)
+        except MarkedMeanwhile as error:
+            return jsonify(error=str(error), batch=list(map(astuple, error.seen))), 409
+        except PageOutdated as error:
+            return jsonify(error=str(error), batch=None), 409
+        queue = Queue(work, task, found, found.batches(book(), task))
+        stored = found.answers(book(), task)[batch[0].handle]
+    progress = {"marked": queue.marked, "total": queue.total}
+    return jsonify(batch=list(map(astuple, batch)), points=stored.points, **progress)
+
+
+@routes.get("/answers")
+def overview(id: int) -> Response:
+    work, task = work_and_task(id)
+    Decisions.read(book(), work, "")
+    with site().desk.open(book(), work) as found:
+        found.release(visitor().name)
+        queue = Queue(work, task, found, found.batches(book(), task))
+        free = queue.next_unmarked(None)
+        grades = found.grades.values()
+        left = Counter(d.task for grade in grades for d in grade.doubts if d.kind == "unmarked")
+    items = rubric(book(), work).get(task, [])
+    return page(
+        "overview.html",
+        title=work.title,
+        queue=queue,
+        free=free,
+        other_tasks=[name for name in work.points if left[name] and name != task],
+        items={item.id: item for item in items},
+        uses=_uses(queue),
+        only=request.args.get("item", type=int),
+        names="names" in request.args,
+    )
+
+
+def work_and_task(id: int) -> tuple[Work, str]:
+    work, task = work_with(id), request.args.get("task", "")
+    if task not in work.points:
+        raise UsageError(unknown("question", task, work.points))
+    return work, task
+
+
+def _answer_page(queue: Queue, shown: StudentAnswer, also_open_by: str | None) -> Response:
+    work, task, attempt = queue.work, queue.task, shown.grade.attempt
+    assert attempt and attempt.result
+    place = queue.place_of(shown.handle)
+    equal = [shown] if place is None else queue.batches[place]
+    alone, names, whole = (flag in request.args for flag in ("alone", "names", "whole"))
+    batch = [shown, *(other for other in equal if other is not shown and not alone)]
+    record, files = book().record(attempt.result), book().files(attempt)
+    result = next(result for result in record.tasks if result.name == task)
+    items, mark = rubric(book(), work).get(task, []), shown.mark or shown.waiting
+
+    def neighbour(step: int) -> str | None:
+        if place is None or not 0 <= place + step < len(queue.batches):
+            return None
+        return queue.url(answer=queue.batches[place + step][0].handle)
+
+    def here(**changes: Any) -> str:
+        return queue.url(**(request.args.to_dict() | {"answer": shown.handle} | changes))
+
+    state = {
+        "here": here(after=None),
+        "save": queue.url("marking.save"),
+        "draft": short_digest([visitor().token, work.id, task, shown.handle, alone]),
+        "batch": [astuple(Seen.of(answer, task)) for answer in batch],
+        "mark": _as_edited(mark, items, is_waiting=not shown.mark),
+        "points": shown.points,
+        "most": result.max_score,
+        "automatic": result.score,
+        "comments": _earlier_comments(queue),
+    }
+    asked = questions_of(book(), work, replace(shown.grade, record=record)).get(task, ())
+    return page(
+        "marking.html",
+        title=work.title,
+        queue=queue,
+        shown=shown,
+        place=place,
+        equal=equal,
+        alone=alone,
+        names=names,
+        whole=whole,
+        here=lambda **changes: here(after=None, **changes),
+        previous=neighbour(-1),
+        following=neighbour(+1),
+        also_open_by=also_open_by,
+        brief=_brief(work, task, record),
+        result=result if names else _without_file_names(result),
+        mistake=result.mistake and mistake_title(result.mistake),
+        asked=asked,
+        blocks=whole_work(files) if whole else [] if asked else answer_blocks(result, files),
+        items=items,
+        keys=ITEM_KEYS,
+        uses=_uses(queue),
+        full=starts_full(book(), work, task, is_written=result.score is None),
+        state=state,
+    )
+
+
+def _brief(work: Work, name: str, record: Record) -> Brief:
+    with suppress(CourseError, UsageError):  # answers can be marked while the course is in mid-edit
+        assignment = course().assignment(work.name) if work.kind == "assignment" else None
+        for written in assignment.written if assignment else ():
+            if written.name == name:
+                prompt, scheme = map(inspect.cleandoc, (written.prompt, written.scheme))
+                return Brief(prompt, scheme, written.solution)
+        for task in assignment.tasks if assignment else ():
+            if task.name == name:
+                conventions = (
+                    o.values.get(record.variant.get(o.name, ""), "") for o in task.options
+                )
+                return Brief("\n\n".join([inspect.getdoc(task.solution) or "", *conventions]))
+    return Brief()
+
+
+def _without_file_names(result: TaskResult) -> TaskResult:
+    """A file is often named after its student."""
+    checks = []
+    for check in result.checks:
+        message = check.message
+        for place in check.places:
+            message = message.replace(place.file, "their file")
+        checks.append(replace(check, message=message))
+    return replace(result, checks=tuple(checks))
+
+
+def _uses(queue: Queue) -> Counter[int]:
+    marks = (answer.mark for batch in queue.batches for answer in batch)
+    return Counter(id for mark in marks if mark for id in mark.items)
+
+
+def _earlier_comments(queue: Queue) -> list[str]:
+    """Return the comments on this question, the commonest first."""
+    marks = [answer.mark for batch in queue.batches for answer in batch if answer.mark]
+    said = Counter(mark.comment for mark in marks)
+    said.update(line.text for mark in marks for line in mark.lines)
+    return [text for text, _ in said.most_common(_OFFERED_COMMENTS) if text]
+
+
+def _as_edited(mark: Mark | None, items: list[RubricItem], is_waiting: bool) -> dict[str, Any]:
+    """Return a mark as the page holds it: with items, or full marks, or a score."""
+    mark = mark or Mark("")
+    return {
+        "items": [item.id for item in items if item.id in mark.items],
+        "score": None if mark.items else mark.score,
+        "full": mark.full and not mark.items,
+        "comment": mark.comment,
+        "lines": [] if is_waiting else list(map(vars, mark.lines)),  # they may have moved
+    }
+
+
+def _sent(task: str) -> tuple[list[Seen], Mark]:
+    """Return the batch and the mark in the request, which is like `_as_edited`."""
+    try:
+        sent = request.get_json()
+        batch = [Seen(str(handle), str(key), *map(int, ids)) for handle, key, *ids in sent["batch"]]
+        given = sent["mark"]
+        lines = tuple(
+            LineComment(str(at["file"]), at["cell"] and int(at["cell"]), int(at["line"]), text)
+            for at in given["lines"]
+            if (text := checked_text(at["text"]))
+        )
+        score = None if given["score"] is None else float(given["score"])
+        items, comment = tuple(sorted(map(int, given["items"]))), checked_text(given["comment"])
+        mark = Mark(task, score, items, comment, lines, full=bool(given["full"]) and score is None)
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+        batch = []
+    if not batch:
+        raise UsageError("That is not a mark. Reload the page.")
+    if len(lines) > MOST_LINE_COMMENTS:
+        raise UsageError(f"An answer can have comments on at most {MOST_LINE_COMMENTS} lines.")
+    return batch, mark
