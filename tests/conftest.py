@@ -46,6 +46,8 @@ def browser():
         assert not os.environ.get("CI"), "CI must install Chromium"
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        quiet = "gpu quic background-networking component-update sync"
+        flags = ["--no-first-run", *(f"--disable-{what}" for what in quiet.split())]
+        chromium = playwright.chromium.launch(executable_path=path, args=flags)
         yield chromium
         chromium.close()

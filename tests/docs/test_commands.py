@@ -40,6 +40,9 @@ def with_a_typed_sheet(root, numgrade):
 
 
 PREPARATIONS = {
+    "docs/gradebook.md": with_grades,
+    "docs/marks.md": with_grades,
+    "docs/term.md": with_grades,
     "docs/copies.md": with_grades,
     "docs/scanning.md": with_a_download,
     "docs/exports.md": with_grades,

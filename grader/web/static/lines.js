@@ -40,7 +40,7 @@ function fieldUnder(line) {
   const field = document.createElement("input");
   const place = placeOf(line);
   Object.assign(field, { ariaLabel: `Comment on line ${place.line}`, maxLength: $("#comment").maxLength });
-  field.placeholder = field.ariaLabel;
+  field.placeholder = field.ariaLabel + (editor.page.batch.length > 1 ? ", for this student only" : "");
   note.append(field);
   line.after(note);
 

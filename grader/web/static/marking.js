@@ -80,7 +80,8 @@ function stored({ marked, total }) {
   $("#marked").textContent = `${marked.toLocaleString("en")} of ${total.toLocaleString("en")}`;
   Object.assign($("#progress"), { max: total || 1, value: marked });
   $("#waiting")?.remove();
-  say(page.batch.length > 1 ? `Saved for all ${page.batch.length}` : "Saved", "passed");
+  const isShared = page.batch.length > 1 && (page.points !== null || page.mark.comment);
+  say(isShared ? `Saved for all ${page.batch.length}` : "Saved", "passed");
   notify("");
   show();
 }

@@ -1,0 +1,67 @@
+import shutil
+
+import pytest
+from werkzeug.test import Client
+
+from grader.cli.demo import TO_MARK, add_class_to_mark
+from grader.course import Course
+from grader.course.creation import create_course
+from grader.integrations.downloads.grading import grade_paths
+from grader.web.access import Gate, Links
+from grader.web.app import create_app
+from grader.web.site import Site
+from tests.web.driving import Person, Server
+
+
+@pytest.fixture(scope="session")
+def graded_once(tmp_path_factory):
+    course = create_course(tmp_path_factory.mktemp("web") / "course", empty=True)
+    grade_paths(course, TO_MARK, [add_class_to_mark(course)], jobs=1)
+    return course.root
+
+
+@pytest.fixture
+def graded(graded_once, tmp_path):
+    """A course with the demo's eleven samples graded, and their written answers unmarked."""
+    return Course(shutil.copytree(graded_once, tmp_path / "course"))
+
+
+@pytest.fixture
+def serve():
+    """Start the real server on a course."""
+    servers = []
+    yield lambda course: servers.append(Server(course)) or servers[-1]
+    for server in servers:
+        server.kill()
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a link in a browser of its own. No script may fail there."""
+    people = []
+    yield lambda link, **settings: people.append(Person(browser, link, **settings)) or people[-1]
+    for person in people:
+        person.page.close()
+        assert not person.errors
+
+
+class Caller:
+    """Sends requests as a page would, without a browser or a socket."""
+
+    def __init__(self, course, public_url=None):
+        self.links = Links(course)
+        site = Site(course.root, self.links, "http://localhost")
+        self.client = Client(Gate(create_app(site), self.links, public_url))
+        self.token = self.links.visitors()[0].token
+
+    def get(self, path, **settings):
+        return self.client.get(f"/{self.token}/{path}", **settings)
+
+    def post(self, path, data=None, **settings):
+        settings.setdefault("headers", {"Origin": "http://localhost"})
+        return self.client.post(f"/{self.token}/{path}", data=data, **settings)
+
+
+@pytest.fixture
+def caller():
+    return Caller
