@@ -8,7 +8,7 @@ from werkzeug.exceptions import HTTPException
 from ..errors import NumgradeError, UsageError
 from ..limits import SUBMISSION_FILES
 from .context import course, page, visitor
-from .pages import attention, copies, marking, rubrics, student, term, transfers
+from .pages import attention, copies, lms, marking, rubrics, student, term, transfers
 from .site import Site
 
 # Nothing is loaded from elsewhere, and only our own files run, whatever a student has written.
@@ -28,7 +28,7 @@ def create_app(site: Site) -> Flask:
     """Return the application, which must stand behind a `Gate`."""
     app = Flask(__package__)
     app.config.update(SITE=site, MAX_FORM_PARTS=10 * SUBMISSION_FILES)
-    for module in (term, transfers, marking, rubrics, attention, student, copies):
+    for module in (term, transfers, lms, marking, rubrics, attention, student, copies):
         app.register_blueprint(module.routes)
     app.before_request(_begin)
     app.after_request(_with_headers)

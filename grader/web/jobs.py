@@ -12,6 +12,15 @@ from tempfile import TemporaryDirectory
 from ..errors import NumgradeError
 
 
+@dataclass(frozen=True)
+class NextStep:
+    """A button under a preview, which carries out that `version` of it."""
+
+    words: str
+    action: str
+    version: str
+
+
 @dataclass
 class Job:
     """A job's progress, and then its `lines` or its `error`."""
@@ -19,11 +28,12 @@ class Job:
     number: int
     title: str
     back: str  # the address of the page to go on to
-    label: str = "Starting"
+    label: str = "Working"
     total: int = 0
     done: int = 0
     lines: list[str] = field(default_factory=list)
     error: str = ""
+    next_step: NextStep | None = None
     ended: threading.Event = field(default_factory=threading.Event)
 
     @cached_property

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import NumgradeError
-from ..gradebook import Grade, Gradebook, Mark, Work, give_mark, mark_id, rubric
+from ..gradebook import Gradebook, Mark, Work, give_mark, mark_id, rubric
 from ..judging.text import points
 from ..phrases import counted
 from .answers import ClassAnswers, StudentAnswer
@@ -43,8 +43,8 @@ class MarkedMeanwhile(NumgradeError):
 
 def mark_batch(
     book: Gradebook, work: Work, found: ClassAnswers, batch: Sequence[Seen], mark: Mark
-) -> list[Seen]:
-    """Give `mark` to all of a batch or to none, and return the batch as it then is.
+) -> tuple[list[Seen], float | None]:
+    """Give `mark` to all of a batch or to none. Return the batch as it then is, and the points.
 
     Comments on lines are for the first answer alone, which is the one on the page. With rubric
     items, the mark starts from where the question's rubric does.
@@ -54,33 +54,33 @@ def mark_batch(
     with book.entry(f"{work.label}: mark {what} to {task}"), book.transaction():
         if found.revision != book.revision():  # nobody else can write now
             found.read(book, work)
-        if set(mark.items) - {item.id for item in rubric(book, work).get(task, ())}:
+        items = {item.id: item for item in rubric(book, work).get(task, ())}
+        if set(mark.items) - items.keys():
             raise PageOutdated("Somebody has removed that rubric item. Nothing was stored.")
         current = found.answers(book, task)
-        grades = [_as_read(book, found, current.get(seen.handle), seen, task) for seen in batch]
-        answers = [current[seen.handle] for seen in batch]
+        answers = [_as_read(book, found, current.get(seen.handle), seen, task) for seen in batch]
         full = starts_full(book, work, task, is_written=answers[0].gist.automatic is None)
         marks = [_own(mark, answer, full, answer is answers[0]) for answer in answers]
         _refuse_to_overwrite(batch, answers, marks)
 
-        for grade, own in zip(grades, marks, strict=True):
-            give_mark(book, work, grade, own)
-        found.read(book, work, [grade.student.id for grade in grades])
-    return [
-        replace(seen, mark=mark_id(found.grades[grade.student.id], task))
-        for seen, grade in zip(batch, grades, strict=True)
-    ]
+        for answer, own in zip(answers, marks, strict=True):
+            give_mark(book, work, answer.grade, own)
+        students = [answer.grade.student.id for answer in answers]
+        found.read(book, work, students)
+    ids = (mark_id(found.grades[student], task) for student in students)
+    after = [replace(seen, mark=id) for seen, id in zip(batch, ids, strict=True)]
+    return after, marks[0].points(items, answers[0].gist.most)
 
 
 def _as_read(
     book: Gradebook, found: ClassAnswers, answer: StudentAnswer | None, seen: Seen, task: str
-) -> Grade:
+) -> StudentAnswer:
     """Where the best attempt counts, a mark can change which that is. It stays on the one read."""
     if answer and answer.grade.attempts[-1].id == seen.latest:
         for attempt in answer.grade.attempts:
             gist = found.gist(book, attempt, task) if attempt.id == seen.attempt else None
             if gist and gist.key == seen.key:
-                return replace(answer.grade, attempt=attempt)
+                return replace(answer, grade=replace(answer.grade, attempt=attempt), gist=gist)
     raise PageOutdated(
         "This work was handed in or graded again while you read it, so your mark was not stored. "
         "Here is the answer as it is now."

@@ -1,3 +1,6 @@
+import html
+import json
+import re
 import shutil
 
 import pytest
@@ -8,6 +11,7 @@ from grader.course import Course
 from grader.course.creation import create_course
 from grader.integrations.downloads.grading import grade_paths
 from grader.web.access import Gate, Links
+from grader.web.answers import handle_of
 from grader.web.app import create_app
 from grader.web.site import Site
 from tests.web.driving import Person, Server
@@ -50,8 +54,9 @@ class Caller:
 
     def __init__(self, course, public_url=None):
         self.links = Links(course)
-        site = Site(course.root, self.links, "http://localhost")
-        self.client = Client(Gate(create_app(site), self.links, public_url))
+        self.site = Site(course.root, self.links, "http://localhost")
+        self.app = create_app(self.site)
+        self.client = Client(Gate(self.app, self.links, public_url))
         self.token = self.links.visitors()[0].token
 
     def get(self, path, **settings):
@@ -60,6 +65,26 @@ class Caller:
     def post(self, path, data=None, **settings):
         settings.setdefault("headers", {"Origin": "http://localhost"})
         return self.client.post(f"/{self.token}/{path}", data=data, **settings)
+
+    def run(self, path, data=None):
+        """Start a job, and return its page once it has ended."""
+        location = self.post(path, data).json["location"]
+        assert self.site.jobs.started[-1].ended.wait(120)
+        return self.client.get(location).text
+
+    def open(self, student, task="why", **flags):
+        """Return what the marking page holds of a student's answer."""
+        handle = handle_of(Course(self.site.root).secret, student)
+        page = self.get("work/1/mark", query_string={"task": task, "answer": handle, **flags})
+        return json.loads(html.unescape(re.search('data-state="(.*?)"', page.text)[1]))
+
+    def mark(self, state, **fields):
+        """Send a mark, as the page that holds `state` would."""
+        sent = {"batch": state["batch"], "mark": state["mark"] | fields}
+        reply = self.post(state["save"].removeprefix(f"/{self.token}/"), json=sent)
+        if reply.status_code == 200:
+            state["batch"] = reply.json["batch"]
+        return reply
 
 
 @pytest.fixture

@@ -20,11 +20,21 @@ class Server:
         self.start()
 
     def start(self):
-        command = [sys.executable, "-m", "grader", "serve", "--no-browser", "--port", str(self.port)]
+        command = [
+            sys.executable,
+            "-m",
+            "grader",
+            "serve",
+            "--no-browser",
+            "--port",
+            str(self.port),
+        ]
         self.process = subprocess.Popen(
             command, cwd=self.course.root, stdout=subprocess.PIPE, text=True
         )
-        self.link, self.port = re.search(r"(http:.*:(\d+)/\S+)", self.process.stdout.readline()).groups()
+        self.link, self.port = re.search(
+            r"(http:.*:(\d+)/\S+)", self.process.stdout.readline()
+        ).groups()
 
     def kill(self):
         self.process.kill()

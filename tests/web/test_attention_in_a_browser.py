@@ -57,7 +57,9 @@ def with_doubts(course):
         return {"work.py": f'HANDOUT = "{stamp}"\ndef scaled(x):\n    return {number} * x\n'}
 
     names = ("Ann", "Bob", "Cy")
-    ann, bob, cy = (downloads.Person(n, "Sample", str(i), n, 10 + i) for i, n in enumerate(names, 1))
+    ann, bob, cy = (
+        downloads.Person(n, "Sample", str(i), n, 10 + i) for i, n in enumerate(names, 1)
+    )
     uploads = [
         downloads.Upload(ann, work("1"), late=True),
         downloads.Upload(bob, work("2", borrowed=True)),
@@ -85,7 +87,8 @@ def with_quiz_doubts(root):
     scan_quiz(course, "sums", [copier(root / "scan.pdf", pages)], roster=ROSTER)
     files.mark(course, [files.sheet_row(first.build, 2, "s02", q1="about seven")])
     parts = {
-        id: sheet.variants[index] for id, sheet, index in (("s00", first.paper, 3), ("s02", first.build.papers[2], 0))
+        id: sheet.variants[index]
+        for id, sheet, index in (("s00", first.paper, 3), ("s02", first.build.papers[2], 0))
     }
     return course, {id: first.build.variants[code].item.parts[0].key for id, code in parts.items()}
 
@@ -108,9 +111,13 @@ def test_an_assignments_doubts_are_settled(graded, serve, visit):
     choose(person, "time").press("t").type("3/4/2026").press("Enter").sees(".refusal", "could be")
     person.press("Control+a").type("2026-03-03 09:00").press("Enter")
     choose(person, "variant").sees(".matter:focus", "The stamp's variant: 10 / 10").press("2")
-    choose(person, "problem").press("t").type("Cy Sample").press("Enter")
+    choose(person, "owner").press("t").type("Cy Sample").press("Enter")
     person.sees("#clear", "Nothing needs attention")
-    assert {id: g.score for id, g in grades(course, "scaling").items()} == {"1": 8, "2": 10, "3": 10}
+    assert {id: g.score for id, g in grades(course, "scaling").items()} == {
+        "1": 8,
+        "2": 10,
+        "3": 10,
+    }
     assert grades(course)["sample_ben"].score == 4 + 2
 
 
@@ -122,7 +129,7 @@ def test_a_quizs_doubts_are_settled(tmp_path, serve, visit):
     person.press("1" if keys["s00"] == "True" else "2")
     choose(person, "response").sees(".matter:focus", "about seven")
     person.press("t").type(keys["s02"]).press("Enter")
-    choose(person, "problem").press("t").type("s01").press("Enter")
+    choose(person, "owner").press("t").type("s01").press("Enter")
     person.sees("#clear", "Nothing needs attention")
     assert [grade.score for grade in grades(course, "sums", quiz=True).values()] == [8, 8, 8]
 
@@ -149,7 +156,7 @@ def test_work_is_dropped_a_regrade_answered_and_an_entry_undone(graded, serve, v
     with person.page.expect_download() as download:
         person.press("Enter")
     rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    assert {row["id"]: row["total"] for row in rows if row["total"]} == {"sample_cat": "6.5"}
+    assert {row["student"]: row["total"] for row in rows if row["total"]} == {"sample_cat": "6.5"}
 
     person.follow("Carry on").follow("Copies").sees("#pairs", "sample_kai and sample_lee")
     person.press("Enter", "ArrowDown")

@@ -21,7 +21,7 @@ def exported(person):
     with person.page.expect_download() as download:
         person.press("Enter")
     rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    return {row["id"].removeprefix("sample_"): float(row["score"]) for row in rows}
+    return {row["student"].removeprefix("sample_"): float(row["score"]) for row in rows}
 
 
 def test_a_class_is_marked_and_exported(graded, serve, visit):

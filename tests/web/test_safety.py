@@ -5,6 +5,8 @@ import io
 import re
 import socket
 import stat
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
@@ -13,6 +15,7 @@ from grader.cli.demo import TO_MARK
 from grader.errors import UsageError
 from grader.integrations.downloads.grading import grade_paths
 from grader.web.access import origin_of
+from grader.web.site import UPLOAD_BYTES
 from tests.tasks.notebooks import cell, code, prose
 from tests.web.driving import grades, write_work
 
@@ -26,6 +29,15 @@ def test_the_server_listens_on_the_loopback_address_alone(graded, serve, numgrad
     assert stat.S_IMODE((graded.private / "links.json").stat().st_mode) == 0o600
     again = numgrade("serve", "--no-browser", "--port", server.port, cwd=graded.root, code=1)
     assert f"Port {server.port} is in use" in again.stderr
+
+
+def test_too_large_an_upload_is_refused_before_it_is_sent(graded, serve):
+    server = serve(graded)
+    connection = HTTPConnection("127.0.0.1", int(server.port), timeout=30)
+    path = urlsplit(server.link).path + "grade"
+    connection.request("POST", path, headers={"Content-Length": str(UPLOAD_BYTES + 1)})
+    assert connection.getresponse().status == 413
+    connection.close()
 
 
 def test_every_request_needs_the_token(graded, caller):
@@ -64,7 +76,13 @@ def test_a_change_must_come_from_our_own_pages(graded, caller):
 
 def test_a_proxys_address_must_be_https():
     assert origin_of("https://Marks.test:443/") == "https://marks.test"
-    for url in ("http://marks.test", "marks.test", "https://marks.test/x", "https://[", "https://a:b"):
+    for url in (
+        "http://marks.test",
+        "marks.test",
+        "https://marks.test/x",
+        "https://[",
+        "https://a:b",
+    ):
         with pytest.raises(UsageError, match="must be like"):
             origin_of(url)
 
@@ -75,7 +93,7 @@ def test_a_markers_link_only_marks_and_can_be_withdrawn(graded, caller):
     kim.token = site.links.visitors()[1].token
     assert kim.get("work/1/mark?task=why").status_code == 200
     assert site.token not in kim.get("").text
-    rules = site.client.application._application.url_map.iter_rules()
+    rules = site.app.url_map.iter_rules()
     for rule in (r for r in rules if not r.endpoint.startswith(("marking", "rubrics", "static"))):
         path = re.sub("<.*?>", "1", rule.rule)[1:]
         reply = kim.post(path) if "POST" in rule.methods else kim.get(path)
@@ -88,13 +106,10 @@ def test_an_upload_stays_in_its_folder_and_has_the_limits_of_grade(graded, calle
     site = caller(graded)
 
     def upload(name, content):
-        reply = site.post("grade", {"name": TO_MARK, "files": (io.BytesIO(content), name)})
-        assert site.client.application._application.config["SITE"].jobs.started[-1].ended.wait(60)
-        return site.client.get(reply.json["location"]).text
+        return site.run("grade", {"name": TO_MARK, "files": (io.BytesIO(content), name)})
 
     said = upload("broken.zip", b"PK\x03\x04 and no more")
-    assert "needing attention" in said or "broken.zip" in said
-    assert "numgrade-" not in said
+    assert "broken.zip" in said and "numgrade-" not in said
     upload("../../outside.py", b"x = 1")
     assert list(grades(graded)["outside"].attempt.files) == ["outside.py"]
     upload("long.py", b"#" * (2 << 20))
@@ -122,7 +137,6 @@ def test_a_students_work_runs_nothing_and_loads_nothing(graded, serve, visit):
         folder.mkdir(parents=True)
         write_work(graded, "x", words, *cells).rename(folder / f"{name}.ipynb")
         (folder / "plot.svg").write_text(svg)
-        (folder / "page.html").write_text(html)
         grade_paths(graded, TO_MARK, [folder.parent], jobs=1)
 
         link = serve(graded).link
@@ -140,7 +154,7 @@ def test_a_students_work_runs_nothing_and_loads_nothing(graded, serve, visit):
         assert page.locator("#work img").count() == 3
         is_inert()
         with page.expect_download():
-            person.follow("page.html")
+            person.follow("plot.svg")
         person.tab_to("iframe")
         assert "<script>" in page.frame_locator("iframe").locator("main").inner_text()
         person.tab_to("[aria-label='Mark why']").press("Enter").sees("#answer", "<script>")

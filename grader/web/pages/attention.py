@@ -75,14 +75,18 @@ def doubts() -> Response:
 def owner(id: int) -> Response:
     work = work_with(id)
     stranger = grade_as_drawn(work).student.id
+    if not typed("owner"):
+        raise UsageError("Type a student's name or id.")
     match = _everyone().resolve(typed("owner"))
-    if not typed("owner") or match.student is None:
-        raise UsageError(match.problem if typed("owner") else "Type a student's name or id.")
-    message = f"That work is now {match.student.name or match.student.id}'s."
+    # Without a roster, a student whose only sheet has no id is not known by anything else.
+    takes_anybody = work.kind == "quiz" and not len(whole_class(book()))
+    if not (student := match.student or (takes_anybody and Student(typed("owner")))):
+        raise UsageError(match.problem)
+    message = f"That work is now {student.name or student.id}'s."
     if work.kind == "quiz":
-        quizzes.name_sheet(course(), work.name, stranger, match.student.id)
+        quizzes.name_sheet(course(), work.name, stranger, student.id)
         return changed(message)
-    assign(book(), work, stranger, match.student.id)
+    assign(book(), work, stranger, student.id)
     return regrade(work.name, message)
 
 
@@ -183,6 +187,8 @@ def _with_choices(work: Work, matter: Matter) -> Matter:
     if piece in pictures:
         picture = f"data:image/jpeg;base64,{base64.b64encode(pictures[piece]).decode()}"
         matter = replace(matter, picture=picture)
-    if matter.doubt.kind == "problem" and attempt and (attempt.files or pictures):
+    is_unmatched_file = matter.doubt.kind == "problem" and attempt and attempt.files
+    is_unmatched_sheet = pictures and not grade.record.tasks
+    if is_unmatched_file or (is_unmatched_sheet and grade.student.id not in book().enrolled(work)):
         return replace(matter, candidates=candidates(book(), work, grade.student.id)[:9])
     return matter

@@ -102,15 +102,14 @@ def save(id: int) -> Response | tuple[Response, int]:
     with site().desk.open(book(), work) as found:
         try:
             with checking_input():
-                batch = mark_batch(book(), work, found, batch, mark)
+                batch, points = mark_batch(book(), work, found, batch, mark)
         except MarkedMeanwhile as error:
             return jsonify(error=str(error), batch=list(map(astuple, error.seen))), 409
         except PageOutdated as error:
             return jsonify(error=str(error), batch=None), 409
         queue = Queue(work, task, found, found.batches(book(), task))
-        stored = found.answers(book(), task)[batch[0].handle]
     progress = {"marked": queue.marked, "total": queue.total}
-    return jsonify(batch=list(map(astuple, batch)), points=stored.points, **progress)
+    return jsonify(batch=list(map(astuple, batch)), points=points, **progress)
 
 
 @routes.get("/answers")

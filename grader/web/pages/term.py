@@ -11,6 +11,7 @@ from ...gradebook import Grade, LogEntry, Work, final_grades, rubric
 from ...gradebook.staleness import overtaken_in_term
 from ...gradebook.term import term_grades
 from ...gradebook.undoing import current_log, undo_and_describe
+from ...integrations.live import site_title
 from ...integrations.systems import offering
 from ...reports.instructor import class_page, summarise
 from ...reports.term import term_page
@@ -76,6 +77,7 @@ def home() -> Response:
         ungraded=[name for name in course().assignment_names if name not in graded],
         running=[job for job in site().jobs.started if not job.ended.is_set()],
         systems=offering("grades"),
+        lms=site_title(course()),
     )
 
 
@@ -88,6 +90,7 @@ def work(id: int) -> Response:
         progress=progress_of(work),
         rubrics=rubric(book(), work),
         systems=offering("grades"),
+        lms=site_title(course()),
         feedback_systems=offering("feedback"),
     )
 

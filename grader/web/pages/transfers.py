@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from flask import Blueprint, Response, abort, request, send_file, send_from_directory, url_for
 
 from ...errors import NumgradeError, UsageError
+from ...gradebook.grading import Run
 from ...gradebook.tabular.workbooks import WORKBOOKS
 from ...integrations.downloads.grading import grade_paths
 from ...integrations.exports import export_grades, export_term
@@ -32,17 +33,24 @@ def grade() -> Response:
     name, here, unconfined = typed("name"), course(), site().unconfined
     here.folder(name)
 
-    def run(job: Job, uploads: list[Path]) -> Iterator[str]:
+    def run(job: Job, uploads: list[Path]) -> list[str]:
         tables = [path for path in uploads if path.suffix.lower() in _TABLES]
         if len(tables) > 1:
             raise UsageError(f"Give one roster or worksheet, not {len(tables)} tables.")
         paths, roster = [path for path in uploads if path not in tables], next(iter(tables), None)
-        options = {"roster": roster, "unconfined": unconfined, "progress": job.progress}
-        done = grade_paths(here, name, paths, **options)  # type: ignore[arg-type]
-        yield f"{tally(Counter(grade.standing for grade in done.grades)) or 'No students'}."
-        yield from done.summary()
+        return run_lines(
+            grade_paths(
+                here, name, paths, roster=roster, unconfined=unconfined, progress=job.progress
+            )
+        )
 
-    return _show(_start(f"Grading {name}", url_for("term.home"), run))
+    return show_job(_start(f"Grading {name}", url_for("term.home"), run))
+
+
+def run_lines(run: Run) -> list[str]:
+    """Return what to say of a run of grading."""
+    standings = Counter[str](grade.standing for grade in run.grades)
+    return [f"{tally(standings) or 'No students'}.", *run.summary()]
 
 
 def regrade(name: str, message: str) -> Response:
@@ -86,7 +94,7 @@ def export(id: int | None = None) -> Response:
         return (line.replace(f"{job.results}{os.sep}", "") for line in done.lines)
 
     back = url_for("term.work", id=id) if work else url_for("term.home")
-    return _show(_start(f"Exporting {work.label if work else 'the term'}", back, run))
+    return show_job(_start(f"Exporting {work.label if work else 'the term'}", back, run))
 
 
 @routes.get("/job/<int:number>")
@@ -142,7 +150,8 @@ def _start(title: str, back: str, work: Callable[[Job, list[Path]], Iterable[str
     return site().jobs.start(title, back, run)
 
 
-def _show(job: Job) -> Response:
+def show_job(job: Job) -> Response:
+    """Answer a form by going to the page of the job that it started."""
     job.ended.wait(0.5)  # a quick job needs no progress bar
     return changed("", url_for("transfers.job", number=job.number))
 

@@ -30,6 +30,7 @@ export function post(url, body, onProgress) {
     reached(request.status);
     const isOurs = request.getResponseHeader("Content-Type")?.includes("json");
     const reply = isOurs ? JSON.parse(request.responseText) : { error: request.responseText };
+    if (request.status === 413) reply.error = "That is too large to upload. Use the command instead.";
     if (request.status !== 200) reply.error ||= "The server refused that.";
     return { ...reply, status: request.status };
   });
