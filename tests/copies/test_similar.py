@@ -30,7 +30,7 @@ def test_identical_notebooks_are_a_group_but_handouts_and_teams_are_not(course, 
     files = {id: ("work.ipynb", as_notebook(ORIGINAL)) for id in ("ann", "bob", "cy")}
     for i, name in enumerate(["regression.py", "regression.ipynb"] * 2):
         files[f"idle{i}"] = name, handout[name].decode()
-    files |= {id: ("work.py", OTHERS[0]) for id in ("mate1", "mate2")}
+    files |= dict.fromkeys(("mate1", "mate2"), ("work.py", OTHERS[0]))
     files["broken"] = "work.ipynb", "{"
     store(course, files, {"mate1": "A", "mate2": "A"})
     with Gradebook.open(course) as book:

@@ -192,9 +192,13 @@ def test_a_decision_about_work_that_has_changed_is_refused(graded, caller):
     form = {"student": "sample_ada", "latest": "1", "score": "7"}
     hand_in(graded, "sample_ada", "New.")
     assert "has changed" in site.post("work/1/override", form).json["error"]
-    assert (
-        "at most 60" in site.post("markers/add", {"name": "x" * (LONGEST_MARKER + 1)}).json["error"]
-    )
+
+
+def test_a_marker_needs_a_short_name_of_their_own(graded, caller):
+    site = caller(graded)
+    names = ["Kim", "Kim", "", "x" * (LONGEST_MARKER + 1)]
+    replies = [site.post("markers/add", {"name": name}).status_code for name in names]
+    assert replies == [200, 400, 400, 400]
 
 
 def test_an_imported_plot_is_shown_with_its_code_and_solution(tmp_path, caller):

@@ -119,8 +119,9 @@ def test_an_upload_stays_in_its_folder_and_has_the_limits_of_grade(graded, calle
 def test_a_students_work_runs_nothing_and_loads_nothing(graded, serve, visit):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/x"
-        html = f"<script>document.title='ran'</script><img src='{url}' onerror=\"document.title='ran'\">"
-        svg = f"<svg xmlns='http://www.w3.org/2000/svg'><image href='{url}'/>{html[:37]}</svg>"
+        script = "<script>document.title='ran'</script>"
+        html = f"{script}<img src='{url}' onerror=\"document.title='ran'\">"
+        svg = f"<svg xmlns='http://www.w3.org/2000/svg'><image href='{url}'/>{script}</svg>"
         inline = f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
         words = f"{html} ![a]({url}) [b](javascript:x) <{url}> ![c]({inline}) $\\text{{{html}}}$"
         bundles = [
