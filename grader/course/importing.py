@@ -13,6 +13,7 @@ from .. import limits
 from ..errors import CourseError
 from ..loading.testing.notebooks import StoredNotebook
 from ..tasks.sources import autotests, nbgrader, otter
+from ..tasks.sources.package import is_for_pytest, module_starter
 from ..tasks.sources.source import Source, matches, read_source, source_files, source_notebook
 
 SOURCE = "source"
@@ -27,7 +28,9 @@ source = read_source({arguments})
 assignment = Assignment({title}, source=source)
 '''
 # A package has no list of what to hand out. Files with such names are kept back until asked for.
-_PRIVATE = re.compile(r"(?i)(?<![a-z])(hidden|private|secret|solutions?|answers?)(?![a-z])")
+_PRIVATE = re.compile(
+    r"(?i)(?<![a-z])(hidden|private|secret|sol|soln|solutions?|answers?)(?![a-z])"
+)
 _MADE_BY_OTTER = ("dist", "student", "autograder")
 
 
@@ -67,7 +70,7 @@ def write_imported(path: Path, folder: Path, title: str) -> None:
             templates = next((file for file in shared if file.is_file()), None)
             files |= {autotests.TEMPLATES: templates.read_bytes()} if templates else {}
     elif not masters:
-        options["hidden"] = sorted({private for name in files if (private := _private_part(name))})
+        options["hidden"] = _private_files(files)
     if is_whole_folder and "hidden" not in options:
         options["hidden"] = _copies_of_the_source(files, notebooks)
     for name, content in files.items():
@@ -201,6 +204,31 @@ def _not_for_students(source: Source, listed: list[str]) -> list[str]:
         if not given:
             return sorted(left)
         left -= given
+
+
+def _private_files(files: dict[str, bytes]) -> list[str]:
+    """Return the parts of a package that are called private, and archives that no module opens."""
+    code = {
+        name: data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")
+    }
+    found = {private for name in files if (private := _private_part(name))}
+    found |= {
+        name
+        for name in files
+        if name.endswith(".zip") and not _mentions(code.values(), name.rpartition("/")[2])
+    }
+    # A module that students complete may well be called solution.py.
+    own = [
+        name
+        for name, text in code.items()
+        if not is_for_pytest(name) and module_starter(text.replace("\r", ""), name)
+    ]
+    is_all_there_is = all(matches(name, found) for name in own)
+    return sorted(
+        part
+        for part in found
+        if not (is_all_there_is and any(matches(name, [part]) for name in own))
+    )
 
 
 def _copies_of_the_source(files: dict[str, bytes], notebooks: list[StoredNotebook]) -> list[str]:

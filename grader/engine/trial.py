@@ -45,6 +45,14 @@ def try_solution(course: Course, name: str) -> SolutionReport:
     if by_hand:
         total = counted(sum(question.points for question in by_hand), "point")
         lines.append(f"{counted(len(by_hand), 'question')} marked by hand, worth {total}.")
+    if source.plan.modules:
+        lines.append(f"Students complete {some(sorted(source.plan.modules))}.")
+    if given := sorted(name for name, content in source.public.files.items() if content):
+        lines.append(
+            f"They are given {some(given)}."
+            if source.plan.modules
+            else f"Students are given {some(given)}."
+        )
     if kept_back := sorted(source.plan.files.keys() - source.public.files.keys()):
         lines.append(f"Not given to students: {some(kept_back)}.")
     notes = list(source.notes)

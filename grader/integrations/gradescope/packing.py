@@ -47,7 +47,7 @@ def write_autograder(
     files |= {f"course/{inner}": data for inner, data in course_files(course, name).items()}
     files |= {f"numgrade/grader/{inner}": source for inner, source in modules().items()}
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
-        os.fchmod(file.fileno(), 0o600)
+        os.chmod(file.name, 0o600)
         for entry, data in sorted(files.items()):
             info = zipfile.ZipInfo(entry)
             info.external_attr = (0o100755 if entry in _SCRIPTS else 0o100644) << 16

@@ -51,7 +51,7 @@ def explain(
     fault = outcome.fault
     if is_untouched(failure.transcript, test):
         return Check("correctness", "failed", "not attempted yet."), "not attempted"
-    if earlier := _earlier_failure(failure, cells):
+    if earlier := _earlier_failure(failure):
         name, fault = earlier
         retold = (o.fault for s, o in _all_steps(public) if s.name == name and o.fault)
         message, hint = _fault_sentence(next(retold, without_own_words(fault)))
@@ -97,15 +97,15 @@ def is_untouched(transcript: Transcript, test: Test) -> bool:
     return bool(answers) and all(step.own and step.own.untouched for step, _ in answers)
 
 
-def _earlier_failure(failure: Failure, cells: Sequence[Cell]) -> tuple[object, Fault] | None:
-    """Return the student's cell whose error left the test a name short, or its answer half made."""
+def _earlier_failure(failure: Failure) -> tuple[object, Fault] | None:
+    """Return the cell whose error left the test a name short, or its answer half made."""
     fault = failure.outcome.fault
     unknown = _UNKNOWN_NAME.search(fault.text) if fault and fault.name == "NameError" else None
     if unknown:
         steps = [
             (step, outcome)
             for step, outcome in _steps_before(failure.transcript, failure.test)
-            if step.cell is not None and re.search(rf"\b{unknown[1]}\b", cells[step.cell].text)
+            if step.test is None and re.search(rf"\b{unknown[1]}\b", step.arguments[0])
         ] + answers_to(failure.transcript, failure.test)
     else:
         is_own = fault is not None and (fault.frames or fault.kind != "raised")

@@ -14,7 +14,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, MutableMapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from importlib.machinery import PathFinder
@@ -175,6 +175,9 @@ class Kernel:
             Path(path).write_bytes(content)
         self._undo.enter_context(found_by_any_path(surroundings.files))
         self._set(sys.modules, __main__=main)
+        # Courses read these, and the sandbox has no environment.
+        usual = {"USER": "student", "HOME": os.getcwd(), "NBGRADER_EXECUTION": "autograde"}
+        self._set(os.environ, **{name: usual[name] for name in usual.keys() - os.environ.keys()})
         if any(path.startswith("nose") for path in surroundings.trusted.paths):
             self._set(sys.modules, **nose_modules())
         self._set(vars(builtins), __import__=forgiving_import, display=_display)
@@ -271,7 +274,7 @@ class Kernel:
                 pictures = self._figures.take(wanted=bool(keep))
         return replace(outcome, pictures=tuple(pictures))
 
-    def _set(self, names: dict[str, Any], /, **values: Any) -> None:
+    def _set(self, names: MutableMapping[str, Any], /, **values: Any) -> None:
         for name, value in values.items():
             if name in names:
                 self._undo.callback(names.__setitem__, name, names[name])

@@ -6,6 +6,7 @@ is compared, subtracted or passed on goes through `guards.Inspector.seen` first.
 
 import ast
 import marshal
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -39,6 +40,8 @@ def alias(name: str) -> str:
 
 def statements(text: str) -> list[ast.stmt]:
     """Return the statements of a notebook's cell, or raise `SyntaxError` as Jupyter would."""
+    if indent := re.match(r"(?:[ \t]*\n)*([ \t]*)", text)[1]:  # type: ignore[index]
+        text = re.sub(f"(?m)^{indent}", "", text)
     nodes = []
     for node, _ in split(text):
         if isinstance(node, Broken):

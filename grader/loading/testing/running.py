@@ -54,7 +54,7 @@ class Allowance:
 class Step:
     """One request: a `test` of the course's, the student's `cell` of that index, or a locked cell.
 
-    `name` tells the same step in another run of the same work.
+    `name` tells the same step in another run of the same work. A cell's first argument is its text.
     """
 
     name: object

@@ -22,7 +22,8 @@ def earned(test: Test, outcome: Outcome, solution: Outcome) -> float:
         return test.points if solution.value_kind == "none" else 0.0
     if outcome.value_kind == "truth":
         return test.points * (outcome.value == 1)
-    if abs(outcome.value - test.full) < _ROUNDING:
+    most = max(solution.value, test.full)  # older nbgraders gave full marks for anything more
+    if test.full - _ROUNDING < outcome.value < most + _ROUNDING:
         return test.points
     return outcome.value * test.points / test.full if outcome.value > 0 else 0.0  # NaN too
 
@@ -54,7 +55,7 @@ def _value_counts(test: Test, solution: Outcome) -> bool:
     return {
         "none": True,
         "truth": solution.value == 1,
-        "number": is_full or 0 <= solution.value < test.full,
+        "number": solution.value >= 0,
         "numpy": is_full,
     }.get(solution.value_kind, False)
 

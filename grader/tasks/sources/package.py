@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from ...errors import CourseError
 from .markers import indentation, refuse_unknown_markers, replace_regions
 
-_WHAT = r"[ _]+(?:OF[ _]+)?(?:YOUR[ _]+)?(?:SOLUTION|CODE|ANSWER)S?(?![A-Z])"
+_WHAT = r"[ _]+(?:OF[ _]+)?(?:YOUR[ _]+)?(?:SOLUTION|CODE|ANSWER|ASSIGN|TODO)S?(?![A-Z])"
 _BEGIN = re.compile(
     rf"\s*#\W*(?:(?:BEGIN|START){_WHAT}|YOUR CODE (?:STARTS|BEGINS))", re.IGNORECASE
 )
@@ -24,9 +24,14 @@ def is_for_pytest(path: str) -> bool:
     return bool(re.fullmatch(r"test_.*\.py|.*_test\.py|conftest\.py", PurePosixPath(path).name))
 
 
-def module_starter(text: str, path: str) -> str | None:
-    """Return a module without the solutions between its markers, or None if it has no markers."""
+def module_starter(text: str, path: str, is_cell: bool = False) -> str | None:
+    """Return a module without the solutions between its markers, or None if it has no markers.
+
+    In a notebook's cell, a solution may run to the end.
+    """
     lines = text.split("\n")
+    if is_cell and any(map(_BEGIN.match, lines)) and not any(map(_END.match, lines)):
+        lines.append("# END SOLUTION")
     regions = list(_regions(lines, path))
     if not regions:
         refuse_unknown_markers(text, path, _KNOWN)

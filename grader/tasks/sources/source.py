@@ -261,7 +261,7 @@ def _ungraded(notebook: StoredNotebook) -> bytes:
     """Return a notebook that has no points as students get it: without solutions or outputs."""
     cells = []
     for cell in notebook.cells:
-        starter = package.module_starter(cell.text, notebook.place(cell))
+        starter = package.module_starter(cell.text, notebook.place(cell), is_cell=True)
         ran: dict[str, Any] = (
             {"outputs": [], "execution_count": None} if cell.kind == "code" else {}
         )
