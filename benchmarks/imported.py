@@ -167,7 +167,9 @@ def row(name: str, assignment: tuple[Any, ...], count: int, few: int) -> tuple[s
 @click.option("--count", default=300, show_default=True, help="How many numgrade grades.")
 @click.option("--few", default=5, show_default=True, type=click.IntRange(min=2))
 def main(count: int, few: int) -> None:
-    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # for nbgrader
+    os.environ["PATH"] = (
+        f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # for nbgrader
+    )
     print(f"{count} notebooks, of which nbgrader grades {few}. {machine()}")
     headings = ("Assignment", "numgrade, a second", "nbgrader, a second")
     headings += ("numgrade, CPU ms each", "nbgrader, CPU ms each", "Rate ratio", "CPU ratio")

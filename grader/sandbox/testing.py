@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .. import limits
+from ..errors import CourseError, Unreadable
 from ..judging.faults import Stopped
 from ..loading.testing import lines
 from ..loading.testing.marking import Baseline, Marker
@@ -51,6 +52,9 @@ class ConfinedHost:
         self._memory_at_start = 0
         try:
             run = runner.run(solution, self, Allowance(limits.SOLUTION_SECONDS), plan.questions)
+        except Unreadable as error:
+            problem = str(error).replace("The submission", "The solution")
+            raise CourseError(f"{source.folder}: {problem}") from None
         finally:
             self._memory_at_start = None
         return Marker(runner, Baseline.of(plan, solution, run), source.seconds)

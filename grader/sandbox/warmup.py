@@ -36,6 +36,7 @@ def answer(A, b):
 """
 # A large library's first use imports more of it and fills caches, which can take seconds.
 _FIRST_USES = {
+    "grader": "from grader.loading.testing.warmup import warm_up; warm_up()",
     "matplotlib": """
         import io, matplotlib.pyplot as plt
         plt.plot([0, 1], label="a"), plt.hist([0, 1]), plt.scatter([0], [1]), plt.legend()

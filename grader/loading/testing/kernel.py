@@ -163,6 +163,7 @@ class Kernel:
         self._seeding = compile(surroundings.seeding, GIVEN_FILE, "exec")
         self._figures, self._flags = Figures(), 0
         self._home = os.path.join(os.getcwd(), "")
+        self._modules_before = set(sys.modules)
         self._undo = ExitStack()
         self._undo.enter_context(seeded(0))
         main = ModuleType("__main__")
@@ -205,8 +206,10 @@ class Kernel:
     def close(self) -> None:
         """Give the process back, and forget the modules of the assignment."""
         self.tester.originals.restore()
-        for name, module in list(sys.modules.items()):
-            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(self._home):
+        for name in sys.modules.keys() - self._modules_before:
+            if str(getattr(sys.modules[name], "__dict__", {}).get("__file__")).startswith(
+                self._home
+            ):
                 del sys.modules[name]
         self._undo.close()
 
