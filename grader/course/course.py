@@ -3,9 +3,11 @@
 import importlib
 import json
 import os
+import re
 import secrets
 import sys
 import threading
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -236,6 +238,12 @@ def _stamp(path: Path) -> tuple[int, int] | None:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size
+
+
+def assignment_name(original: str) -> str:
+    """Return the name that an assignment called `original` elsewhere has here."""
+    plain = unicodedata.normalize("NFKD", original).encode("ascii", "ignore").decode()
+    return re.sub(r"[^\w-]+", "_", plain).strip("_-")[:60] or "assignment"
 
 
 def read_toml(path: Path) -> dict[str, Any]:

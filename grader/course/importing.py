@@ -3,7 +3,6 @@
 import ast
 import json
 import re
-import unicodedata
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -40,12 +39,6 @@ def is_importable(path: Path) -> bool:
         return path.is_dir()
     notebook = read_file(path)
     return otter.is_for_otter(notebook) or nbgrader.is_for_nbgrader(notebook)
-
-
-def assignment_name(original: str) -> str:
-    """Return the name that an assignment called `original` elsewhere has here."""
-    plain = unicodedata.normalize("NFKD", original).encode("ascii", "ignore").decode()
-    return re.sub(r"[^\w-]+", "_", plain).strip("_-")[:60] or "assignment"
 
 
 def read_file(path: Path) -> StoredNotebook:

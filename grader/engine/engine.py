@@ -20,7 +20,6 @@ from ..sandbox.sandbox import Sandbox
 from ..tasks import Task, Variant, Written
 from .key import Key
 from .session import Session
-from .testing import SourceTests
 from .timing import Baselines
 
 
@@ -50,7 +49,11 @@ class Engine:
         libraries, memory_mb = self._rules.libraries, self.assignment.memory_mb
         self._sandbox = Sandbox(not unconfined, libraries, [*courses, *hidden], data, memory_mb)
         self.baselines = Baselines(self._sandbox, course, name)
-        self.source_tests = SourceTests(self._sandbox, source) if source else None
+        self.source_tests = None
+        if source:
+            from .testing import SourceTests
+
+            self.source_tests = SourceTests(self._sandbox, source)
         if not unconfined:
             solutions = [root / part for root in courses for part in ("reference", "assignments")]
             try:

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from ..course import Course, write_atomically
 from ..course.authoring.creation import create_assignment
-from ..course.importing import assignment_name, nbgrader_config, read_file
+from ..course.course import assignment_name
+from ..course.importing import nbgrader_config, read_file
 from ..errors import CourseError, NumgradeError, UsageError
 from ..gradebook import Gradebook, decide, turn
 from ..gradebook.roster import Student

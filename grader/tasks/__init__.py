@@ -1,11 +1,15 @@
 """What the author of an assignment imports. docs/tasks.md shows each part."""
 
+from typing import TYPE_CHECKING, Any
+
 from ..judging.expectations import AnyOf, Anything, Between, Close, EachIn
 from .assignment import Assignment
 from .options import Option, Variant
-from .sources.source import read_source
 from .task import Task
 from .written import Written
+
+if TYPE_CHECKING:
+    from .sources.source import read_source
 
 __all__ = [
     "AnyOf",
@@ -20,3 +24,11 @@ __all__ = [
     "Written",
     "read_source",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "read_source":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .sources.source import read_source  # only imported assignments pay for loading it
+
+    return read_source

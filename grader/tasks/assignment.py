@@ -77,6 +77,12 @@ class Assignment:
         )
 
     @property
+    def answer_names(self) -> list[str]:
+        """The names that a submission is to define."""
+        imported = self.source.plan.answers if self.source else ()
+        return list(dict.fromkeys((*imported, *(task.name for task in self.tasks))))
+
+    @property
     def points_by_name(self) -> dict[str, float]:
         """What each question of the source is worth, then each task and each other question."""
         imported = self.source.points_by_name if self.source else {}

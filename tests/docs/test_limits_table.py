@@ -87,6 +87,33 @@ LIMITS = {
     "What it returns in one check": (limits.VALUE_BYTES, _VALUES),
     "Nesting in what it returns": (limits.VALUE_DEPTH, _VALUES),
     "The life of its process": (server._LIFETIME_SECONDS, None),  # every check's limit comes first
+    "The instructor's files": (limits.SOURCE_BYTES, limits.SOURCE_FILES, "too_large_a_source"),
+    "A cell or a test of the solution": (
+        limits.SOLUTION_SECONDS,
+        limits.SOLUTION_BYTES,
+        "a_solution_past_its_limits",
+    ),
+    "A cell or a test of a student's": (
+        *(limits.CELL_SECONDS, limits.TIMES_THE_SOLUTION, limits.TASK_SECONDS, limits.CELL_SECONDS),
+        "limits_follow_what_the_solution_needs",
+    ),
+    "A student's memory, where that is more than the usual limit": (
+        limits.TIMES_ITS_MEMORY,
+        "limits_follow_what_the_solution_needs",
+    ),
+    "Cells and tests of one notebook that end their process": (
+        limits.CRASHES,
+        "work_that_cannot_be_graded",
+    ),
+    "What a test prints": (limits.TEST_OUTPUT_CHARACTERS, "only_so_much_of_what_a_cell_makes"),
+    "A cell that is marked by hand, and its output": (
+        limits.ANSWER_CHARACTERS,
+        "only_so_much_of_what_a_cell_makes",
+    ),
+    "Pictures kept of one notebook": (
+        *(limits.PICTURES, limits.PICTURE_PIXELS, limits.PICTURE_BYTES),
+        "only_so_much_of_what_a_cell_makes",
+    ),
     "Compressed cases and data in a notebook": (archive.EMBEDDED_BYTES, "data_too_large_for_a"),
     "A timing input, as the self-check carries it": (kits.TIMING_BYTES, "an_input_that_no_sketch"),
     "One call into compiled code that holds up the self-check": (

@@ -122,3 +122,15 @@ def scores(record):
 
 def task(record, name):
     return next(task for task in record.tasks if task.name == name)
+
+
+def old_course(root):
+    """Write the nbgrader course that the manual imports."""
+    hidden = "### BEGIN HIDDEN TESTS\nassert squares(10)[-1] == 100\n### END HIDDEN TESTS"
+    cells = [
+        answer("squares", "def squares(n):\n    return [k * k for k in range(1, n + 1)]"),
+        graded("small", 1, "assert squares(2) == [1, 4]"),
+        graded("large", 2, hidden),
+    ]
+    files = {"source/ps1/ps1.ipynb": cells, "submitted/ann/ps1/ps1.ipynb": cells}
+    return write(root / "old-course", files)

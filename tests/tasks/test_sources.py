@@ -9,6 +9,7 @@ import zlib
 
 import pytest
 
+from grader import limits
 from grader.engine.trial import try_solution
 from grader.errors import CourseError
 from grader.handouts.releasing import release_assignment
@@ -185,6 +186,39 @@ def test_limits_follow_what_the_solution_needs(tmp_path):
         works = [[answer("a", heavy(*needs)), TEST] for needs in ((900, 0.1), (9000, 0), (1, 100))]
         causes = [task(grade(work), "t").cause for work in works]
     assert causes == [None, "a limit exceeded", "a hang"]
+
+
+def test_a_solution_past_its_limits_is_the_courses_fault(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "SOLUTION_SECONDS", 0.2)
+    greedy = graded("memory", 1, f"bytearray({limits.SOLUTION_BYTES})")
+    course = imported(
+        tmp_path, {"hw.ipynb": [answer("a", "x = 1"), graded("time", 1, "while x: pass"), greedy]}
+    )
+    slow, large = try_solution(course, "hw").problems
+    assert "ran past its time limit" in slow and "ran out of memory" in large
+
+
+@pytest.mark.parametrize("limit", ["SOURCE_BYTES", "SOURCE_FILES"])
+def test_too_large_a_source_is_refused(tmp_path, monkeypatch, limit):
+    folder = write(tmp_path, {"hw.ipynb": [answer("a", "x = 1"), TEST], "a.txt": "1", "b.txt": "2"})
+    monkeypatch.setattr(limits, limit, 2)
+    with pytest.raises(CourseError, match="the limit"):
+        read_source(folder)
+
+
+def test_only_so_much_of_what_a_cell_makes_is_kept(tmp_path):
+    cells = [code("import matplotlib.pyplot as plt"), by_hand("much", 1, "x = 1", kind="code")]
+    much = """
+        print('x' * 2_000_000)
+        for size in [90] + [0.1] * 45:
+            plt.figure(figsize=(size, 1)).add_axes((0, 0, 1, 1)).axis('off')
+    """
+    with grading(imported(tmp_path, {"hw.ipynb": cells})) as grade:
+        [kept] = task(grade(filled(cells, {"much": much})), "much").cells
+    assert len(kept.output) < limits.ANSWER_CHARACTERS + 100 and "goes on" in kept.output
+    assert len(kept.pictures) == limits.PICTURES
+    width = int.from_bytes(base64.b64decode(kept.pictures[0].partition(",")[2])[16:20], "big")
+    assert width < 1.01 * limits.PICTURE_PIXELS
 
 
 def test_points_can_be_changed_and_a_wrong_name_is_refused(tmp_path):

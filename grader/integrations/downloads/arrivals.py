@@ -48,6 +48,7 @@ class Expected:
     tasks: Collection[str] = ()
     zone: tzinfo | None = None  # the course's
     earlier: Callable[[Arrival], Sequence[Attempt]] = lambda _: ()  # its author's stored attempts
+    files: Collection[str] = ()  # the notebooks and modules of an imported assignment's handout
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...errors import Unreadable, UsageError
-from ...gradebook.roster import Roster
 from ...limits import MB, SUBMISSION_BYTES
 from . import plain
 from .arrivals import Expected, Gathered, Listing
@@ -44,7 +43,8 @@ def _in_folder(path: Path, expected: Expected) -> Gathered:
         return found
     if plain.names_anyone(entries, roster):
         return plain.gathered(entries, roster)
-    if plain.is_known(name, roster) or plain.is_a_handout(entries, expected.assignment):
+    is_handout = plain.is_a_handout(entries, expected.assignment)
+    if plain.is_known(name, roster) or is_handout or plain.is_made_of(entries, expected.files):
         return Gathered([plain.arrival(name, entries, roster)])
     found = plain.gathered(entries, roster)
     only = found.arrivals[0].entries if len(found.arrivals) == 1 else ()
@@ -67,7 +67,7 @@ def _in_zip(path: Path, expected: Expected, alone: bool) -> Gathered | None:
 
     found = from_an_lms(Listing(name, entries, path.stat().st_mtime), expected)
     # A zip among other paths is never a plain class: its owner could put work in others' names.
-    found = found or (_plain_class(entries, expected.roster) if alone else None)
+    found = found or (_plain_class(entries, expected) if alone else None)
     if found is None:
         return None
     sizes = (sum(entry.size for entry in arrival.entries) for arrival in found.arrivals)
@@ -77,12 +77,14 @@ def _in_zip(path: Path, expected: Expected, alone: bool) -> Gathered | None:
     return found
 
 
-def _plain_class(entries: list[ListedFile], roster: Roster) -> Gathered | None:
+def _plain_class(entries: list[ListedFile], expected: Expected) -> Gathered | None:
     """Read a zip as a plain folder, unless it is more likely one student's own."""
-    inside = (unwrap(entries) or ("", entries))[1]
+    roster, inside = expected.roster, (unwrap(entries) or ("", entries))[1]
     for level in (entries, inside):
         if plain.names_anyone(level, roster):
             return plain.gathered(level, roster)
+    if any(plain.is_made_of(level, expected.files) for level in (entries, inside)):
+        return None
     found = plain.gathered(inside, roster)
     is_own = len(found.arrivals) <= 1 or plain.has_self_check(inside) or plain.sole_work(inside)
     return None if is_own else found

@@ -15,6 +15,7 @@ from ...gradebook.roster import Roster
 from ...gradebook.staleness import Bases
 from ...phrases import some
 from ...sandbox.client import check_platform
+from ...tasks import Assignment
 from ..rosters import read_roster
 from .arrivals import Expected
 from .gathering import gather
@@ -54,13 +55,13 @@ def grade_paths(
         if not paths:
             book.work(name)  # refuses an assignment with nothing to regrade
         bases = Bases(course, name)
-        take_in = taking_in(book, name, [t.name for t in bases.assignment.tasks], paths, listed)
+        take_in = taking_in(book, name, bases.assignment, paths, listed)
         options = RunOptions(jobs, unconfined, scheduler, progress, paths)
         return grade_assignment(book, name, bases, take_in, options, everyone=not paths)
 
 
 def taking_in(
-    book: Gradebook, name: str, tasks: list[str], paths: Sequence[Path], roster: Roster | None
+    book: Gradebook, name: str, assignment: Assignment, paths: Sequence[Path], roster: Roster | None
 ) -> Callable[[Work], Received]:
     """Look through the paths, and return the function that stores what they hold."""
     stored = (work for work in book.works() if (work.kind, work.name) == ("assignment", name))
@@ -69,9 +70,10 @@ def taking_in(
     expected = Expected(
         roster or owners.roster,
         name,
-        tasks,
+        assignment.answer_names,
         None if book.is_scratch else read_policy(book, work).zone,
         lambda arrival: owners.earlier(arrival.claim, arrival.delivery, arrival.group),
+        assignment.source.handed_out if assignment.source else (),
     )
     gathered = gather(paths, expected)
     if paths and not gathered.arrivals and roster is None:

@@ -86,5 +86,5 @@ def _other_assignments(course: Course, but: str) -> dict[str, Collection[str]]:
     found: dict[str, Collection[str]] = {n: () for n in course.assignment_names if n != but}
     for name in found:
         with suppress(NumgradeError):
-            found[name] = [task.name for task in course.assignment(name).tasks]
+            found[name] = course.assignment(name).answer_names
     return found

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ...course.variants.stamps import folded
 from ...errors import Unreadable
@@ -101,6 +101,12 @@ def is_a_handout(entries: list[ListedFile], assignment: str | None) -> bool:
     if assignment is None or not (len(stems) == 1 or has_self_check(entries)):
         return False
     return sole_work(entries) == assignment
+
+
+def is_made_of(entries: list[ListedFile], handout: Collection[str]) -> bool:
+    """Is all the code in this folder in the files and folders of an imported `handout`?"""
+    tops = {entry.path.partition("/")[0] for entry in entries if is_code(entry.path)}
+    return bool(tops) and tops <= {path.partition("/")[0] for path in handout}
 
 
 def sole_work(entries: list[ListedFile]) -> str | None:

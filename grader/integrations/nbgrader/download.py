@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ...course.course import assignment_name
 from ...errors import Unreadable, unknown
 from ...gradebook import Delivery
 from ...gradebook.roster import Student
@@ -28,7 +29,9 @@ def _is_submitted(folder: str, entries: list[ListedFile], assignment: str | None
     students = {parts[0] for parts in paths if len(parts) > 1}
     deep = [parts for parts in paths if len(parts) == 3]
     stamped = {student for student, _, file in deep if file == _TIMESTAMP}
-    if folder == "submitted" and any(name == assignment for _, name, _ in deep):
+    if folder == "submitted" and any(
+        assignment in (name, assignment_name(name)) for _, name, _ in deep
+    ):
         return not any(len(parts) == 2 and parts[1] for parts in paths) or bool(stamped)
     return 2 * len(stamped) > len(students)
 
@@ -41,7 +44,9 @@ def arrivals(listing: Listing, expected: Expected) -> Iterator[Arrival]:
         if entry.path.count("/") >= 2 or (entry.refusal and "/" in entry.path):
             student, name, file = [*entry.path.split("/", 2), entry.path][:3]
             folders[name][student].append(entry.at(file))
-    name = assignment or min(folders)
+    # An imported assignment's name may have been simplified, from "Week 1" to "Week_1".
+    alike = [name for name in folders if assignment_name(name) == assignment not in folders]
+    name = alike[0] if len(alike) == 1 else assignment or min(folders)
     if name not in folders or (assignment is None and len(folders) > 1):
         raise Unreadable(unknown("assignment in nbgrader's folder", assignment or "", folders))
     for student, files in folders[name].items():

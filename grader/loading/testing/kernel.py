@@ -323,7 +323,7 @@ def start(surroundings: Surroundings, timer: Timer) -> str:
 
 def run_cell(text: str, index: int | None, keep: str, seconds: float) -> Any:
     outcome = current.cell(text, index, seconds, keep)
-    kept = outcome.output[: limits.ANSWER_CHARACTERS] if keep == "all" else ""
+    kept = outcome.output[: limits.ANSWER_CHARACTERS + 1] if keep == "all" else ""
     return replace(outcome, output=kept, complaint="").flattened()
 
 

@@ -43,10 +43,13 @@ def protected(plan: Plan, solutions: Mapping[str, bytes]) -> Plan:
     own |= {"otter", "__main__"}
     imports = {name for name in (*_imports(nodes), *paths) if name.partition(".")[0] not in own}
     classes = {node.name for node in nodes if isinstance(node, ast.ClassDef)}
+    answers = {name for reader in readers for name in reader.answers}
+    definitions = (node for source in plan.modules.values() for node in parsed(source))
+    answers |= binds(n for n in definitions if isinstance(n, ast.FunctionDef | ast.ClassDef))
     return replace(
         plan,
         notebooks=notebooks,
-        answers=tuple(sorted({name for reader in readers for name in reader.answers})),
+        answers=tuple(sorted(answers)),
         imports=tuple(sorted(imports)),
         trusted=Trusted(*(tuple(sorted(names)) for names in (paths, patched, classes))),
     )

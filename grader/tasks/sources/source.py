@@ -50,6 +50,12 @@ class Source:
         points |= {question.name: question.points for question in self.written}
         return {name: points[name] for name in self.order}
 
+    @property
+    def handed_out(self) -> list[str]:
+        """The paths of the files that students are given."""
+        public = self.public
+        return [*(notebook.file for notebook in public.notebooks), *public.modules, *public.files]
+
     @cached_property
     def libraries(self) -> list[str]:
         """Those of the libraries that the course imports which are installed."""

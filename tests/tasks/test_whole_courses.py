@@ -1,0 +1,102 @@
+"""An imported course from end to end: `import`, `grade`, reports and Gradescope."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from .notebooks import (
+    answer,
+    by_hand,
+    cell,
+    code,
+    filled,
+    graded,
+    notebook,
+    prose,
+    question,
+    shown,
+    write,
+)
+
+FIRST = [
+    answer("first", "def double(x):\n    return 2 * x"),
+    graded("<b>doubles</b>", 2, "assert double(1) == 2\n### BEGIN HIDDEN TESTS\nassert double(31337) == 62674\n### END HIDDEN TESTS"),
+    prose("Say why."),
+    by_hand("why", 1, "It is linear."),
+]  # fmt: skip
+SECOND = [answer("second", "half = 0.5"), graded("<b>doubles</b>", 1, "assert half * 2 == 1")]
+WORK = {
+    "first.ipynb": filled(FIRST, {"first": "def double(x):\n    return x + 1", "why": "It grows."}),
+    "second.ipynb": SECOND,
+}
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory, numgrade):
+    root = tmp_path_factory.mktemp("whole")
+    files = {"source/01 Week/first.ipynb": FIRST, "source/01 Week/second.ipynb": SECOND}
+    files |= {"source/broken/hw.ipynb": [answer("a", "### BEGIN SOLUTION")]}
+    files |= {f"submitted/ann/01 Week/{name}": cells for name, cells in WORK.items()}
+    write(root / "theirs", files)
+    numgrade("init", "ours", "--empty", cwd=root)
+    done = numgrade("import", "../theirs", cwd=root / "ours", code=1)
+    assert "source/broken was not imported: hw.ipynb, cell 1" in done.stderr
+    assert "Imported 1 assignment." in done.stdout
+    return root / "ours"
+
+
+def test_nbgraders_folder_is_graded_and_reported_under_the_new_name(course, numgrade):
+    done = numgrade("grade", "01_Week", "../theirs/submitted", "--json", cwd=course, code=1)
+    scores = {task["name"]: task["score"] for task in json.loads(done.stdout)["tasks"]}
+    assert scores == {"first.<b>doubles</b>": 0, "why": None, "second.<b>doubles</b>": 1}
+    numgrade("report", "01_Week", cwd=course, code=None)
+    [page] = (path.read_text() for path in course.glob("reports/**/ann.html"))
+    assert "a hidden test fails" in page and "It grows." in page
+    assert "<b>doubles" not in page and "31337" not in page and "linear" not in page
+
+
+def test_one_students_folder_of_notebooks_is_one_submission(course, numgrade, tmp_path):
+    folder = write(tmp_path / "bo", WORK)
+    done = numgrade("grade", "01_Week", folder, "--json", "--dry-run", cwd=course, code=1)
+    assert json.loads(done.stdout)["student"] == "bo"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+def test_gradescope_gives_the_same_scores_and_no_hidden_test(course, numgrade, tmp_path):
+    numgrade("gradescope", "01_Week", cwd=course)
+    root = tmp_path / "autograder"
+    zipfile.ZipFile(course / "exports/01_Week-gradescope.zip").extractall(root / "source")
+    write(root / "submission", WORK)
+    (root / "submission_metadata.json").write_text('{"users": [{"email": "ann@example.edu"}]}')
+    command = [sys.executable, "-m", "grader.integrations.gradescope.running", root]
+    settings = {**os.environ, "PYTHONPATH": str(root / "source/numgrade")}
+    subprocess.run(command, cwd=tmp_path, env=settings, check=True)
+    text = (root / "results/results.json").read_text()
+    assert [test.get("score") for test in json.loads(text)["tests"]] == [0, None, 1]
+    assert json.loads(text)["score"] == 1 and "31337" not in text
+
+
+def test_every_master_of_an_otter_course_is_imported(tmp_path, numgrade):
+    master = [
+        cell("raw", "# ASSIGNMENT CONFIG"),
+        *question("name: q1", "x = 1 # SOLUTION", shown("x", "1")),
+    ]
+    files = {"hw/1/work.ipynb": master, "hw/2/work.ipynb": master, "lab.ipynb": master}
+    files |= {
+        "hw/1/dist/student/work.ipynb": [code("x = ...")],
+        "damaged.ipynb": notebook(master)[:200],
+    }
+    write(tmp_path / "theirs", files)
+    numgrade("init", "ours", "--empty", cwd=tmp_path)
+    done = numgrade("import", "../theirs", cwd=tmp_path / "ours", code=1)
+    assert "damaged.ipynb is truncated or damaged" in done.stderr
+    assert {path.parent.name for path in tmp_path.glob("ours/assignments/*/tasks.py")} == {
+        "1",
+        "2",
+        "lab",
+    }
+    assert "neither" in numgrade("import", "quizzes", cwd=tmp_path / "ours", code=2).stderr
