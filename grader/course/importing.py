@@ -13,7 +13,15 @@ from ..errors import CourseError
 from ..loading.testing.notebooks import StoredNotebook
 from ..tasks.sources import autotests, nbgrader, otter
 from ..tasks.sources.package import is_for_pytest, module_starter
-from ..tasks.sources.source import Source, matches, read_source, source_files, source_notebook
+from ..tasks.sources.source import (
+    FOOTER,
+    HEADER,
+    Source,
+    matches,
+    read_source,
+    source_files,
+    source_notebook,
+)
 
 SOURCE = "source"
 _TASKS = '''\
@@ -58,9 +66,9 @@ def write_imported(path: Path, folder: Path, title: str) -> None:
     options: dict[str, Any] = {}
     if not masters and any(map(nbgrader.is_for_nbgrader, notebooks)):
         options = _nbgrader_options(home)
+        files |= _header_and_footer(home)
         if any(map(autotests.has_autotests, notebooks)):
-            shared = (place / autotests.TEMPLATES for place in (home, *home.parents[:2]))
-            templates = next((file for file in shared if file.is_file()), None)
+            templates = _nearest(home, autotests.TEMPLATES)
             files |= {autotests.TEMPLATES: templates.read_bytes()} if templates else {}
     elif not masters:
         options["hidden"] = _private_files(files)
@@ -88,8 +96,7 @@ def write_imported(path: Path, folder: Path, title: str) -> None:
 
 def nbgrader_config(folder: Path) -> dict[str, Any]:
     """Return the plain values that the nearest nbgrader_config.py sets. It is not run."""
-    files = (place / "nbgrader_config.py" for place in (folder, *folder.parents[:2]))
-    file = next((file for file in files if file.is_file()), None)
+    file = _nearest(folder, "nbgrader_config.py")
     try:
         nodes = ast.parse(file.read_bytes()).body if file else []
     except SyntaxError as error:
@@ -106,6 +113,21 @@ def nbgrader_config(folder: Path) -> dict[str, Any]:
                         f"{file}:{node.lineno}: write {name} as plain text."
                     ) from None
     return settings
+
+
+def _nearest(folder: Path, name: str) -> Path | None:
+    """Return the file `name` in an assignment's folder, or else in its course's."""
+    files = (place / name for place in (folder, *folder.parents[:2]))
+    return next((file for file in files if file.is_file()), None)
+
+
+def _header_and_footer(folder: Path) -> dict[str, bytes]:
+    config, files = nbgrader_config(folder), {}
+    for name, setting in ((HEADER, "header"), (FOOTER, "footer")):
+        path = config.get(f"IncludeHeaderFooter.{setting}")
+        if path and (file := _nearest(folder, str(path))):
+            files[name] = file.read_bytes()
+    return files
 
 
 def _nbgrader_options(folder: Path) -> dict[str, Any]:

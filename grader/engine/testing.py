@@ -29,7 +29,7 @@ class SourceTests:
     def __init__(self, sandbox: Sandbox, source: Source) -> None:
         self.source = source
         self._host = ConfinedHost(sandbox, source.plan)
-        self._gatherer = Gatherer(source.plan)
+        self._gatherer = Gatherer(source.plan, source.public)
         self._recipes: dict[str, list[Recipe]] = {}
 
     @property

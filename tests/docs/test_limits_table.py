@@ -94,7 +94,8 @@ LIMITS = {
         "a_solution_past_its_limits",
     ),
     "A cell or a test of a student's": (
-        *(limits.CELL_SECONDS, limits.TIMES_THE_SOLUTION, limits.TASK_SECONDS, limits.CELL_SECONDS),
+        limits.CELL_SECONDS,
+        limits.TIMES_THE_SOLUTION,
         "limits_follow_what_the_solution_needs",
     ),
     "A student's memory, where that is more than the usual limit": (

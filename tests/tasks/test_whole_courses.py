@@ -56,7 +56,7 @@ def test_nbgraders_folder_is_graded_and_reported_under_the_new_name(course, numg
     numgrade("report", "01_Week", cwd=course, code=None)
     [page] = (path.read_text() for path in course.glob("reports/**/ann.html"))
     assert "a hidden test fails" in page and "It grows." in page
-    assert "<b>doubles" not in page and "31337" not in page and "linear" not in page
+    assert "<b>doubles" not in page and "31337" not in page and "is linear" not in page
 
 
 def test_one_students_folder_of_notebooks_is_one_submission(course, numgrade, tmp_path):

@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from ... import limits
 from ...errors import Unreadable
 from ..cells import Cell
 from .matching import Matcher, OwnCell
 from .notebooks import StoredCell, StoredNotebook, read_notebook
 from .plan import CourseCell, CourseNotebook, Plan
 
-_READ_BY_PYTEST = re.compile(
-    r"conftest\.py|\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg"
+_NEVER_LAID_OUT = re.compile(
+    r"check\.pyz|conftest\.py|\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg"
 )
 
 
@@ -49,8 +50,8 @@ class Gathered:
 class Gatherer:
     """Gathers submissions for one plan."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+    def __init__(self, plan: Plan, public: Plan | None = None) -> None:
+        self._plan, self._handed_out = plan, (public or plan).files
         self._matchers = [Matcher(notebook) for notebook in plan.notebooks]
         self._libraries = {*sys.stdlib_module_names, *(n.partition(".")[0] for n in plan.imports)}
 
@@ -58,9 +59,10 @@ class Gatherer:
         """Return the work in `files`, whose code is `cells`, or raise `Unreadable`."""
         scripts = {cell.file: index for index, cell in enumerate(cells) if cell.number is None}
         modules = self._modules(files, scripts)
-        # Of a notebook that `cells` leaves out, nothing would run.
-        names = [name for name in files if name not in scripts and ".ipynb" in name.lower()]
-        notebooks = [read_notebook(name, files[name]) for name in names if self._matchers]
+        with_cells = {cell.file for cell in cells} | {n for n in files if n.endswith(".ipynb")}
+        names = sorted(with_cells - scripts.keys())
+        own = (name for name in names if self._matchers and ".ipynb_checkpoints/" not in name)
+        notebooks = [read_notebook(name, files[name]) for name in own]
         answered = self._notebooks(notebooks)
         if self._matchers and not answered:
             others = [
@@ -77,17 +79,18 @@ class Gatherer:
         homes = [PurePosixPath(each.file).parent for each in answered]
         homes += [_home(cells[index].file, path) for path, index in modules.items()]
         used = {each.file for each in answered} | {cells[index].file for index in modules.values()}
-        data, replaced = {}, []
-        for name in files.keys() - used - set(names):
+        data, replaced, room = {}, [], limits.FILE_BYTES
+        for name in sorted(files.keys() - used - set(names), key=lambda n: (len(files[n]), n)):
             path = _relative(name, homes[0])
             if path in self._plan.files:
                 is_changed = (
-                    name in scripts and files[name].split() != self._plan.files[path].split()
+                    name in scripts
+                    and files[name].split() != self._handed_out.get(path, files[name]).split()
                 )
                 replaced += [path] if is_changed else []
             elif self._may_lay_out(path) and name in scripts:
                 modules.setdefault(path, scripts[name])
-            elif self._may_lay_out(path):
+            elif self._may_lay_out(path) and (room := room - len(files[name])) >= 0:
                 data[path] = files[name]
         return Gathered(_with_retyped(cells, answered), answered, modules, data, sorted(replaced))
 
@@ -174,7 +177,7 @@ class Gatherer:
     def _may_lay_out(self, path: str) -> bool:
         """Return whether a file of the student's could not pass for the course's or a library's."""
         parts = PurePosixPath(path).parts
-        if path.startswith("/") or ".." in parts or _READ_BY_PYTEST.fullmatch(parts[-1]):
+        if path.startswith("/") or ".." in parts or _NEVER_LAID_OUT.fullmatch(parts[-1]):
             return False
         taken = self._plan.files.keys() | self._plan.modules.keys()
         folders = [str(folder) for folder in PurePosixPath(path).parents]

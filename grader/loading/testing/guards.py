@@ -9,6 +9,7 @@ import itertools
 import re
 import reprlib
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, MutableMapping
 from contextlib import suppress
 from types import FunctionType, ModuleType
@@ -21,10 +22,8 @@ from .plan import Trusted
 _JUDGES = re.compile("assert|close|equal|approx", re.IGNORECASE)
 _CLASSES_THAT_JUDGE = ("unittest.TestCase", "pandas.DataFrame", "pandas.Series", "torch.Tensor")
 _SCALARS = frozenset({int, float, complex, bool, str, bytes, type(None), FunctionType, type, range})
-_HONEST_LIBRARIES = {
-    *("builtins", "datetime", "decimal", "fractions"),
-    *("matplotlib", "numpy", "pandas", "scipy", "sklearn", "sympy", "torch"),
-}
+_PLAIN_MODULES = ("builtins", "datetime", "decimal", "fractions")
+_MAKE_WILDCARDS = ("_pytest", "dirty_equals", "mock")
 _ITEMS = 100  # of one value that are looked at: an answer made of wildcards has them from the start
 _UNEQUAL = (
     (0.8137, -7291.5),
@@ -148,10 +147,13 @@ class Inspector:
         return [brief.repr(self._sides[side][1]) for side in (0, 1)]
 
     def _is_honest(self, cls: type) -> bool:
+        """Return whether `cls` is Python's own, or an installed library's."""
         if cls not in self._honest:
-            module = str(cls.__module__)
-            is_listed = getattr(sys.modules.get(module), cls.__name__, None) is cls
-            self._honest[cls] = is_listed and module.partition(".")[0] in _HONEST_LIBRARIES
+            name = str(cls.__module__)
+            library, module = name.partition(".")[0], sys.modules.get(name)
+            is_installed = "-packages" in str(getattr(sys.modules.get(library), "__file__", ""))
+            is_known = name in _PLAIN_MODULES or (is_installed and library not in _MAKE_WILDCARDS)
+            self._honest[cls] = is_known and getattr(module, cls.__name__, None) is cls
         return self._honest[cls]
 
     def _is_wildcard(self, value: Any) -> bool:
@@ -165,7 +167,7 @@ class Inspector:
             for pair in _UNEQUAL
             for claim in (
                 lambda a, b: value == a and value == b,
-                lambda a, b: not (value != a) and not (value != b),  # noqa: SIM202
+                lambda a, b: (value != a) is False and (value != b) is False,
                 lambda a, b: value <= b < a <= value,
                 lambda a, b: value < b < a < value,
                 lambda a, b: abs(value - a) < 1e-9 and abs(value - b) < 1e-9,
@@ -180,7 +182,7 @@ def _holds(claim: Callable[..., Any], *arguments: Any) -> bool:
 
 
 def _contents(value: Any) -> Iterable[Any]:
-    for container in (list, tuple, set, frozenset):
+    for container in (list, tuple, set, frozenset, deque):
         if isinstance(value, container):
             return container.__iter__(value)  # type: ignore[arg-type]
     if isinstance(value, dict):

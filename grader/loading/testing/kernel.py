@@ -79,7 +79,6 @@ class Tester:
     def test(self, test: CompiledTest, seconds: float) -> Outcome:
         self.before_test()
         sys.stdout, sys.stderr = self.printed, self.complaints
-        remember_source(TEST_FILE, test.text)
 
         def run() -> Any:
             self._bind_protected(test)

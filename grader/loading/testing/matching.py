@@ -70,7 +70,8 @@ class Matcher:
             label = cell.nbgrader.get("grade_id")
             index = self._labels.get(label) if isinstance(label, str) else None
             checks = _CHECK.findall(cell.text) if cell.kind == "code" and index is None else []
-            checked = [self._labels[name] for name in checks if name in self._checked_by_name]
+            names = (name for name in (*checks, *cell.otter_tests) if name in self._checked_by_name)
+            checked = [self._labels[name] for name in names]
             if checked:
                 cell = replace(cell, text=_CHECK.sub("", cell.text))
             if index is None:

@@ -29,6 +29,12 @@ class StoredCell:
         return _mapping(self.metadata.get("nbgrader"))
 
     @property
+    def otter_tests(self) -> list[str]:
+        """The questions that Otter tests after this cell, where they have no check cell."""
+        names = _mapping(self.metadata.get("otter")).get("tests")
+        return list(map(str, names)) if isinstance(names, list) else []
+
+    @property
     def tags(self) -> list[Any]:
         tags = self.metadata.get("tags")
         return tags if isinstance(tags, list) else []

@@ -26,7 +26,6 @@ _SCOPES = (
 class CompiledTest:
     """What the kernel is told of a test: its marshalled code, and not what it must print."""
 
-    text: str
     body: bytes
     value: bytes | None  # the last statement, if a notebook would show its value
     protected: tuple[str, ...]
@@ -71,7 +70,6 @@ def compile_test(test: Test) -> CompiledTest:
         for text in test.prelude
     )
     return CompiledTest(
-        test.code,
         marshal.dumps(body),
         value and marshal.dumps(value),
         test.protected,

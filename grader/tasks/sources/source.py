@@ -1,5 +1,6 @@
 """An assignment's source: the instructor's own notebooks or package, read as they are."""
 
+import itertools
 import json
 import os
 import sys
@@ -23,6 +24,8 @@ from .functions import solution_function
 from .protection import protected
 from .reading import Reading, as_points, refuse_other_languages
 
+HEADER, FOOTER = "nbgrader/header.ipynb", "nbgrader/footer.ipynb"
+_PLOTTING = ("bokeh", "matplotlib", "mpl_toolkits", "plotly", "pylab", "seaborn")
 _NOT_SOURCE = ("__pycache__", "venv", "*.pyc", "*.egg-info", "*~", ".*", "nbgrader_config.py")
 
 
@@ -58,9 +61,12 @@ class Source:
 
     @cached_property
     def libraries(self) -> list[str]:
-        """Those of the libraries that the course imports which are installed."""
+        """The libraries that the course imports: those that are installed, and any that plot.
+
+        A stand-in for one of those would pass any test of a figure.
+        """
         names = {name.partition(".")[0] for name in self.plan.imports} - sys.stdlib_module_names
-        return sorted(name for name in names if find_spec(name))
+        return sorted(name for name in names if name in _PLOTTING or find_spec(name))
 
     def solution(self, name: str) -> Callable[..., Any]:
         """Return a function or a class of the instructor's solution, to make a `Task` of."""
@@ -154,6 +160,7 @@ class _Parts:
                 self.readings.append(otter.read_otter(notebook, self.files))
             elif is_graded and nbgrader.is_for_nbgrader(notebook):
                 refuse_other_languages(notebook)
+                notebook = _between(notebook, {each.file: each for each in notebooks})
                 if autotests.has_autotests(notebook):
                     notebook = autotests.with_autotests(notebook, self.files, self.cache)
                 self.readings.append(nbgrader.read_nbgrader(notebook, settings))
@@ -261,6 +268,18 @@ def _configures_pytest(files: Mapping[str, bytes]) -> bool:
 
 def _text(content: bytes, path: str) -> str:
     return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+
+def _between(notebook: StoredNotebook, others: Mapping[str, StoredNotebook]) -> StoredNotebook:
+    """Return `notebook` with nbgrader's header and footer. Its own cells keep their numbers."""
+    numbers = itertools.count(len(notebook.cells) + 1)
+    before, after = (
+        [replace(cell, number=next(numbers)) for cell in others[name].cells]
+        if name in others
+        else []
+        for name in (HEADER, FOOTER)
+    )
+    return replace(notebook, cells=(*before, *notebook.cells, *after))
 
 
 def _ungraded(notebook: StoredNotebook) -> bytes:
