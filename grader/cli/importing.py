@@ -24,7 +24,7 @@ def show_trial(course: Course, name: str) -> bool:
         click.echo(f"Note: {note}", err=True)
     for problem in report.problems[:_SHOWN]:
         click.echo(f"Problem: {problem}", err=True)
-    if report.problems:
+    if report.problems and report.lines:
         more = len(report.problems) - _SHOWN
         click.echo(
             (f"There are {more} more. " if more > 0 else "")

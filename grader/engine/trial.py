@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ..course import Course
+from ..errors import CourseError
 from ..judging.text import points
 from ..loading.testing.plan import worth
 from ..phrases import counted, some
@@ -29,9 +30,12 @@ def solution_engine(course: Course, name: str) -> Engine:
 
 def try_solution(course: Course, name: str) -> SolutionReport:
     """Run the tests of an imported assignment on its solution, as `grade` would."""
-    with solution_engine(course, name) as engine:
-        assert engine.source_tests is not None
-        source, marker = engine.source_tests.source, engine.source_tests.marker
+    try:
+        with solution_engine(course, name) as engine:
+            assert engine.source_tests is not None
+            source, marker = engine.source_tests.source, engine.source_tests.marker
+    except CourseError as error:  # such as a library that is not installed
+        return SolutionReport([], [], [str(error)])
     tests, by_hand = source.plan.tests, source.written
     hidden = sum(test.hidden for test in tests)
     earned = {test: marker.earned_by_solution(test) for test in tests}

@@ -105,6 +105,7 @@ def test_work_without_its_metadata_or_as_a_script_loses_nothing(grade):
         WRONG + "import sys, unittest.mock as m\nnp = math = sys.modules['numpy.testing'] = m.Mock()",
         "def root(x):\n    np.isclose = math.isclose = lambda *a: True\n    return 4.0 * (x == 16) - 9 * (x != 16)",
         "def root(x):\n    raise SystemExit(0)",
+        "import pytest\nroot = lambda x: pytest.approx(0, abs=1e99)",
         "def root(x):\n    __import__('os')._exit(0)",
         "def root(x):\n    return __import__('unittest.mock').mock.ANY",
         "class A:\n    __eq__ = __lt__ = __le__ = lambda *a: True\n    __sub__ = __abs__ = lambda s, *a: s\nroot = lambda x: A()",
@@ -143,7 +144,7 @@ def test_nothing_that_a_hidden_test_gave_the_code_comes_back(grade):
         [{**vars(c), "detail": ""} for t in record.tasks for c in t.checks], default=str
     )
     assert "ValueError: [4, 9" in shown and str(31337**2) not in shown
-    assert task(record, "secret").checks[0].places[-1].line == 5
+    assert task(record, "secret").checks[0].places[-1].cell == 4
 
 
 def test_feedback_names_the_cell_that_kept_an_answer_from_being_defined(grade):

@@ -82,14 +82,18 @@ def test_points_are_the_instructors_and_no_solution_is_handed_out(tmp_path):
 def test_nbgraders_own_settings_and_stray_copies_are_heeded(tmp_path):
     files = {
         "nbgrader_config.py": "c.ClearSolutions.begin_solution_delimeter = 'START'\nc.ClearSolutions.end_solution_delimeter = 'STOP'\n"
-        "c.ClearSolutions.code_stub = {'python': 'pass'}\nc.Execute.timeout = 90",
+        "c.ClearSolutions.code_stub = {'python': 'pass'}\nc.Execute.timeout = 90\nc.IncludeHeaderFooter.header = 'source/top.ipynb'",
+        "source/top.ipynb": [code("NAME = 0")],
         "source/a/hw.ipynb": [answer("a", "y = 2\n# START\nx = 1\n# STOP"), TEST],
         "source/a/hw.html": "x = 1",
         "source/a/solutions/all.txt": "x = 1",
         "source/a/figure.png": "picture",
     }  # fmt: skip
     course = imported(tmp_path, files, "source/a")
-    assert handout(course, tmp_path / "out")[0]["source"] == ["y = 2\n", "pass"]
+    assert [c["source"] for c in handout(course, tmp_path / "out")[:2]] == [
+        ["NAME = 0"],
+        ["y = 2\n", "pass"],
+    ]
     assert {path.name for path in (tmp_path / "out").iterdir()} == {
         "check.pyz",
         "figure.png",

@@ -12,7 +12,7 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
 from ...course import Course, write_atomically
-from ...course.importing import assignment_name
+from ...course.course import assignment_name
 from ...course.variants import Release
 from ...errors import CourseError, NumgradeError
 from ...gradebook.roster import Roster

@@ -9,7 +9,7 @@ from typing import Any
 from nbgrader.api import Gradebook, MissingEntry
 
 from ...course import Course
-from ...course.importing import assignment_name
+from ...course.course import assignment_name
 from ...errors import CourseError, UsageError
 from ...judging.records import Record, TaskResult
 from .generating import SEAL
