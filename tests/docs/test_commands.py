@@ -12,6 +12,7 @@ import pytest
 from tests.docs.pages import PAGES, blocks
 from tests.engine.answers import RIGHT, SAMPLES, write_assignment
 from tests.integrations.downloads import downloads
+from tests.tasks.notebooks import old_course
 
 # The tutorial has a test of its own, and the benchmarks take minutes.
 _RUN_ELSEWHERE = ("docs/tutorial.md", "docs/benchmarks.md")
@@ -40,6 +41,7 @@ def with_a_typed_sheet(root, numgrade):
 
 
 PREPARATIONS = {
+    "docs/importing.md": lambda root, numgrade: old_course(root),
     "docs/gradebook.md": with_grades,
     "docs/marks.md": with_grades,
     "docs/term.md": with_grades,
