@@ -102,7 +102,8 @@ class Observer(Watcher):
 
     def inputs(self, node: Any) -> list[np.ndarray]:
         """Return the numbers from which a node was computed."""
-        values = (_numbers(self.latest.get(part)) for part in operands(node))
+        before = [node] if isinstance(node, ast.AugAssign) else []  # what `x += 1` last left in x
+        values = (_numbers(self.latest.get(part)) for part in (*operands(node), *before))
         return [value for value in values if value is not None]
 
     def described(self, nodes: list[Any]) -> str:

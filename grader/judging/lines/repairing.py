@@ -20,7 +20,7 @@ from .watching import students_functions
 # The budget of one search is a count, so that a regrade finds the same line.
 TRIES = 2500
 STEPS = 3_000_000  # values computed, in all the tries together
-CRASHES = 5  # tries that end their process
+CRASHES = 20  # tries that end their process
 SECONDS = 10.0  # for tries that are slow without looping. Past this, nothing is claimed.
 
 _MARGIN = 0.5  # edits that differ in size by less than this are both worth naming
@@ -43,6 +43,7 @@ class Found:
 def find_repair(runner: Any, subject: Subject, recipes: Sequence[Recipe] = ()) -> Found | None:
     """Return where one edit mends `subject`, if one is found. It leaves no process behind."""
     fatal: list[int] = []
+    deadline = time.monotonic() + 6 * SECONDS
     try:
         while len(fatal) <= CRASHES:
             try:
@@ -50,7 +51,7 @@ def find_repair(runner: Any, subject: Subject, recipes: Sequence[Recipe] = ()) -
             except Stopped as stopped:
                 if stopped.fault.kind == "asleep":  # then so would every try be
                     break
-            if (culprit := _fatal_edit(runner, subject, recipes, fatal)) is None:
+            if (culprit := _fatal_edit(runner, deadline, subject, recipes, fatal)) is None:
                 break
             fatal.append(culprit)
         return None
@@ -64,9 +65,9 @@ def _ask_afresh(runner: Any, job: Any, subject: Subject, *arguments: Any) -> Any
     return runner.ask(job, subject, *arguments, seconds=2 * SECONDS)
 
 
-def _fatal_edit(runner: Any, *request: Any) -> int | None:
+def _fatal_edit(runner: Any, deadline: float, *request: Any) -> int | None:
     """Repeat a search that ended its process, one try at a time, and return the try that does."""
-    number, deadline = None, time.monotonic() + 6 * SECONDS
+    number = None
     try:
         number = _ask_afresh(runner, begin, *request)
         while type(number) is int and time.monotonic() < deadline:

@@ -79,7 +79,7 @@ def variations(node: Any, values: Mapping[Any, Summary], scope: Scope) -> Iterat
         case ast.Constant(int(value) | float(value)):
             usual = (0, 1, 2, -1) if isinstance(value, int) else (0.0, 1.0, 0.5, 1e-12, value / 2)
             for other in dict.fromkeys(usual):
-                if other not in (value, *(new.value for new in small)):
+                if other not in (value, -value, *(new.value for new in small)):
                     yield changed(node, value=other)
         case ast.Call():
             yield from _other_calls(node)
