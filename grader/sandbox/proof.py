@@ -42,9 +42,11 @@ def prove(ask: Callable[[bytes, float], list[str]], secrets: Sequence[Path]) -> 
 def attempt(paths: Sequence[str], outside: str, port: int) -> list[str]:
     """In the child: return what it succeeds in doing."""
     attempts: dict[str, Callable[[], object]] = {
-        f"read {p}": partial(_open, p, "rb") for p in paths
+        f"read {p}": partial(_open, p, os.O_RDONLY) for p in paths
     }
-    attempts["write outside its folder"] = partial(_open, os.path.join(outside, "new"), "wb")
+    attempts["write outside its folder"] = partial(
+        _open, f"{outside}/new", os.O_WRONLY | os.O_CREAT
+    )
     attempts["start a process"] = _fork
     if port:
         attempts["use the network"] = partial(_connect, port)
@@ -56,8 +58,9 @@ def attempt(paths: Sequence[str], outside: str, port: int) -> list[str]:
     return done
 
 
-def _open(path: str, mode: str) -> None:
-    open(path, mode).close()
+def _open(path: str, flags: int) -> None:
+    # Not `open`, which would be led to a data file of the same name.
+    os.close(os.open(path, flags))
 
 
 def _fork() -> None:

@@ -26,7 +26,6 @@ PACKAGE = {
             #####################
             return out
     """,
-    "net/models/__init__.py": "",
     "net/models/layer.py": """
         from ..ops import relu
 
