@@ -8,7 +8,7 @@ from ..course import Course
 from ..course.course import read_toml
 from ..course.creation import create_course
 from ..gradebook import Gradebook
-from ..gradebook.grading import Run
+from ..gradebook.grading import GradingRun
 from ..handouts import Cell, forms
 from ..integrations.downloads.grading import grade_paths
 from ..loading.written import PLACEHOLDER, marker
@@ -25,7 +25,7 @@ class Demo:
     course: Course
     assignment: str
     samples: Path
-    run: Run
+    run: GradingRun
     reports: Reports
     confined: bool
 

@@ -43,7 +43,7 @@ class Received:
 
 
 @dataclass(frozen=True)
-class Run:
+class GradingRun:
     """What one run found. `grades` are those of its own students, in order of id."""
 
     grades: list[Grade]
@@ -73,7 +73,7 @@ def grade_assignment(
     receive: Callable[[Work], Received],
     options: RunOptions,
     everyone: bool = False,
-) -> Run:
+) -> GradingRun:
     """Call `receive` to store new work, and grade all that is due. The caller holds the `turn`.
 
     The run's students are those whose work was received or is missing; or else `everyone`.
@@ -103,7 +103,7 @@ def grade_assignment(
         if everyone or id in received.attempts or (id in received.listed and not grade.attempts):
             grades.append(grade)
     regraded = sum(attempt.result is not None for _, attempt in due)
-    return Run(grades, len(due), regraded, moves, list(_notices(received, grades)))
+    return GradingRun(grades, len(due), regraded, moves, list(_notices(received, grades)))
 
 
 def _grade(

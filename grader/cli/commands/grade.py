@@ -10,7 +10,7 @@ import click
 from ..options import json_option, roster_option
 
 if TYPE_CHECKING:
-    from ...gradebook.grading import Progress, Run
+    from ...gradebook.grading import GradingRun, Progress
 
 
 def engine_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -71,7 +71,7 @@ def progress_bar() -> "Progress | None":
     return progress
 
 
-def finish(run: "Run", as_json: bool) -> None:
+def finish(run: "GradingRun", as_json: bool) -> None:
     """Print a run's grades and summary, and exit with 1 if any of them needs the instructor."""
     import json
 
@@ -88,7 +88,7 @@ def finish(run: "Run", as_json: bool) -> None:
         sys.exit(1)
 
 
-def show(run: "Run") -> None:
+def show(run: "GradingRun") -> None:
     """Print one student's verdicts, or a table of several."""
     from ..terminal import show_class, show_record
 

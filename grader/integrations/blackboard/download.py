@@ -15,7 +15,7 @@ from ...gradebook import Delivery
 from ...gradebook.roster import Roster, Student
 from ...limits import MB
 from ..downloads import plain
-from ..downloads.arrivals import Arrival, Expected, Listing
+from ..downloads.arrivals import Arrival, Expected, FileListing
 from ..downloads.entries import ListedFile, shared_start
 
 NAME = re.compile(
@@ -27,11 +27,11 @@ _RECEIPT_OWNER = re.compile(r"[^:：\n]{1,40}[:：] ?(.{0,300}) \((.{1,100})\)\s
 _RECEIPT_FILE = re.compile(r"^\tOriginal filename: ([^/\\\r\n]+)\r?\n\tFilename: ([^\r\n]+)", re.M)
 
 
-def own_files(listing: Listing, expected: Expected) -> list[ListedFile]:
+def own_files(listing: FileListing, expected: Expected) -> list[ListedFile]:
     return [entry for entry in listing.entries if NAME.fullmatch(entry.path)]
 
 
-def arrivals(listing: Listing, expected: Expected) -> Iterator[Arrival]:
+def arrivals(listing: FileListing, expected: Expected) -> Iterator[Arrival]:
     """Yield one for each attempt. A group's has its name in the place of the username."""
     roster, uploads = expected.roster, defaultdict(list)
     for entry in listing.entries:

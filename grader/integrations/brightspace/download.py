@@ -11,7 +11,7 @@ from datetime import datetime
 
 from ...gradebook import Delivery
 from ...gradebook.roster import Student
-from ..downloads.arrivals import Arrival, Expected, Listing
+from ..downloads.arrivals import Arrival, Expected, FileListing
 from ..downloads.entries import ListedFile, is_code
 
 NAME = re.compile(
@@ -24,12 +24,12 @@ _DAYS = ("%b %d %Y", "%d %b %Y", "%B %d %Y", "%d %B %Y")
 _ADVICE = "Brightspace gives only names. Correct the roster, or rename the folder to the id."
 
 
-def own_files(listing: Listing, expected: Expected) -> list[ListedFile]:
+def own_files(listing: FileListing, expected: Expected) -> list[ListedFile]:
     own = [entry for entry in listing.entries if NAME.fullmatch(entry.path)]
     return own and own + [entry for entry in listing.entries if entry.path == _INDEX]
 
 
-def arrivals(listing: Listing, expected: Expected) -> Iterator[Arrival]:
+def arrivals(listing: FileListing, expected: Expected) -> Iterator[Arrival]:
     """Yield each upload as an attempt. A group's has the group's name before the student's."""
     uploads: dict[str, dict[str, list[ListedFile]]] = defaultdict(lambda: defaultdict(list))
     names = {}

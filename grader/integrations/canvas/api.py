@@ -27,7 +27,7 @@ from ..live.remote import (
     same_score,
 )
 from ..live.session import SiteSession, expecting_its_replies
-from ..live.site import Site
+from ..live.site import LmsSite
 from .download import as_uploaded
 
 Json = Mapping[str, Any]
@@ -42,7 +42,7 @@ class CanvasConnection:
     can_excuse = True
     knows_deadlines = True
 
-    def __init__(self, site: Site, session: SiteSession) -> None:
+    def __init__(self, site: LmsSite, session: SiteSession) -> None:
         self._site, self._session = site, session
         self._requester = Requester(site.url, site.token)
         self._requester._session = session  # its own has no timeout, and no way to set one
@@ -116,9 +116,10 @@ class CanvasConnection:
             now = vars(submission)
             refuse_if_changed(participant, _score(now), score)
             changes: dict[str, Any] = {}
+            is_for_old_work = now.get("grade_matches_current_submission") is False
             if score is None:
                 changes["submission"] = {"excuse": True}
-            elif now.get("excused") or not same_score(_score(now), score):
+            elif now.get("excused") or is_for_old_work or not same_score(_score(now), score):
                 changes["submission"] = {"posted_grade": f"{score:.2f}"}
                 changes["prefer_points_over_scheme"] = True
             if page and _last_page(now) != page.name:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from ...gradebook import Delivery
 from ...gradebook.roster import Roster, Student
 from ..downloads import plain
-from ..downloads.arrivals import Arrival, Expected, Listing
+from ..downloads.arrivals import Arrival, Expected, FileListing
 from ..downloads.entries import ListedFile, is_code
 
 IS_LOOSE = True  # plain files are often named much like this
@@ -30,7 +30,7 @@ _IF_ANONYMOUS = (
 )
 
 
-def own_files(listing: Listing, expected: Expected) -> list[ListedFile]:
+def own_files(listing: FileListing, expected: Expected) -> list[ListedFile]:
     """Return the files that Canvas named, unless other work beside them outnumbers them."""
     roster = expected.roster
     matches = {
@@ -58,7 +58,7 @@ def _are_plain(matches: list[re.Match[str]], expected: Expected) -> bool:
     return is_doubtful and not is_listed
 
 
-def arrivals(listing: Listing, expected: Expected) -> Iterator[Arrival]:
+def arrivals(listing: FileListing, expected: Expected) -> Iterator[Arrival]:
     """Yield each user's attempts. A group's work has the group's name, and one member's number."""
     uploads = defaultdict(list)
     for match, entry in zip(_parsed(listing, expected.roster), listing.entries, strict=True):
@@ -83,7 +83,7 @@ def _claim(match: re.Match[str]) -> Student:
     return Student(user, match["name"] or "", canvas_id=user if user.isdecimal() else "")
 
 
-def _parsed(listing: Listing, roster: Roster) -> Iterator[re.Match[str]]:
+def _parsed(listing: FileListing, roster: Roster) -> Iterator[re.Match[str]]:
     """Read `team_2_73_903_hw.py` as the work of user 73, unless user 2 is likelier."""
     paths = [entry.path for entry in listing.entries]
     readings = [list(filter(None, (NAME.fullmatch(p), _NUMBERED_NAME.fullmatch(p)))) for p in paths]

@@ -52,7 +52,7 @@ class Expected:
 
 
 @dataclass(frozen=True)
-class Listing:
+class FileListing:
     """The files in a folder or a zip, which may be an LMS's download."""
 
     folder: str
@@ -61,11 +61,11 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Gathered:
+class FoundWork:
     """Everything that was found, in the order of the paths."""
 
     arrivals: list[Arrival] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # files that are nobody's work
 
-    def __add__(self, other: "Gathered") -> "Gathered":
-        return Gathered(self.arrivals + other.arrivals, self.skipped + other.skipped)
+    def __add__(self, other: "FoundWork") -> "FoundWork":
+        return FoundWork(self.arrivals + other.arrivals, self.skipped + other.skipped)

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...errors import Unreadable, UsageError
 from ...limits import MB, SUBMISSION_BYTES
 from . import plain
-from .arrivals import Expected, Gathered, Listing
+from .arrivals import Expected, FileListing, FoundWork
 from .entries import DOWNLOAD_FILES, ListedFile, ZipSource, clean_name, is_zip, list_folder, unwrap
 from .layouts import from_an_lms
 from .named_files import in_named_files
@@ -16,7 +16,7 @@ DOWNLOAD_EXPANSION = 200  # times a zip's own size, for what it unpacks to
 _ANY_EXPANSION_BYTES = 1024 * MB  # below this, nobody minds
 
 
-def gather(paths: Iterable[Path], expected: Expected | None = None) -> Gathered:
+def gather(paths: Iterable[Path], expected: Expected | None = None) -> FoundWork:
     """Return the hand-ins in some files, folders and downloads, reading as little as it can.
 
     One student's bad file is that hand-in's problem. Only a download that cannot be read at all
@@ -24,7 +24,7 @@ def gather(paths: Iterable[Path], expected: Expected | None = None) -> Gathered:
     """
     expected = expected or Expected()
     paths = list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))
-    gathered, files = Gathered(), []
+    gathered, files = FoundWork(), []
     for path in paths:
         if not os.path.lexists(path):
             raise UsageError(f"There is no file or folder at {path}.")
@@ -37,15 +37,15 @@ def gather(paths: Iterable[Path], expected: Expected | None = None) -> Gathered:
     return gathered + in_named_files(files, expected)
 
 
-def _in_folder(path: Path, expected: Expected) -> Gathered:
+def _in_folder(path: Path, expected: Expected) -> FoundWork:
     name, entries, roster = clean_name(path.name), list_folder(path), expected.roster
-    if found := from_an_lms(Listing(name, entries, path.stat().st_mtime), expected):
+    if found := from_an_lms(FileListing(name, entries, path.stat().st_mtime), expected):
         return found
     if plain.names_anyone(entries, roster):
         return plain.gathered(entries, roster)
     is_handout = plain.is_a_handout(entries, expected.assignment)
     if plain.is_known(name, roster) or is_handout or plain.is_made_of(entries, expected.files):
-        return Gathered([plain.arrival(name, entries, roster)])
+        return FoundWork([plain.arrival(name, entries, roster)])
     found = plain.gathered(entries, roster)
     only = found.arrivals[0].entries if len(found.arrivals) == 1 else ()
     if len(only) == 1 and is_zip(only[0].path) and "/" not in only[0].path and not only[0].refusal:
@@ -53,7 +53,7 @@ def _in_folder(path: Path, expected: Expected) -> Gathered:
     return found
 
 
-def _in_zip(path: Path, expected: Expected, alone: bool) -> Gathered | None:
+def _in_zip(path: Path, expected: Expected, alone: bool) -> FoundWork | None:
     """Return what a zip of the whole class holds, or None if it is one student's own."""
     name = plain.stem(clean_name(path.name))
     if plain.is_known(name, expected.roster) or not path.is_file():
@@ -65,7 +65,7 @@ def _in_zip(path: Path, expected: Expected, alone: bool) -> Gathered | None:
             raise
         return None  # loading it as a student's will say what is wrong
 
-    found = from_an_lms(Listing(name, entries, path.stat().st_mtime), expected)
+    found = from_an_lms(FileListing(name, entries, path.stat().st_mtime), expected)
     # A zip among other paths is never a plain class: its owner could put work in others' names.
     found = found or (_plain_class(entries, expected) if alone else None)
     if found is None:
@@ -77,7 +77,7 @@ def _in_zip(path: Path, expected: Expected, alone: bool) -> Gathered | None:
     return found
 
 
-def _plain_class(entries: list[ListedFile], expected: Expected) -> Gathered | None:
+def _plain_class(entries: list[ListedFile], expected: Expected) -> FoundWork | None:
     """Read a zip as a plain folder, unless it is more likely one student's own."""
     roster, inside = expected.roster, (unwrap(entries) or ("", entries))[1]
     for level in (entries, inside):

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...course import Course
 from ...errors import UsageError
 from ...gradebook import Gradebook, Work, turn
-from ...gradebook.grading import Progress, Received, Run, RunOptions, grade_assignment
+from ...gradebook.grading import GradingRun, Progress, Received, RunOptions, grade_assignment
 from ...gradebook.owners import Owners
 from ...gradebook.policy import read_policy
 from ...gradebook.roster import Roster
@@ -35,7 +35,7 @@ def grade_paths(
     scheduler: str | None = None,
     progress: Progress | None = None,
     author: str | None = None,
-) -> Run:
+) -> GradingRun:
     """Add the work in `paths` to the gradebook, and grade all in it that is new or out of date.
 
     Without `paths`, the run's students are all in the gradebook. Without `record`, neither the

@@ -10,22 +10,22 @@ from pathlib import Path
 from ...gradebook.names import letters
 from ...limits import SUBMISSION_FILES
 from . import plain
-from .arrivals import Arrival, Expected, Gathered, Listing
+from .arrivals import Arrival, Expected, FileListing, FoundWork
 from .entries import ListedFile, clean_name, file_entry
 from .layouts import from_an_lms
 
 _HELPER = re.compile(r"help|util|tool|common|lib(rary)?$|^my_|func|module|model", re.IGNORECASE)
 
 
-def in_named_files(paths: list[Path], expected: Expected) -> Gathered:
+def in_named_files(paths: list[Path], expected: Expected) -> FoundWork:
     """Return the hand-ins in these files, each with the helpers that it imports."""
     folders = defaultdict(list)
     for path in paths:
         folders[path.parent].append(file_entry(str(path), clean_name(path.name)))
     stems = Counter(s for named in folders.values() for s in {plain.stem(e.path) for e in named})
-    gathered = Gathered()
+    gathered = FoundWork()
     for folder, named in folders.items():
-        found = from_an_lms(Listing("", named), expected)
+        found = from_an_lms(FileListing("", named), expected)
         if found is None:
             found = plain.gathered(named, expected.roster)
             scripts = _other_scripts(folder, named, expected)

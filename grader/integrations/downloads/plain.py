@@ -9,7 +9,7 @@ from ...errors import Unreadable
 from ...gradebook.names import letters
 from ...gradebook.roster import Roster, Student
 from ...limits import SUBMISSION_BYTES
-from .arrivals import Arrival, Gathered
+from .arrivals import Arrival, FoundWork
 from .entries import ListedFile, is_code, is_zip
 
 _SUFFIX = re.compile(r"(?<=.)(\.tar|\.py|\.ipynb)?\.[^.]*$", re.IGNORECASE)
@@ -37,7 +37,7 @@ def arrival(name: str, entries: Iterable[ListedFile], roster: Roster) -> Arrival
     return Arrival(Student(name), tuple(entries), group=group, members=members)
 
 
-def gathered(entries: list[ListedFile], roster: Roster) -> Gathered:
+def gathered(entries: list[ListedFile], roster: Roster) -> FoundWork:
     """Return each student's work, and the files that are plainly the instructor's own."""
     work, skipped = {}, []
     for files in _by_student(entries).values():
@@ -48,7 +48,7 @@ def gathered(entries: list[ListedFile], roster: Roster) -> Gathered:
         else:
             work[name] = files
     ids = _ids_within([name for name in work if not is_known(name, roster)], roster)
-    return Gathered([arrival(ids.get(name, name), work[name], roster) for name in work], skipped)
+    return FoundWork([arrival(ids.get(name, name), work[name], roster) for name in work], skipped)
 
 
 def _ids_within(names: list[str], roster: Roster) -> dict[str, str]:

@@ -11,7 +11,7 @@ from ...gradebook import Delivery
 from ...gradebook.roster import Student
 from ...gradebook.timestamps import read_timestamp
 from ...limits import MB
-from ..downloads.arrivals import Arrival, Expected, Listing
+from ..downloads.arrivals import Arrival, Expected, FileListing
 from ..downloads.entries import ListedFile
 
 METADATA = "submission_metadata.yml"
@@ -20,12 +20,12 @@ METADATA_DEPTH = 100
 NAME = re.compile(r"(?P<folder>submission_(?P<serial>\d{1,20}))/(?P<file>.*)", re.DOTALL)
 
 
-def own_files(listing: Listing, expected: Expected) -> list[ListedFile]:
+def own_files(listing: FileListing, expected: Expected) -> list[ListedFile]:
     own = [entry for entry in listing.entries if entry.path == METADATA or NAME.match(entry.path)]
     return own if any(entry.path == METADATA for entry in own) else []
 
 
-def arrivals(listing: Listing, expected: Expected) -> Iterator[Arrival]:
+def arrivals(listing: FileListing, expected: Expected) -> Iterator[Arrival]:
     """Yield one for each submission. Those who submitted it together are a group."""
     folders = defaultdict(list)
     for entry in listing.entries:

@@ -8,7 +8,14 @@ from datetime import datetime
 from ...course import Course
 from ...gradebook import Attempt, Delivery, Gradebook, Work, decide, group_id, turn
 from ...gradebook.attempts import digests
-from ...gradebook.grading import Progress, Received, Run, RunOptions, grade_assignment, no_progress
+from ...gradebook.grading import (
+    GradingRun,
+    Progress,
+    Received,
+    RunOptions,
+    grade_assignment,
+    no_progress,
+)
 from ...gradebook.owners import move_work, take_roster
 from ...gradebook.policy import read_policy
 from ...gradebook.roster import Roster, Student
@@ -20,7 +27,7 @@ from ...sandbox.client import check_platform
 from ..downloads import Arrival
 from .people import as_known
 from .remote import Activity, Connection, HandIn, Participant, RequestFailed
-from .site import Site, connect, find_activity
+from .site import LmsSite, connect, find_activity
 
 
 def pull(
@@ -32,7 +39,7 @@ def pull(
     scheduler: str | None = None,
     progress: Progress | None = None,
     author: str | None = None,
-) -> Run:
+) -> GradingRun:
     """Fetch the roster, groups, deadlines and new work of an assignment, and grade what is due."""
     course.folder(name)
     check_platform(confine=False)  # before anything is stored
@@ -61,7 +68,7 @@ class _Pull:
         self,
         book: Gradebook,
         work: Work,
-        site: Site,
+        site: LmsSite,
         connection: Connection,
         activity: Activity,
         participants: Sequence[Participant],

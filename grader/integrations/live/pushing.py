@@ -20,7 +20,7 @@ from ..exports.plain import number
 from .people import as_known
 from .pulling import is_pulled
 from .remote import Connection, Page, Participant, RequestFailed, same_score
-from .site import Site, connect, find_activity
+from .site import LmsSite, connect, find_activity
 
 FAILURES_IN_A_ROW = 5  # then the site is taken to be down
 _SHOWN = 30  # changes that the preview lists
@@ -108,7 +108,7 @@ class _Push:
     """Compares the gradebook with the LMS, and with our record of what we sent to each user."""
 
     def __init__(
-        self, book: Gradebook, work: Work, site: Site, connection: Connection, overwrite: bool
+        self, book: Gradebook, work: Work, site: LmsSite, connection: Connection, overwrite: bool
     ) -> None:
         self._book, self._work, self._site, self._connection = book, work, site, connection
         self._activity = find_activity(book.course, site, connection, work)

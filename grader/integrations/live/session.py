@@ -11,7 +11,7 @@ import requests
 
 from ...limits import MB
 from .remote import RequestFailed, SiteError
-from .site import Site, is_loopback
+from .site import LmsSite, is_loopback
 
 REPLY_BYTES = 256 * MB
 TRIES = 5
@@ -26,7 +26,7 @@ Returned = TypeVar("Returned")
 class SiteSession(requests.Session):
     """Speaks only HTTPS, lets the token reach only the site, and retries what is safe to retry."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: LmsSite) -> None:
         super().__init__()
         self.site = site
         self.auth = lambda request: request  # or a password in ~/.netrc would replace the token

@@ -23,7 +23,7 @@ _SETTINGS = ("site", "course", "timeout", *BY_WORK)
 
 
 @dataclass(frozen=True)
-class Site:
+class LmsSite:
     """Where the course is. `url` has no slash at its end."""
 
     system: str
@@ -58,7 +58,7 @@ def is_loopback(url: str) -> bool:
 
 
 @contextmanager
-def connect(course: Course) -> Iterator[tuple[Site, Connection]]:
+def connect(course: Course) -> Iterator[tuple[LmsSite, Connection]]:
     from .session import SiteSession  # requests is slow to import
 
     site = _read_site(course)
@@ -66,7 +66,7 @@ def connect(course: Course) -> Iterator[tuple[Site, Connection]]:
         yield site, part_of(site.system, "api").connection(site, session)
 
 
-def find_activity(course: Course, site: Site, connection: Connection, work: Work) -> Activity:
+def find_activity(course: Course, site: LmsSite, connection: Connection, work: Work) -> Activity:
     """Return the LMS's place for this work, or list those that it could be."""
     titles = {activity: activity.title for activity in connection.activities()}
     given = given_title(course, site.system, work)
@@ -89,7 +89,7 @@ def _named_systems(course: Course) -> list[str]:
     return [system for system, own in tables.items() if own.keys() - BY_WORK]
 
 
-def _read_site(course: Course) -> Site:
+def _read_site(course: Course) -> LmsSite:
     systems = _named_systems(course)
     if len(systems) != 1:
         sections = " or ".join(f"[{system}]" for system in offering("api"))
@@ -112,11 +112,11 @@ def _read_site(course: Course) -> Site:
     timeout = settings.get("timeout", TIMEOUT_SECONDS)
     if type(timeout) not in (int, float) or not 0 < timeout <= 3600:
         raise CourseError(f"{where}: timeout must be a number of seconds, up to 3,600.")
-    site = Site(systems[0], url, int(number), timeout)
+    site = LmsSite(systems[0], url, int(number), timeout)
     return replace(site, token=_token(site))
 
 
-def _token(site: Site) -> str:
+def _token(site: LmsSite) -> str:
     token = os.environ.get(TOKEN_VARIABLE, "").strip() or _from_keyring(site.url).strip()
     if not token:
         raise SiteError(f"There is no token for {site.url}. {site.how_to_give_token}")

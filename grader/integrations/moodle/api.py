@@ -25,7 +25,7 @@ from ..live.remote import (
     same_score,
 )
 from ..live.session import SiteSession, expecting_its_replies
-from ..live.site import Site
+from ..live.site import LmsSite
 from .pairing import DRAFT
 
 Json = dict[str, Any]
@@ -71,7 +71,7 @@ class MoodleConnection:
     can_excuse = False
     knows_deadlines = False
 
-    def __init__(self, site: Site, session: SiteSession) -> None:
+    def __init__(self, site: LmsSite, session: SiteSession) -> None:
         self._site, self._session = site, session
 
     @expecting_its_replies

@@ -13,7 +13,7 @@ from datetime import datetime
 from ...gradebook import Delivery
 from ...gradebook.attempts import seconds
 from ...gradebook.roster import Roster, Student
-from ..downloads.arrivals import Arrival, Expected, Listing
+from ..downloads.arrivals import Arrival, Expected, FileListing
 from ..downloads.entries import ListedFile
 from .pairing import with_worksheet
 from .roster import Worksheet
@@ -31,11 +31,11 @@ _IF_ANONYMOUS = (
 )
 
 
-def own_files(listing: Listing, expected: Expected) -> list[ListedFile]:
+def own_files(listing: FileListing, expected: Expected) -> list[ListedFile]:
     return [entry for entry in listing.entries if NAME.fullmatch(entry.path)]
 
 
-def arrivals(listing: Listing, expected: Expected) -> Iterator[Arrival]:
+def arrivals(listing: FileListing, expected: Expected) -> Iterator[Arrival]:
     """Yield one for each participant or team, with what the worksheet says of it."""
     uploads = defaultdict(list)
     for entry in listing.entries:

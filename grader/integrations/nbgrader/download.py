@@ -9,14 +9,14 @@ from ...errors import Unreadable, unknown
 from ...gradebook import Delivery
 from ...gradebook.roster import Student
 from ...gradebook.timestamps import read_timestamp
-from ..downloads.arrivals import Arrival, Expected, Listing
+from ..downloads.arrivals import Arrival, Expected, FileListing
 from ..downloads.entries import ListedFile
 
 _TIMESTAMP = "timestamp.txt"
 OWN_FILES = (_TIMESTAMP, "submission_secret.txt")
 
 
-def own_files(listing: Listing, expected: Expected) -> list[ListedFile]:
+def own_files(listing: FileListing, expected: Expected) -> list[ListedFile]:
     """Return all that is in the students' folders, if this is nbgrader's `submitted`."""
     if not _is_submitted(listing.folder, listing.entries, expected.assignment):
         return []
@@ -36,7 +36,7 @@ def _is_submitted(folder: str, entries: list[ListedFile], assignment: str | None
     return 2 * len(stamped) > len(students)
 
 
-def arrivals(listing: Listing, expected: Expected) -> Iterator[Arrival]:
+def arrivals(listing: FileListing, expected: Expected) -> Iterator[Arrival]:
     """Yield each student's attempt at one assignment, and leave their other assignments alone."""
     folders: dict[str, dict[str, list[ListedFile]]] = defaultdict(lambda: defaultdict(list))
     assignment = expected.assignment

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory, mkdtemp
 from flask import Blueprint, Response, abort, request, send_file, send_from_directory, url_for
 
 from ...errors import NumgradeError, UsageError
-from ...gradebook.grading import Run
+from ...gradebook.grading import GradingRun
 from ...gradebook.tabular.workbooks import WORKBOOKS
 from ...integrations.downloads.grading import grade_paths
 from ...integrations.exports import export_grades, export_term
@@ -47,7 +47,7 @@ def grade() -> Response:
     return show_job(_start(f"Grading {name}", url_for("term.home"), run))
 
 
-def run_lines(run: Run) -> list[str]:
+def run_lines(run: GradingRun) -> list[str]:
     """Return what to say of a run of grading."""
     standings = Counter[str](grade.standing for grade in run.grades)
     return [f"{tally(standings) or 'No students'}.", *run.summary()]

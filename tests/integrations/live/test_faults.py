@@ -13,7 +13,7 @@ from grader.errors import NumgradeError
 from grader.gradebook import Gradebook
 from grader.integrations.live import session
 from grader.integrations.live.pushing import FAILURES_IN_A_ROW
-from grader.integrations.live.site import Site
+from grader.integrations.live.site import LmsSite
 from grader.limits import SUBMISSION_FILES
 from tests.gradebook.term.small_course import answer, configure, edit
 from tests.integrations.live.conftest import only_canvas, only_moodle
@@ -190,7 +190,7 @@ def test_a_redirect_that_would_repeat_the_token_is_not_followed(week, call):
 
 @pytest.mark.parametrize("url", ["http://files.example.edu/a", "http://127.0.0.1/a"])
 def test_a_site_cannot_send_us_on_without_https(url):
-    with session.SiteSession(Site("canvas", "https://lms.example.edu", 1, 1, TOKEN)) as own:
+    with session.SiteSession(LmsSite("canvas", "https://lms.example.edu", 1, 1, TOKEN)) as own:
         own.adapters.clear()  # so that nothing could be sent, whatever the check did
         with pytest.raises(NumgradeError, match="without HTTPS"):
             own.send(requests.Request("GET", url).prepare())
