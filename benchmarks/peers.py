@@ -1,7 +1,9 @@
 """`numgrade grade` beside stock nbgrader, one pytest process a submission, and Otter.
 
-All grade the same right `regression` notebooks. numgrade runs all its checks, confined, and its
-start-up counts. The others run plain asserts, and nbgrader's start-up is left out.
+All grade the same `regression` notebooks. numgrade runs all its checks, confined, and its
+start-up counts. The others run plain asserts, and nbgrader's start-up is left out. They take over
+a second for each notebook, so they grade a sample. With --mixed, 30% of the class has a wrong
+answer, 10% a slow one and 1% one that hangs.
 """
 
 import csv
@@ -17,7 +19,7 @@ from typing import Any
 
 import click
 
-from .classes import code_cell, notebook, regression_answers
+from .classes import code_cell, flaws_of, notebook, regression_answers
 from .measuring import NUMGRADE, Cost, fresh_course, machine, measure, print_table
 
 NBGRADER = (sys.executable, "-m", "nbgrader")
@@ -32,7 +34,7 @@ _ASSERTS = {
     "ridge": "assert np.allclose((X.T @ X + 2 * np.eye(3)) @ ridge(X, y, 2.0), X.T @ y)",
     "cross_validate": "assert 0 < cross_validate(X, y, 2.0, 4) < 10",
 }
-_OTTER_COUNT = 20  # it takes seconds for each
+_HANGS = ("hanging", "unsettled")
 
 
 def nbgrader_notebook(answers: list[str]) -> str:
@@ -49,27 +51,39 @@ def nbgrader_notebook(answers: list[str]) -> str:
     return notebook(cells)
 
 
-def with_numgrade(course: Path, folder: Path, count: int) -> Cost:
+def with_numgrade(course: Path, folder: Path, flaws: list[str]) -> Cost:
     cost = measure([*NUMGRADE, "grade", "regression", folder, "--json"], course)
-    assert [json.loads(line)["score"] for line in cost.output.splitlines()] == [20] * count
-    return Cost(cost.wall / count, cost.cpu / count)
+    scores = [json.loads(line)["score"] for line in cost.output.splitlines()]
+    assert [score == 20 for score in scores] == [not flaw for flaw in flaws]
+    return Cost(cost.wall / len(flaws), cost.cpu / len(flaws))
 
 
-def with_nbgrader(root: Path, notebooks: list[Path]) -> Cost:
+def with_nbgrader(root: Path, notebooks: dict[Path, str], sample: int) -> Cost:
+    """Return its mean cost: that of a sample, and of one hang weighted by the hangs' share."""
     (root / "source/hw").mkdir(parents=True)
     (root / "nbgrader_config.py").write_text("c = get_config()\n")
     (root / "source/hw/hw.ipynb").write_text(nbgrader_notebook(regression_answers(random.Random())))
     measure([*NBGRADER, "generate_assignment", "hw"], root)
-    for path in notebooks:
-        (root / "submitted" / path.stem / "hw").mkdir(parents=True)
-        shutil.copy(path, root / "submitted" / path.stem / "hw/hw.ipynb")
-    one = measure([*NBGRADER, "autograde", "hw", "--student", notebooks[0].stem], root)
-    every = measure([*NBGRADER, "autograde", "hw", "--force"], root)
+
+    def grade(paths: list[Path], group: str) -> Cost:
+        for path in paths:
+            (folder := root / "submitted" / f"{group}-{path.stem}" / "hw").mkdir(parents=True)
+            shutil.copy(path, folder / "hw.ipynb")
+        return measure([*NBGRADER, "autograde", "hw", "--student", f"{group}-*"], root)
+
+    hangs = [path for path, flaw in notebooks.items() if flaw in _HANGS]
+    others = [path for path in notebooks if path not in hangs][:sample]
+    one, every = grade(others[:1], "first"), grade(others, "sample")
+    hang = grade(hangs[:1], "hang") if hangs else one
     measure([*NBGRADER, "export"], root)
     with (root / "grades.csv").open() as grades:
-        assert [float(row["score"]) for row in csv.DictReader(grades)] == [20] * len(notebooks)
-    others = len(notebooks) - 1
-    return Cost((every.wall - one.wall) / others, (every.cpu - one.cpu) / others)
+        scores = {row["student_id"]: float(row["score"]) for row in csv.DictReader(grades)}
+    assert all(scores[f"sample-{path.stem}"] == 20 for path in others if not notebooks[path])
+    share, count = len(hangs) / len(notebooks), len(others) - 1
+    return Cost(
+        (every.wall - one.wall) / count + share * (hang.wall - one.wall),
+        (every.cpu - one.cpu) / count + share * (hang.cpu - one.cpu),
+    )
 
 
 def with_pytest(root: Path, classes: list[list[str]]) -> Cost:
@@ -106,26 +120,29 @@ def with_otter(root: Path, otter: Path, notebooks: list[Path]) -> Cost:
 
 @click.command(help=__doc__)
 @click.option("--count", default=500, show_default=True, type=click.IntRange(min=2))
+@click.option("--sample", default=20, show_default=True, type=click.IntRange(min=2))
+@click.option("--mixed", is_flag=True, help="Grade a mixed class, beside nbgrader alone.")
 @click.option("--otter", type=click.Path(exists=True, path_type=Path), help="Otter's executable.")
-def main(count: int, otter: Path | None) -> None:
+def main(count: int, sample: int, mixed: bool, otter: Path | None) -> None:
     rng = random.Random()
-    classes = [regression_answers(rng) for _ in range(count)]
+    flaws = flaws_of(count, mixed, rng)
+    classes = [regression_answers(rng, flaw) for flaw in flaws]
     with fresh_course() as course:
-        folder = course.parent / "class"
-        folder.mkdir()
-        notebooks = [folder / f"sample{i:05}.ipynb" for i in range(count)]
+        home = course.parent
+        (home / "class").mkdir()
+        notebooks = [home / f"class/sample{i:05}.ipynb" for i in range(count)]
         for path, answers in zip(notebooks, classes, strict=True):
             path.write_text(nbgrader_notebook(answers))
-        ours = with_numgrade(course, folder, count)
-        costs = {
-            "`numgrade grade`": ours,
-            "`nbgrader autograde`": with_nbgrader(course.parent / "nbgrader", notebooks),
-            "one `pytest` each, on all cores": with_pytest(course.parent / "pytest", classes),
-        }
-        if otter:
-            cost = with_otter(course.parent / "otter", otter.absolute(), notebooks[:_OTTER_COUNT])
-            costs[f"`otter run`, on the first {_OTTER_COUNT}"] = cost
-    print(f"{count} notebooks. {machine()}")
+        ours = with_numgrade(course, home / "class", flaws)
+        theirs = with_nbgrader(home / "nbgrader", dict(zip(notebooks, flaws, strict=True)), sample)
+        costs = {"`numgrade grade`": ours, "`nbgrader autograde`": theirs}
+        if not mixed:
+            costs["one `pytest` each, on all cores"] = with_pytest(
+                home / "pytest", classes[:sample]
+            )
+        if otter and not mixed:
+            costs["`otter run`"] = with_otter(home / "otter", otter.absolute(), notebooks[:sample])
+    print(f"{count} notebooks, of which the others grade {sample}. {machine()}")
     print_table(
         ("Grader", "Submissions a second", "CPU ms each", "Wall time ratio", "CPU ratio"),
         (

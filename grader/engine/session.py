@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from .. import limits
 from ..errors import Unreadable
 from ..judging.calls import Run, Target, separate
+from ..judging.expectations import Raises
 from ..judging.faults import Stopped
 from ..judging.suites import HardSuite, Suite
 from ..loading.cells import Sources
@@ -70,7 +71,10 @@ def call_request(target: Target, suite: Suite | HardSuite, seed: int, timed: boo
     """Return the request that holds the inputs of `suite` and nothing else of it. It is kept."""
     kept = _requests.setdefault(suite, {})
     if (name := (target.seconds, timed)) not in kept:
-        kept[name] = requests.pack(child.call, target, separate(suite.inputs), seed, timed)
+        strict = isinstance(suite, HardSuite) or not (
+            suite.case_shares or any(isinstance(case.expected, Raises) for case in suite.cases)
+        )
+        kept[name] = requests.pack(child.call, target, separate(suite.inputs), seed, timed, strict)
     return kept[name]
 
 

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import time
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ from ..course import Course
 from ..errors import CourseError
 from ..judging.calls import Inputs, Run, Target, call_all, separate
 from ..judging.checking import Runner
-from ..judging.clocks import mean_seconds, step_of
+from ..judging.clocks import clock_step, mean_seconds
 from ..judging.faults import Fault
 from ..judging.records import Check
 from ..judging.verdicts import hidden_fault_check, timing_check
@@ -70,7 +69,7 @@ class Baselines:
                 f"fails ({fault.kind}: {fault.name} {fault.text})"
             )
 
-        return mean_seconds(measure, step_of(time.process_time))
+        return mean_seconds(measure, clock_step())
 
     def usual_seconds(self, key: "Key") -> float:
         if key not in self._usual:
@@ -103,7 +102,7 @@ def check_timing(runner: Runner, baselines: Baselines, key: "Key") -> Check:
         return math.inf if failures else seconds
 
     for repetition in range(_MOST_REPETITIONS):
-        seconds = mean_seconds(measure, step_of(time.process_time))
+        seconds = mean_seconds(measure, clock_step())
         if failures:
             return replace(failures[0], limit=timing.limit)
         best, spent = min(best, seconds), spent + seconds

@@ -1,6 +1,7 @@
 """Timing with a clock that may move in steps of 10 or 16 ms, as under gVisor and on Windows."""
 
 import functools
+import time
 from collections.abc import Callable
 
 _FINE_SECONDS = 1e-4
@@ -10,6 +11,14 @@ _MOST_CALLS = 2000
 
 
 @functools.cache
+def clock_step() -> float:
+    """Return the step of this machine's CPU clocks.
+
+    It is a thread's clock that is read: while a timer runs, Linux moves a process's only in ticks.
+    """
+    return step_of(time.thread_time)
+
+
 def step_of(clock: Callable[[], float]) -> float:
     """Return the least time that `clock` can tell, or 0 if that is too little to matter."""
     steps = []

@@ -8,7 +8,7 @@ import os
 import signal
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
@@ -24,6 +24,7 @@ from ..loading.rules import Rules
 from ..loading.running import Guard
 from ..timers import stop_after
 from . import channel, requests
+from .endless import stopping_endless_loops
 
 OUT_OF_MEMORY = 113  # the exit status when not even a reply can be built
 # The grader has seen this process sleep for too long. Windows only imports this module.
@@ -80,9 +81,10 @@ def on_program(job: Callable[..., Any], *arguments: Any) -> Any:
     return job(_program, *arguments)
 
 
-def call(target: Target, inputs: Sequence[Inputs], seed: int, timed: bool) -> Any:
-    """Call the loaded answer on `inputs`."""
-    return flatten(_program.call(target, inputs, seed, stop_after if timed else None))
+def call(target: Target, inputs: Sequence[Inputs], seed: int, timed: bool, strict: bool) -> Any:
+    """Call the loaded answer on `inputs`. They are `strict` if any error loses all the points."""
+    with stopping_endless_loops(_program.scripts) if strict and not timed else nullcontext():
+        return flatten(_program.call(target, inputs, seed, stop_after if timed else None))
 
 
 def notify(event: str, index: int) -> None:

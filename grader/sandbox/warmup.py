@@ -71,7 +71,7 @@ def warm_up() -> None:
     for _ in range(_TIMES):
         child.read(cells, Rules(("answer",)), {}, Guard())
         child.on_program(Program.load, target, SHORTCUT)
-        codec.encode(child.call(target, pickle.loads(inputs), 0, timed=False))
+        codec.encode(child.call(target, pickle.loads(inputs), 0, timed=False, strict=True))
 
 
 def warm_up_library(name: str) -> None:

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ...judging.calls import Inputs, Run, Timer
-from ...judging.clocks import step_of
+from ...judging.clocks import clock_step
 from ...judging.faults import Fault
 
 _SAMPLE = 256  # entries kept of a large array
@@ -115,4 +115,4 @@ def calibration_seconds() -> float:
 
 def _clock() -> Callable[[], float]:
     """Return the CPU clock, unless its steps are longer than most answers take."""
-    return time.perf_counter if step_of(time.thread_time) else time.thread_time
+    return time.perf_counter if clock_step() else time.thread_time
