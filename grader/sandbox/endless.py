@@ -12,11 +12,14 @@ from types import FrameType
 
 import numpy as np
 
+from ..judging import calls
 from ..judging.faults import Interruption, cell_filename
 from ..loading.names import names_of
 from ..loading.statements import Script
 
-_LOOK_SECONDS = 0.1
+# Looking is charged to the answer, so it is done seldom, and never into a deep recursion.
+_FIRST_LOOK_SECONDS, _LOOK_SECONDS = 0.1, 0.5
+_DEEPEST = 20
 _WAYS_OUT = (ast.Break, ast.Return, ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr)
 _ARITHMETIC = (ast.Constant, ast.Name, ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp)
 _CANNOT_CATCH = (ast.FunctionDef, ast.ClassDef, ast.While, ast.For, ast.If)
@@ -35,7 +38,7 @@ def stopping_endless_loops(scripts: Sequence[Script]) -> Iterator[None]:
         yield
         return
     signal.signal(signal.SIGALRM, look)
-    signal.setitimer(signal.ITIMER_REAL, _LOOK_SECONDS, _LOOK_SECONDS)
+    signal.setitimer(signal.ITIMER_REAL, _FIRST_LOOK_SECONDS, _LOOK_SECONDS)
     try:
         yield
     finally:
@@ -46,27 +49,30 @@ def stopping_endless_loops(scripts: Sequence[Script]) -> Iterator[None]:
 def _is_stuck(frame: FrameType | None, scripts: Sequence[Script]) -> bool:
     """Return whether a frame is in an endless loop, with nothing around it to catch an error."""
     is_stuck, callee = False, ""
-    while frame and frame.f_globals.get("__name__") != "grader.judging.calls":
+    for _ in range(_DEEPEST):
+        if frame is None or frame.f_globals.get("__name__") == calls.__name__:
+            return is_stuck
         blocks = _blocks_around(frame, scripts)
         # A driver, a library or a built-in such as `map` may catch anything.
         is_stuck = is_stuck and bool(blocks) and _calls(blocks[0], frame.f_lineno, callee)
         for block in reversed(blocks):
             is_stuck = is_stuck and isinstance(block, _CANNOT_CATCH)
             is_stuck = is_stuck or (isinstance(block, ast.While) and _never_ends(block, frame))
-        frame, callee = frame.f_back, frame.f_code.co_name
-    return is_stuck
+        callee, frame = frame.f_code.co_name, frame.f_back
+    return False
 
 
 def _calls(function: ast.stmt, line: int, name: str) -> bool:
-    calls = (node for node in ast.walk(function) if isinstance(node, ast.Call))
-    return any(call.lineno == line and getattr(call.func, "id", "") == name for call in calls)
+    found = (node for node in ast.walk(function) if isinstance(node, ast.Call))
+    return any(call.lineno == line and getattr(call.func, "id", "") == name for call in found)
 
 
 def _blocks_around(frame: FrameType, scripts: Sequence[Script]) -> list[ast.stmt]:
     """Return the student's `def` that `frame` runs, and the blocks in it around the line."""
     code, blocks = frame.f_code, list[ast.stmt]()
     statements = (s for script in scripts for s in script.statements)
-    trees = [s.node for s in statements if cell_filename(s.cell) == code.co_filename]
+    own = [s for s in statements if cell_filename(s.cell) == code.co_filename]
+    trees = [s.node for s in own if s.line <= frame.f_lineno][-1:]
     nodes = (node for tree in trees if isinstance(tree, ast.stmt) for node in ast.walk(tree))
     for node in (node for node in nodes if isinstance(node, ast.stmt)):
         is_block = hasattr(node, "body") or hasattr(node, "cases")

@@ -38,7 +38,8 @@ ENDING = [
 
 
 def outcome(code, monkeypatch):
-    monkeypatch.setattr(endless, "_LOOK_SECONDS", 0.005)
+    for name in ("_FIRST_LOOK_SECONDS", "_LOOK_SECONDS"):
+        monkeypatch.setattr(endless, name, 0.005)
     program = Program(read_sources({"a.py": f"{CLOCK}{code}\n".encode()}).cells, Rules(("answer",)))
     program.load(Target("answer"), program.routes["answer"][-1])
     with endless.stopping_endless_loops(program.scripts):
