@@ -68,8 +68,9 @@ def read_before_new_work(book: Gradebook, work: Work) -> None:
 
 
 def find_student(book: Gradebook, work: Work, identifier: str) -> str:
-    """Return the id of the student or group with any such identifier, or raise ValueError."""
-    return _finder(book, work, strict=True)(identifier) or ""
+    """Return the id of the student with this identifier, or of a member of the group so named."""
+    id = _finder(book, work, strict=True)(identifier) or ""
+    return Groups(book.groups(work)).members.get(id, [id])[0]
 
 
 def _finder(book: Gradebook, work: Work, strict: bool) -> Callable[[str], str | None]:

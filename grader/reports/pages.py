@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Callable
 from datetime import datetime
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,14 @@ import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from ..course.markup import MATH_CSS, inline_html, new_parser, to_html
+from ..course.markup import MATH_CSS, BrokenFormula, inline_html, mathml, new_parser, to_html
 from ..judging.text import points
 from ..phrases import counted
 
 GENERATOR = '<meta name="generator" content="numgrade">'  # tells our pages from other files
 Render = Callable[..., bytes]  # like `render`; a server's own can add to the pages
 
+_FORMULA_CHARACTERS, _FORMULA_DEPTH = 2000, 40  # a larger one is shown as text
 _CODE = re.compile(r"`([^`\n]+)`")
 
 
@@ -56,12 +58,20 @@ def environment() -> jinja2.Environment:
 
 def prose(text: str) -> Markup:
     """Return a student's Markdown, typeset. Its HTML, links and pictures stay text."""
-    return Markup(_prose_parser().render(text))
+    return Markup(_prose_parser().render(text.encode(errors="replace").decode()))
 
 
 @functools.cache
 def _prose_parser() -> MarkdownIt:
-    return new_parser(strict=False).disable(["link", "image", "autolink", "reference"])
+    return new_parser(_formula, strict=False).disable(["link", "image", "autolink", "reference"])
+
+
+def _formula(latex: str, display: bool) -> str:
+    """Typeset what a student may have written. Deep nesting would crash the converter."""
+    depths = accumulate((letter == "{") - (letter == "}") for letter in latex)
+    if len(latex) > _FORMULA_CHARACTERS or max(depths, default=0) > _FORMULA_DEPTH:
+        raise BrokenFormula(latex, "it is too large")
+    return mathml(latex, display)
 
 
 def _percent(share: float) -> str:
@@ -92,7 +102,9 @@ def _hint(text: str) -> Markup:
 @functools.cache
 def _hint_parser() -> MarkdownIt:
     # Hints are written for terminals too, so `a*b*c` and `f[i](x)` mean what they say.
-    return new_parser(strict=False).disable(["emphasis", "link", "image", "autolink", "entity"])
+    return new_parser(_formula, strict=False).disable(
+        ["emphasis", "link", "image", "autolink", "entity"]
+    )
 
 
 def _time(moment: datetime) -> str:

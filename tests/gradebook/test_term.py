@@ -12,6 +12,7 @@ from grader.gradebook import Delivery, Gradebook, final_grade
 from grader.gradebook.roster import Student
 from grader.gradebook.term import term_grades, term_table
 from grader.judging.records import Record, TaskResult
+from grader.loading.submissions import Submission
 from tests.docs.pages import blocks
 
 LATE = """
@@ -189,3 +190,14 @@ def test_the_manual_s_rules_give_a_total(course):
     enter(course, "quiz-trees", 10, al=10)
     row = term(course, blocks("docs/term.md", "toml")[0])[0]["al"]
     assert (row.total, row.letter) == (89.5, "B+")
+
+
+def test_nobody_gets_a_zero_while_work_that_may_be_theirs_is_nobody_s(small):
+    roster = [Student("s1", "Sam Lee"), Student("s2", "Sam Lee"), Student("s3", "Al Jay")]
+    enter(small, "one", 10, roster=roster)
+    with Gradebook.open(small) as book:
+        unplaced = Submission("x", {"a.py": b""}, "Sam Lee could be s1 or s2.")
+        attempt = book.receive(book.works()[0], Student("x", "Sam Lee"), unplaced, Delivery())
+        book.store(attempt, Record("x", "needs_attention", None, 10, (unplaced.problem,)), {})
+    totals = {id: row.total for id, row in term(small)[0].items()}
+    assert totals == {"s1": None, "s2": None, "s3": 0, "x": None}

@@ -18,6 +18,7 @@ from grader.gradebook.roster import Student
 from grader.judging.records import AnswerCell, Check, Listing, Place, Record, TaskResult
 from grader.loading.submissions import Submission
 from grader.reports import write_reports
+from grader.reports.pages import prose
 from tests.docs.pages import blocks
 from tests.gradebook.term.small_course import make_course
 
@@ -126,3 +127,10 @@ def test_the_manual_s_rows_fit_under_the_header_that_the_report_offers(pages, op
     offered = page.text_content("details pre").splitlines()
     assert offered[0] == blocks("docs/marks.md", "csv")[0].splitlines()[0]
     assert [row.split(",")[1] for row in offered[1:]] == ["bob", "cyd", "dee"]
+
+
+@pytest.mark.parametrize(
+    "formula", ["{" * 9000 + "x" + "}" * 9000, "{" * 900 + "}" * 900, "\ud800"]
+)
+def test_no_formula_of_a_student_s_stops_a_report(formula):
+    assert "<strong>next</strong>" in prose(f"${formula}$ **next**")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple
 
 from ...errors import UsageError
@@ -15,7 +16,7 @@ from ..grade import Grade
 from ..grades import GradeReader
 from ..journal import now
 from ..owners import whole_class
-from ..roster import Student
+from ..roster import Roster, Student
 from ..work import Work
 from .rules import Category, TermRules, read_term_rules
 
@@ -102,12 +103,17 @@ def term_grades(book: Gradebook, student: str | None = None) -> Term:
     """Return the term for everybody, or for the student with this id."""
     rules, people, moment = read_term_rules(book), book.everyone(), now()
     enrolled = set().union(*map(book.enrolled, book.works()))
-    listed_as = _listed_as(book, {id: s for id, s in people.items() if id not in enrolled})
-    has_other_ids = student in {*listed_as, *listed_as.values()}
+    # Work may be under an id that no roster has: it was graded without one, or names nobody.
+    unlisted = [person for id, person in people.items() if id not in enrolled]
+    roster = whole_class(book) if unlisted else Roster(())
+    matches = {person.id: roster.resolve(person, by_name=False) for person in unlisted}
+    listed_as = {id: match.student.id for id, match in matches.items() if match.student}
+    may_be = {id: _may_be(roster, people[id]) for id in matches.keys() - listed_as.keys()}
+    has_other_ids = student in {*listed_as, *listed_as.values(), *chain(*may_be.values())}
     reader = GradeReader(book, None if has_other_ids else student)
     found: dict[str, dict[str, Grade]] = defaultdict(dict)
     for work in reader.works:
-        for id, grade in reader.outlines(work).items():
+        for id, grade in _with_claims(reader.outlines(work), may_be).items():
             own = found[listed_as.get(id, id)]
             own[work.label] = _one_of(work, own[work.label], grade) if work.label in own else grade
     rows = []
@@ -126,13 +132,21 @@ def term_grades(book: Gradebook, student: str | None = None) -> Term:
     return Term(reader.works, rows, rules, reader.slip_days)
 
 
-def _listed_as(book: Gradebook, unlisted: Mapping[str, Student]) -> dict[str, str]:
-    """Return the roster's id for those whose work was graded without it, under another id."""
-    if not unlisted:
-        return {}
-    roster = whole_class(book)
-    matches = {id: roster.resolve(student, by_name=False) for id, student in unlisted.items()}
-    return {id: match.student.id for id, match in matches.items() if match.student}
+def _may_be(roster: Roster, stranger: Student) -> list[str]:
+    match = roster.resolve(stranger)
+    return [student.id for student in ([match.student] if match.student else match.candidates)]
+
+
+def _with_claims(grades: dict[str, Grade], may_be: Mapping[str, list[str]]) -> dict[str, Grade]:
+    """Keep a student from counting as missing while work that may be theirs is nobody's."""
+    claimed = {}
+    for stranger in may_be.keys() & grades.keys():
+        if any(doubt.kind == "problem" for doubt in grades[stranger].doubts):
+            doubts = (Doubt("problem", f"The work under {stranger} may be theirs."),)
+            for id in may_be[stranger]:
+                if id in grades and grades[id].standing == "missing":
+                    claimed[id] = replace(grades[id], standing="needs_attention", doubts=doubts)
+    return grades | claimed
 
 
 def _one_of(work: Work, one: Grade, other: Grade) -> Grade:
