@@ -13,7 +13,7 @@ from ..loading.cells import read_sources
 from .attempts import Attempt
 from .book import Gradebook
 from .journal import StoredFact, now
-from .outlines import short_digest
+from .outlines import WITH_PICTURE, short_digest
 from .work import Work
 
 
@@ -141,8 +141,8 @@ def versions_of_answer(
 ) -> set[str]:
     """Return the versions in which the answer to `task` is what it is in `attempt`.
 
-    A written answer is compared by itself. A function may rest on any other code or data that was
-    handed in, so all of that must be the same.
+    A written answer is compared by its text, and by any files that it may refer to. A function may
+    rest on any other code or data that was handed in, so all of that must be the same.
     """
     versions = {answer_version(attempt, task)}
     if task and len(attempts) > 1 and attempt and (answer := _answer(book, attempt, task)):
@@ -228,8 +228,11 @@ def _result(attempt: Attempt, task: str) -> TaskResult | None:
 
 def _answer(book: Gradebook, attempt: Attempt, task: str) -> str | None:
     result = _result(attempt, task)
-    if result is None or result.answer or not attempt.files:
-        return result.answer if result else None
+    if result is None or (result.answer or "").startswith(WITH_PICTURE):
+        return None
+    if result.answer or not attempt.files:
+        attached = (d for path, d in attempt.files.items() if not path.endswith((".py", ".ipynb")))
+        return result.answer and " ".join([result.answer, *sorted(attached)])
     try:
         code = [cell.text for cell in read_sources(book.files(attempt)).cells]
     except Unreadable:

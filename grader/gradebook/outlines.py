@@ -7,6 +7,7 @@ from typing import Any
 
 from ..judging.records import Check, Record, TaskResult
 
+WITH_PICTURE = "!"  # begins the digest of an answer whose text only refers to a picture
 _ERROR = (Check("correctness", "error"),)
 
 
@@ -54,4 +55,5 @@ def _answer(task: TaskResult, record: Record) -> str | None:
         return None
     # A cell that is marked by hand may draw or print something else, although its text is the same.
     shown = [[cell.output, cell.pictures] for cell in task.cells if cell.output or cell.pictures]
-    return short_digest([task.answer, shown] if shown else task.answer)
+    digest = short_digest([task.answer, shown] if shown else task.answer)
+    return WITH_PICTURE + digest if "![" in task.answer or "<img" in task.answer else digest

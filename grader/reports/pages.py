@@ -63,10 +63,12 @@ def prose(text: str) -> Markup:
 
 @functools.cache
 def _prose_parser() -> MarkdownIt:
-    return new_parser(_formula, strict=False).disable(["link", "image", "autolink", "reference"])
+    return new_parser(bounded_formula, strict=False).disable(
+        ["link", "image", "autolink", "reference"]
+    )
 
 
-def _formula(latex: str, display: bool) -> str:
+def bounded_formula(latex: str, display: bool) -> str:
     """Typeset what a student may have written. Deep nesting would crash the converter."""
     depths = accumulate((letter == "{") - (letter == "}") for letter in latex)
     if len(latex) > _FORMULA_CHARACTERS or max(depths, default=0) > _FORMULA_DEPTH:
@@ -102,7 +104,7 @@ def _hint(text: str) -> Markup:
 @functools.cache
 def _hint_parser() -> MarkdownIt:
     # Hints are written for terminals too, so `a*b*c` and `f[i](x)` mean what they say.
-    return new_parser(_formula, strict=False).disable(
+    return new_parser(bounded_formula, strict=False).disable(
         ["emphasis", "link", "image", "autolink", "entity"]
     )
 

@@ -265,3 +265,10 @@ def test_a_file_that_would_be_passed_over_is_named(small, names):
     with Gradebook.open(small) as book, pytest.raises(NumgradeError) as caught:
         final_grade(book, book.work("sums"), "al")
     assert names[-1] in str(caught.value)
+
+
+def test_a_mark_for_a_picture_waits_although_the_answer_s_text_is_the_same(small):
+    hand_in(small, "al", 4, "![](attachment:image.png)")
+    mark(small, "al", "why", 2)
+    hand_in(small, "al", 8, "![](attachment:image.png)")
+    assert kinds(grades(small)["al"]) == [("confirm", "why")]
