@@ -53,7 +53,7 @@ class Engine:
         if source:
             from .testing import SourceTests
 
-            self.source_tests = SourceTests(self._sandbox, source)
+            self.source_tests = SourceTests(self._sandbox, source, self._secret)
         if not unconfined:
             solutions = [root / part for root in courses for part in ("reference", "assignments")]
             try:

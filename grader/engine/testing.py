@@ -19,6 +19,7 @@ from ..loading.testing.running import Transcript
 from ..loading.testing.samples import solution_work, starter_work
 from ..sandbox.sandbox import Sandbox
 from ..sandbox.testing import ConfinedHost
+from ..tasks.drawing import stable_number
 from ..tasks.sources.package import is_for_pytest
 from ..tasks.sources.source import Source
 
@@ -26,8 +27,8 @@ from ..tasks.sources.source import Source
 class SourceTests:
     """Runs the tests of one source. The solution is run first, once, as the baseline."""
 
-    def __init__(self, sandbox: Sandbox, source: Source) -> None:
-        self.source = source
+    def __init__(self, sandbox: Sandbox, source: Source, secret: str) -> None:
+        self.source, self._secret = source, secret
         self._host = ConfinedHost(sandbox, source.plan)
         self._gatherer = Gatherer(source.plan, source.public)
         self._recipes: dict[str, list[Recipe]] = {}
@@ -51,7 +52,9 @@ class SourceTests:
         return self._host.marker_for(self.source, self.source.public)
 
     def gather(self, files: Mapping[str, bytes], cells: Sequence[Cell]) -> Gathered:
-        return self._gatherer.gather(files, cells)
+        """Return a student's work. Random inputs change with its code, so none can be learnt."""
+        seed = stable_number(self._secret, *(cell.text for cell in cells))
+        return replace(self._gatherer.gather(files, cells), seed=seed)
 
     def with_own_modules(self, sources: Sources) -> Sources:
         """Return `sources` with the course's modules, which a task with cases may import too."""

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -223,6 +224,20 @@ def test_only_so_much_of_what_a_cell_makes_is_kept(tmp_path):
     assert len(kept.pictures) == limits.PICTURES
     width = int.from_bytes(base64.b64decode(kept.pictures[0].partition(",")[2])[16:20], "big")
     assert width < 1.01 * limits.PICTURE_PIXELS
+
+
+def test_a_random_input_cannot_be_learnt_from_feedback_and_nose_is_there(tmp_path):
+    test = "from nose.tools import assert_equal\nn = random.getrandbits(40)\nassert_equal(twice(n), 2 * n)"
+    cells = [
+        code("import random"),
+        answer("twice", "twice = lambda n: 2 * n"),
+        graded("t", 1, test),
+    ]
+    with grading(imported(tmp_path, {"hw.ipynb": cells})) as grade:
+        first, again = (grade(filled(cells, {"twice": "twice = lambda n: 0"})) for _ in range(2))
+        [shown] = re.findall(r"0 != (\d+)", " ".join(task(first, "t").checks[0].observations))
+        assert first == again and grade(cells).score == 1
+        assert grade(filled(cells, {"twice": f"twice = lambda n: {shown}"})).score == 0
 
 
 def test_points_can_be_changed_and_a_wrong_name_is_refused(tmp_path):

@@ -40,6 +40,7 @@ class Gathered:
     modules: Mapping[str, int]
     data: Mapping[str, bytes]
     replaced: Sequence[str] = ()  # modules that the student changed, and the course's copy replaces
+    seed: int = 1  # of the random numbers that its notebooks and their tests do not seed themselves
 
     def with_text(self, index: int, text: str) -> "Gathered":
         """Return the same work with other code in one of its `cells`."""

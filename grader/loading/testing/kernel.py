@@ -63,6 +63,7 @@ class Surroundings:
     students: Mapping[str, tuple[int, str]] = field(default_factory=dict)  # a cell, and its text
     trusted: Trusted = field(default_factory=Trusted)
     seeding: str = ""
+    seed: int = 0
 
 
 class Tester:
@@ -164,7 +165,7 @@ class Kernel:
         self._home = os.path.join(os.getcwd(), "")
         self._modules_before = set(sys.modules)
         self._undo = ExitStack()
-        self._undo.enter_context(seeded(0))
+        self._undo.enter_context(seeded(surroundings.seed))
         main = ModuleType("__main__")
         vars(main).update(
             __builtins__=builtins, In=[""], get_ipython=Inert(), grader=Inert(), self_check=Inert()

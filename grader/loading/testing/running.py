@@ -157,7 +157,8 @@ class PlanRunner:
         written = {path: text.encode() for path, (_, text) in students.items()}
         files = {**work.data, **self.plan.modules, **written, **self.plan.files}
         files = {path: data for path, data in files.items() if data is not host.files.get(path)}
-        return kernel.Surroundings(files, self._modules, students, self.plan.trusted, seeding)
+        seed = 0 if self.plan.pytests else work.seed  # pytest's ids may hold random parameters
+        return kernel.Surroundings(files, self._modules, students, self.plan.trusted, seeding, seed)
 
     def _steps(
         self,

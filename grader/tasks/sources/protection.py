@@ -44,6 +44,9 @@ def protected(plan: Plan, solutions: Mapping[str, bytes]) -> Plan:
     imports = {name for name in (*_imports(nodes), *paths) if name.partition(".")[0] not in own}
     if "pandas" in imports and any(getattr(node, "attr", "") in ("plot", "hist") for node in nodes):
         imports.add("matplotlib.pyplot")  # which pandas imports when it first draws
+    paths |= {
+        name for name in imports if name.partition(".")[0] == "nose"
+    }  # the kernel supplies it
     classes = {node.name for node in nodes if isinstance(node, ast.ClassDef)}
     answers = {name for reader in readers for name in reader.answers}
     definitions = (node for source in plan.modules.values() for node in parsed(source))
