@@ -135,7 +135,7 @@ def drawn_case(
             _judges_value(task.judge_function, variant, inputs) if task.judge_function else judged
         )
         expected = expectation(_in_parts(task, wanted), _strictness(task, ranking))
-    if _only_nan(judged):
+    if is_only_nan(judged):
         raise CourseError(
             f"{place_of(case.function)}: on the case {case.name}, {task.name}'s solution gives NaN"
         )
@@ -320,8 +320,9 @@ def _as_inputs(drawn: Any) -> Inputs:
     return drawn if isinstance(drawn, tuple) else (drawn,)
 
 
-def _only_nan(value: Any) -> bool:
+def is_only_nan(value: Any) -> bool:
+    """Return whether an output, or one of its parts, is NaN throughout, and so tests nothing."""
     if isinstance(value, tuple):
-        return any(map(_only_nan, value))
+        return any(map(is_only_nan, value))
     array = as_numbers(value)
     return array is not None and array.size > 0 and bool(np.isnan(array).all())

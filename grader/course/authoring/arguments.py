@@ -110,8 +110,7 @@ class Arguments:
         try:
             code = as_code(value)
         except TypeError:
-            kind = type(value).__name__
-            raise Unusable(f"its argument {leaf.path} is a {kind}, which cannot be drawn") from None
+            raise _undrawable(leaf) from None
         is_short = len(code) < 40 and "\n" not in code
         about = f"always {code}" if is_short else "always the example's"
         same = Draw((f"{name} = {code}",), about, (f"{leaf.path} == {code}",) * leaf.is_number)
@@ -126,6 +125,10 @@ class Arguments:
         found = []
         for a, b in itertools.pairwise(self.leaves):
             are_siblings = a.argument == b.argument or (a.name, b.name) == (a.argument, b.argument)
+            if all(isinstance(leaf.value, datetime.date) for leaf in (a, b)) and type(
+                a.value
+            ) is type(b.value):
+                found.append(f"{a.path} {'<=' if a.value <= b.value else '>'} {b.path}")
             are_numbers = a in self._numbers and b in self._numbers
             if are_siblings and are_numbers and _are_comparable(a.value, b.value):
                 found.append(f"{a.path} {'<' if a.value < b.value else '>'} {b.path}")
@@ -141,6 +144,8 @@ class Arguments:
 
     def _split(self, leaf: Leaf) -> list[Leaf]:
         value = leaf.value
+        if isinstance(value, list | tuple | dict) and type(value) not in (list, tuple, dict):
+            raise _undrawable(leaf)
         has_parts = isinstance(value, list | tuple | dict) and len(value) <= _MOST_PARTS
         is_inner_list = isinstance(value, list) and leaf.name != leaf.argument
         if not has_parts or not value or leaf.shape or is_inner_list:
@@ -175,7 +180,8 @@ class Arguments:
                 choices = [min(n, _LARGEST_SQUARE)]
             elif n in spelt:
                 top = min(n, _LONGEST - n % 2)
-                choices = [top - 2, top] if top >= 6 and self._style.new_lengths else [top]
+                fewer = top - 1 - self._style.keeps_parity
+                choices = [fewer, top] if fewer >= 3 and self._style.new_lengths else [top]
             elif (before := self._lengths.get(n - 1)) and not before[0].isdigit():
                 self._lengths[n] = f"{before[0]} + 1", f"one more than {before[1]}"
                 longest += 1
@@ -230,7 +236,7 @@ class Arguments:
                 others.append(f"{place} = {place}.array[rng.permutation({length})]")
         about = f"{words} of the example's rows"
         return [
-            Draw((start, *floats, *others), f"{about}, with new numbers"),
+            Draw((start, *floats, *others), f"{about}, with new values"),
             Draw((start, *floats), f"{about}, with new floats"),
             Draw((start,), f"always {about}"),
         ][:: 1 if floats or others else -1]
@@ -343,7 +349,7 @@ class Arguments:
         else:
             found = [between(2, 11), between(value // 2, value)]
             found = found if self._style.small_counts else found[::-1]
-        return [values for values in found if len(values) > 1]
+        return [values for values in found if values.stop < 1 << 62 and len(values) > 1]
 
     def _reals(self, leaf: Leaf) -> Iterator[tuple[str, str]]:
         """Yield code and words for a number near the example's, and of its sign."""
@@ -383,6 +389,11 @@ class Arguments:
             return None
         coarse = min(16 * step.value, min(spans) / 4, 0.5) if self._style.small_counts else 0
         return step, 2.0 ** math.floor(math.log2(max(step.value, coarse)))
+
+
+def _undrawable(leaf: Leaf) -> Unusable:
+    kind = type(leaf.value).__name__
+    return Unusable(f"its argument {leaf.path} is a {kind}, which cannot be drawn")
 
 
 def _holds(items: Any, kinds: Any) -> bool:

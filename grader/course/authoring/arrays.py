@@ -23,7 +23,7 @@ _PROPERTIES = {
     "below 1": "np.nanmax(x) < 1",
     "summing to 1": "np.allclose(np.sum(x, axis=-1), 1)",
     "with columns that sum to 1": "np.allclose(np.sum(x, axis=0), 1)",
-    "summing to 0": "np.allclose(np.sum(x, axis=-1), 0) and np.any(x)",
+    "summing to 0": "np.all(np.abs(np.sum(x, axis=-1)) < 1e-9 * np.max(np.abs(x)))",
     "of norm 1": "np.allclose(np.linalg.norm(x), 1)",
     "symmetric": "np.allclose(x, np.transpose(x))",
     "positive definite": "np.allclose(x, np.transpose(x)) and np.linalg.eigvalsh(x)[0] > 1e-9",
@@ -131,7 +131,7 @@ def array_draws(name: str, path: str, array: np.ndarray, sizes: list[str]) -> li
         return Draw(tuple(lines), about + words, conditions)
 
     draws = []
-    if array.size and not is_square(array):
+    if array.size and not (is_square(array) and array.any()):
         draws.append(draw(*_fresh(name, array, sizes, kept)))
     if not all(size.isdigit() for size in sizes):
         return draws

@@ -119,7 +119,9 @@ class Document:
     def _find_sources(self, step: SolutionStep) -> set[SolutionStep]:
         here, found, reads = self._position[step], set(), step.reads
         for name in reads | step.names.later.reads:
+            # What a test changes, as by `assert stack.pop() == 3`, matters only to later tests.
             setters = [s for s in self._setters.get(name, []) if s is not step]
+            setters = [s for s in setters if step.is_test or not s.is_test]
             before = [other for other in setters if self._position[other] < here]
             if name not in reads:  # a function's body reads it only when it is called
                 definitions = [other for other in setters if other.defines]
@@ -138,7 +140,7 @@ class Document:
     def _setters(self) -> dict[str, list[SolutionStep]]:
         setters: dict[str, list[SolutionStep]] = {}
         for step in self.steps:
-            for name in () if step.is_test else step.sets:
+            for name in step.sets:
                 setters.setdefault(name, []).append(step)
         return setters
 

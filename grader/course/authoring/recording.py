@@ -5,10 +5,11 @@ import builtins
 import doctest
 import io
 import os
+import pickle
 import random
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,6 +29,7 @@ from .watching import CallLog, state_of
 
 STATEMENT_SECONDS = 30.0  # CPU time for one statement of a solution file
 RANDOM_STATE = "<random state>"  # the global generators, under a name that no variable can have
+_LARGE_BYTES = 20_000
 _CHANGES_FILES = {"os.remove", "os.rename", "os.rmdir", "os.mkdir", "os.truncate", "shutil.rmtree"}
 
 
@@ -44,8 +46,12 @@ class Recording:
 
 def record(document: Document, path: Path) -> Recording:
     """Run each step beside `path`, without plots, output or any change to the author's files."""
-    recorder = _Recorder(path, document)
-    with working_in(path.parent), _as_script(path), steady(0), recorder.watching_files():
+    with (
+        working_in(path.parent),
+        _as_script(path),
+        steady(0),
+        (recorder := _Recorder(path, document)).watching_files(),
+    ):
         for step in document.steps:
             recorder.run(step)
         for example in _doctests(document):
@@ -63,10 +69,10 @@ class _Recorder:
         self._namespace = vars(module)
         self._namespace.update(__builtins__=vars(builtins) | own, __file__=path.name)
         self._step: SolutionStep | None = None
+        self._states: dict[str, bytes | None] = {RANDOM_STATE: _random_state()}
 
     def run(self, step: SolutionStep) -> None:
-        watched = step.reads | self._read_in_functions
-        objects, states = dict(self._namespace), self._states(() if step.defines else watched)
+        objects = dict(self._namespace)
         self._step = step
         try:
             code = compile(ast.Module([step.node], []), "<solution>", "exec", dont_inherit=True)
@@ -81,16 +87,26 @@ class _Recorder:
         if step in self.recording.failures:
             return
         step.changes = {n for n, value in self._namespace.items() if objects.get(n) is not value}
-        step.changes |= {n for n, state in self._states(states).items() if state != states[n]}
+        before, self._states = self._states, self._states_after(step)
+        step.changes |= {name for name in before if self._states.get(name) != before[name]}
+        step.changes -= {RANDOM_STATE} if step.is_test or step.library else set()
         step.changes -= {"__annotations__", "__warningregistry__"}
         self._note(step)
 
-    def _states(self, names: Iterable[str]) -> dict[str, Any]:
-        """Return something for each variable that differs once its value has changed."""
-        states = {n: state_of(self._namespace[n]) for n in names if n in self._namespace}
-        torch = sys.modules.get("torch")
-        generators = random.getstate(), np.random.get_state(), torch and torch.get_rng_state()
-        return states | {RANDOM_STATE: state_of(generators)}
+    def _states_after(self, step: SolutionStep) -> dict[str, bytes | None]:
+        """Return something for each variable that differs once its value has changed.
+
+        A large value is looked at again only if the step may have touched it by its name.
+        """
+        touched = set() if step.defines else step.sets | step.reads | self._read_in_functions
+        states = {}
+        for name, value in self._namespace.items():
+            known = self._states.get(name)
+            if len(known or b"") > _LARGE_BYTES and name not in touched | step.sets:
+                states[name] = known
+            elif not name.startswith("__"):
+                states[name] = state_of(value)
+        return states | {RANDOM_STATE: _random_state()}
 
     def _note(self, step: SolutionStep) -> None:
         values = self.recording.values[step] = {}
@@ -130,6 +146,13 @@ class _Recorder:
             yield
         finally:
             self._step = None
+
+
+def _random_state() -> bytes | None:
+    torch = sys.modules.get("torch")
+    return pickle.dumps(
+        (random.getstate(), np.random.get_state(), torch and torch.get_rng_state().numpy())
+    )
 
 
 def _import(name: str, *details: Any, **keywords: Any) -> Any:

@@ -21,6 +21,7 @@ from ...judging.faults import Fault
 from ...judging.shapes import as_numbers
 from ...judging.values import without_labels
 from ...judging.wording import imports_for
+from ...tasks.drawing import is_only_nan
 from ...timers import interrupt_after
 
 _CALL_SECONDS = 1.0
@@ -63,7 +64,8 @@ class Trial:
         if isinstance(output, Fault):
             cause = f"{output.name}: {output.text}" if output.kind == "raised" else output.kind
             raise Unusable(f"it fails on inputs like its example's ({cause})")
-        if not self.allows_gaps and not all(np.isfinite(p).all() for p in numbers_in(output)):
+        has_gaps = not all(np.isfinite(part).all() for part in numbers_in(output))
+        if has_gaps and (not self.allows_gaps or is_only_nan(output)):
             raise Unusable("it gives NaN or infinity on inputs like its example's")
         return output
 

@@ -377,7 +377,12 @@ def _column_as_code(column: Any) -> str:
         return f"pd.Categorical({as_code(column.tolist())}, {categories}, ordered={dtype.ordered})"
     if dtype.name in ("bool", "int64", "float64", "object", "str"):
         return as_code(column.tolist())
-    return f"pd.array({as_code(column.tolist())}, dtype='{dtype}')"
+    cells = (
+        column.astype(str)
+        if dtype.name.startswith("datetime64") and isinstance(dtype, np.dtype)
+        else column
+    )
+    return f"pd.array({as_code(cells.tolist())}, dtype='{dtype}')"
 
 
 def _index_as_code(index: Any) -> str:

@@ -154,3 +154,22 @@ def test_functions_that_take_nothing_or_work_in_place_are_tasks(convert, empty):
     assert scores(empty, right) == {"answer_one": 1, "reverse": 1}
     wrong = "def answer_one(): return 1999001\ndef reverse(items): return items[::-1]"
     assert scores(empty, wrong) == {"answer_one": 0, "reverse": 0}
+
+
+def test_changes_through_an_alias_and_in_earlier_tests_are_followed(convert, empty):
+    made = convert("""
+        class Stack:
+            def __init__(self): self.items = []
+            def push(self, x): self.items.append(x)
+            def pop(self): return self.items.pop()
+        sizes = [4, 5]
+        same = sizes
+        same.append(6)
+        total = sum(sizes)  # SOLUTION
+        stack = Stack()
+        stack.push(1.5), stack.push(2.5)
+        assert stack.pop() == 2.5
+        assert stack.pop() == 1.5
+    """)
+    assert (made.notes, len(made.plans[0].tests)) == ([], 2)
+    assert scores(empty, "total = 15")["total"] == 1
