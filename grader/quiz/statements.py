@@ -168,8 +168,11 @@ class Division:
         fixed = self.survey.fixed
         for truth in (True, False, None):
             alike = {name for name in fixed if _truth(fixed[name].verdict) == truth}
-            wanted = (len(alike) + 1) // 2 - len(alike & self.marks - shown)
-            self.marks.update([name for name in free if name in alike][: max(wanted, 0)])
+            for name in (name for name in free if name in alike):
+                # One that was shown only fills a gap. A new one may also relieve one that was.
+                held = alike & (self.marks if name in shown else self.marks - shown)
+                if 2 * len(held) < len(alike):
+                    self.marks.add(name)
         while not self._fills(self.marks) and (spare := [n for n in free if n not in self.marks]):
             self.marks.add(max(spare, key=lambda name: fmean(self._fullness(self.marks | {name}))))
 

@@ -141,7 +141,9 @@ def old_page(path, names):
 def test_a_course_is_told_what_its_old_page_showed_until_it_has_new_statements(sums):
     write_question(sums, listing(NAMES))
     old_page(sums.root / "handouts/quizzes/q-practice.html", NAMES)
+    asked = graded(sums)
     shown = practised(sums)  # which replaces the old page
+    assert shown == set(NAMES) - asked
     notes = "\n".join(build_quiz(sums, "q", "canvas").notes)
     assert "has shown 8 statements" in notes
     assert set(CLAIM.findall(notes)) == set(NAMES) - shown

@@ -17,7 +17,7 @@ from .wrapping import wrappable
 # For the style sheet of any page that shows formulas. Chromium leaves table cells to the page.
 MATH_CSS = """\
 math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", "DejaVu Math TeX Gyre",
-  math; }
+  math; white-space: nowrap; }
 math[display="block"], .formula { margin: .8em 0; padding: .2em 0; overflow: auto hidden; }
 /* What still does not fit scrolls, and a shadow at the edge says so. */
 @media screen and (max-width: 36rem) { math[display="block"], .formula {
