@@ -14,7 +14,7 @@ from .formats.typst_text import PAPER
 from .guessing import winning_rules
 from .items import Item
 from .questions import Question
-from .statements import Ledger, Survey, masked
+from .statements import StatementLedger, Survey, masked
 
 DRAWS = 300
 # Of a computed question. Half of them are kept for practice, and the rest must go round a class.
@@ -57,7 +57,7 @@ def _leaks(course: Course, question: Question, survey: Survey, draws: int) -> li
     """Deal both sides as a build would, and look for a fixed statement that is on both."""
     if not survey.fixed:
         return []
-    ledger = Ledger.read(course)
+    ledger = StatementLedger.read(course)
     ledger.shown |= shown_on(usual_pages(course))
     dealer, seeds = Dealer(question, course.secret, ledger), [f"audit {i}" for i in range(draws)]
     try:

@@ -17,7 +17,7 @@ from .formats import paper, practice
 from .formats.typesetting import LMS, PAGE
 from .formats.typst_text import PAPER
 from .quizzes import quiz_or_question
-from .statements import MARKS, PRACTICE, Ledger
+from .statements import MARKS, PRACTICE, StatementLedger
 from .systems import QuizSystem
 
 DEFAULT_VARIANTS = 30
@@ -52,7 +52,7 @@ def build_quiz(
     quiz = quiz_or_question(course, name)
     # Only the practice page is for students' eyes, so by default it lies apart from the keys.
     out = out or course.root / ("handouts" if medium == "html" else "exports") / "quizzes"
-    ledger = Ledger.read(course)
+    ledger = StatementLedger.read(course)
     ledger.shown |= shown_on([*usual_pages(course), *out.glob("*-practice.html")])
     if medium == "html":
         known = {question for question, own in ledger.sides.items() if PRACTICE in own.values()}
@@ -85,14 +85,12 @@ def _papers(
     _spare_responses(course, name, sheet)
     build = deck.papers(readers if isinstance(readers, int) else readers.students)
     _refuse_clashes(course, build)
-    files = {
-        out / f"{name}-papers.pdf": paper.papers_pdf(build, paper_size, answer_sheet),
-        out / f"{name}-key.pdf": paper.key_pdf(build, paper_size),
-        sheet: paper.response_sheet(build),
-    }
-    _record(course, deck, build)  # first, so that nothing can be handed out that cannot be marked
-    for path, content in files.items():
-        write_atomically(path, content)
+    files = [out / f"{name}-papers.pdf", out / f"{name}-key.pdf", sheet]
+    with replacing(files[0]) as papers_file, replacing(files[1]) as key_file:
+        paper.write_papers(build, paper_size, answer_sheet, papers_file)
+        paper.write_key(build, paper_size, key_file)
+        _record(course, deck, build)  # before the files appear, so that they can always be marked
+    write_atomically(sheet, paper.response_sheet(build))
     papers = counted(len(build.papers), "paper")
     summary = f"Built {name}: {papers}, for {counted(build.points, 'point')}."
     step = "Print the papers, on one side or both. Afterwards, " + (
@@ -100,7 +98,7 @@ def _papers(
         if answer_sheet
         else f"type the responses into the sheet, and run `numgrade quiz grade {name} SHEET`."
     )
-    return Built(summary, list(files), [step])
+    return Built(summary, files, [step])
 
 
 def _for_lms(course: Course, deck: Deck, count: int, system: QuizSystem, out: Path) -> Built:

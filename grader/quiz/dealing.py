@@ -14,7 +14,7 @@ from .formats.typesetting import Typesetter, check_markup
 from .items import Item
 from .questions import Question
 from .quizzes import Quiz, Slot
-from .statements import Ledger
+from .statements import StatementLedger
 from .systems import QuizSystem
 
 _REPEATS = 20  # draws in a row that bring nothing new, after which a question has no more to give
@@ -32,7 +32,7 @@ class Deck:
         quiz: Quiz,
         seed: str,
         typesetter: Typesetter,
-        ledger: Ledger,
+        ledger: StatementLedger,
         side: str,
     ) -> None:
         self.quiz, self._seed, self._secret = quiz, seed, course.secret

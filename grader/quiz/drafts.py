@@ -40,7 +40,7 @@ _LISTS = {
 
 
 @dataclass(frozen=True)
-class Fact:
+class KeyFact:
     """What a student learns from a key: that `text` has the answer `verdict`.
 
     Each listed statement or pair is a fact. Any other part is one as a whole.
@@ -50,7 +50,7 @@ class Fact:
     verdict: Hashable
 
 
-Allowed = Callable[[Fact], bool]
+Allowed = Callable[[KeyFact], bool]
 
 
 @dataclass(frozen=True)
@@ -66,16 +66,16 @@ class _Section:
         """Whether the part shows some of its list, and so can do without the rest."""
         return self.asks[0].listed and self.asks[0].kind != "ordering"
 
-    def facts(self, stem: str) -> list[Fact]:
+    def facts(self, stem: str) -> list[KeyFact]:
         kind, texts = self.asks[0].kind, [answer.text for answer in self.listed]
         if kind == "matching":
-            return [Fact(*halves(pair)) for pair in self.listed]
+            return [KeyFact(*halves(pair)) for pair in self.listed]
         if kind == "ordering":
-            return [Fact(" / ".join(sorted(texts)), tuple(map(sorted(texts).index, texts)))]
+            return [KeyFact(" / ".join(sorted(texts)), tuple(map(sorted(texts).index, texts)))]
         if self.is_pool:
-            return [Fact(statement.text, statement.right) for statement in self.listed]
+            return [KeyFact(statement.text, statement.right) for statement in self.listed]
         return [
-            Fact(
+            KeyFact(
                 f"{stem}\n\n{self.prompt}".strip(),
                 f"[{'; '.join(str(ask.key) for ask in self.asks)}]",
             )
@@ -133,7 +133,7 @@ class Draft:
         return tuple(NUMBER.findall(asked))
 
     @cached_property
-    def facts(self) -> list[Fact]:
+    def facts(self) -> list[KeyFact]:
         """All that this draw could ask, with the answers."""
         facts = [fact for section in self._sections for fact in section.facts(self._stem)]
         return [fact for fact in facts if fact.text]

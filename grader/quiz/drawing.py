@@ -21,7 +21,7 @@ from .authoring.chance import Flawed, Rejected
 from .drafts import Draft
 from .items import Item
 from .questions import Question
-from .statements import MARKS, PRACTICE, Division, Ledger, Survey
+from .statements import MARKS, PRACTICE, Division, StatementLedger, Survey
 
 ATTEMPTS = 5000  # at one item, before its question is said to reject every draw
 _SAMPLE = 10  # items that show whether a question's numbers vary
@@ -96,8 +96,10 @@ def drawn_with_draft(question: Question, seed: str, **settings: Any) -> tuple[Dr
 class Dealer:
     """Deals a question's items for practice or for marks, and never one item for both."""
 
-    def __init__(self, question: Question, secret: str, ledger: Ledger | None = None) -> None:
-        self.question, self._secret, self._ledger = question, secret, ledger or Ledger()
+    def __init__(
+        self, question: Question, secret: str, ledger: StatementLedger | None = None
+    ) -> None:
+        self.question, self._secret, self._ledger = question, secret, ledger or StatementLedger()
         self._samples: list[tuple[Draft, Item]] = []
 
     def graded(self, seed: str) -> Item:

@@ -9,7 +9,7 @@ from ..phrases import counted
 from .drawing import Dealer
 from .earlier_pages import comparable, require_page, shown_on, usual_pages
 from .questions import Question, question_names
-from .statements import PRACTICE, Ledger
+from .statements import PRACTICE, StatementLedger
 
 
 def about_exposed(dealers: Iterable[Dealer]) -> list[str]:
@@ -36,7 +36,7 @@ def shown_statements(course: Course, pages: Sequence[Path] = ()) -> list[str]:
     """
     for page in pages:
         require_page(page)
-    ledger, lines = Ledger.read(course), []
+    ledger, lines = StatementLedger.read(course), []
     ledger.shown |= shown_on([*usual_pages(course), *pages])
     ledger.save(course)
     for name in question_names(course):

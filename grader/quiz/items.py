@@ -43,7 +43,7 @@ class Answer:
 
 
 @dataclass(frozen=True, slots=True)
-class Credit:
+class Earned:
     """The share of a part's points that a response earns, and the answers that it matched."""
 
     share: float
@@ -125,25 +125,25 @@ class Part:
         """Whether this number was made by `entry`."""
         return self.kind == "number" and self.columns > 0
 
-    def mark_text(self, text: str) -> Credit:
+    def mark_text(self, text: str) -> Earned:
         """Mark a word or a phrase. Capitals and spacing make no difference."""
         for answer in self.answers:
             if plain_words(answer.text) == plain_words(text):
-                return Credit(float(answer.right), (answer,))
-        return Credit(0.0)
+                return Earned(float(answer.right), (answer,))
+        return Earned(0.0)
 
-    def mark_number(self, number: float) -> Credit:
+    def mark_number(self, number: float) -> Earned:
         """Mark a number: the first answer within the tolerance decides."""
         for answer in self.answers:
             if answer.value is not None and abs(number - answer.value) <= self.tolerance + SLACK:
-                return Credit(float(answer.right), (answer,))
-        return Credit(0.0)
+                return Earned(float(answer.right), (answer,))
+        return Earned(0.0)
 
-    def mark_choices(self, positions: Collection[int]) -> Credit:
+    def mark_choices(self, positions: Collection[int]) -> Earned:
         """Mark the choices at `positions`, counted from 0. A wrong one cancels a right one."""
         chosen = tuple(answer for i, answer in enumerate(self.answers) if i in positions)
         balance = sum(1 if answer.right else -1 for answer in chosen)
-        return Credit(max(balance, 0) / sum(answer.right for answer in self.answers), chosen)
+        return Earned(max(balance, 0) / sum(answer.right for answer in self.answers), chosen)
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from .formats.typst_text import PAPER
 from .items import LETTERS, Item, Part
 from .pictures import picture_bytes
 from .questions import Question
-from .statements import Ledger
+from .statements import StatementLedger
 
 
 def preview(course: Course, name: str, draws: int, seed: str, keys: bool, plots: Path) -> str:
@@ -25,7 +25,7 @@ def preview(course: Course, name: str, draws: int, seed: str, keys: bool, plots:
                 write_atomically(plots / plot, picture_bytes(plot, content))
                 text = text.replace(plot, (plots / plot).as_posix())
         texts.append(text)
-    if not Dealer(question, course.secret, Ledger.read(course)).can_practise:
+    if not Dealer(question, course.secret, StatementLedger.read(course)).can_practise:
         texts.append(f"Practice pages will leave {name} out: {TOO_FEW_TO_PRACTISE}")
     return "\n\n".join(texts)
 

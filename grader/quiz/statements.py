@@ -17,7 +17,7 @@ from statistics import fmean
 from ..course import Course, stored_json, write_atomically
 from ..errors import CourseError
 from ..tasks.drawing import stable_number
-from .drafts import NUMBER, Allowed, Draft, Fact
+from .drafts import NUMBER, Allowed, Draft, KeyFact
 from .earlier_pages import comparable
 from .questions import question_names
 
@@ -32,7 +32,7 @@ _FEWEST_USABLE = 0.2  # the share of draws that a side must be able to use
 
 
 @dataclass
-class Ledger:
+class StatementLedger:
     """What a course has handed out.
 
     sides: for each question, the side of each fixed statement that a build has used.
@@ -44,7 +44,7 @@ class Ledger:
     questions: Sequence[str] = ()  # those that the course has now
 
     @classmethod
-    def read(cls, course: Course) -> "Ledger":
+    def read(cls, course: Course) -> "StatementLedger":
         path, questions = course.private / FILE_NAME, question_names(course)
         if not path.exists():
             return cls(questions=questions)
@@ -54,7 +54,7 @@ class Ledger:
 
     def save(self, course: Course) -> None:
         """Add this to the stored ledger, which another build may have added to meanwhile."""
-        stored = Ledger.read(course)
+        stored = StatementLedger.read(course)
         names = sorted({*stored.sides, *self.sides})
         sides = {name: stored.sides.get(name, {}) | self.sides.get(name, {}) for name in names}
         if (sides, stored.shown | self.shown) != (stored.sides, stored.shown):
@@ -87,7 +87,7 @@ class Survey:
 
     def __init__(self, drafts: Sequence[Draft]) -> None:
         facts = [fact for draft in drafts for fact in draft.facts]
-        alike: dict[str, list[Fact]] = defaultdict(list)
+        alike: dict[str, list[KeyFact]] = defaultdict(list)
         for fact in facts:
             alike[masked(fact.text)].append(fact)
         steady = {name: own for name, own in alike.items() if _agree(own)}
@@ -106,7 +106,7 @@ class Survey:
                     self.is_settled = False
         self.all_fixed = all(self.name(fact) in self.fixed for fact in facts)
 
-    def name(self, fact: Fact) -> str:
+    def name(self, fact: KeyFact) -> str:
         exact = _spaced(fact.text)
         return exact if exact in self.fixed else masked(exact)
 
@@ -119,7 +119,9 @@ class Division:
     exposed: those of `marks` that an earlier practice page has shown, and that marks cannot spare.
     """
 
-    def __init__(self, question: str, drafts: Sequence[Draft], secret: str, ledger: Ledger) -> None:
+    def __init__(
+        self, question: str, drafts: Sequence[Draft], secret: str, ledger: StatementLedger
+    ) -> None:
         self._question, self._drafts, self._ledger = question, drafts, ledger
         self.survey = Survey(drafts)
         fixed = self.survey.fixed
@@ -177,7 +179,7 @@ class Division:
             self.marks.add(max(spare, key=lambda name: fmean(self._fullness(self.marks | {name}))))
 
     def _allowed(self, names: set[str], side: str = MARKS) -> Allowed:
-        def allowed(fact: Fact) -> bool:
+        def allowed(fact: KeyFact) -> bool:
             name = self.survey.name(fact)
             if name in self.survey.fixed:
                 return name in names
@@ -207,7 +209,7 @@ def _spaced(text: str) -> str:
     return " ".join(text.split())
 
 
-def _agree(facts: Sequence[Fact]) -> bool:
+def _agree(facts: Sequence[KeyFact]) -> bool:
     return len({fact.verdict for fact in facts}) == 1
 
 

@@ -27,19 +27,19 @@ def test_a_tasks_mistakes_become_recognised_numbers_with_their_hints(sums):
     (part,) = item.parts
     assert part.mark_number(round(sum(x) / 3, 2)).share == 1
     assert part.mark_number(sum(x) / 3 + 0.011).share == 0
-    slip = part.mark_number(sum(x))
-    assert (slip.share, slip.matched[0].hint) == (0, "Divide by the count.")
+    mistake = part.mark_number(sum(x))
+    assert (mistake.share, mistake.matched[0].hint) == (0, "Divide by the count.")
     assert [answer.mistake for answer in part.answers] == [None, "not_divided", None]
 
 
 def test_a_question_can_reword_the_hint_of_a_mistake(sums):
     setup = (
-        r'slips = mistakes("means.mean", np.array([1.0, 4.0]), hints={"not_divided": "By $n$."})'
+        r'wrongs = mistakes("means.mean", np.array([1.0, 4.0]), hints={"not_divided": "By $n$."})'
     )
-    slip = (
-        drawn(sums, question(setup, "{{ number(2.5, slips) }}")).parts[0].mark_number(5).matched[0]
+    mistake = (
+        drawn(sums, question(setup, "{{ number(2.5, wrongs) }}")).parts[0].mark_number(5).matched[0]
     )
-    assert (slip.hint, slip.mistake) == ("By $n$.", "not_divided")
+    assert (mistake.hint, mistake.mistake) == ("By $n$.", "not_divided")
 
 
 def test_a_key_can_come_from_a_tasks_solution_in_any_variant(sums):
@@ -47,10 +47,10 @@ def test_a_key_can_come_from_a_tasks_solution_in_any_variant(sums):
     assert drawn(sums, question(setup, "{{ number(key) }}")).parts[0].key == "5.00"
 
 
-def test_two_slips_with_one_result_share_their_hints(sums):
+def test_two_mistakes_with_one_result_share_their_hints(sums):
     body = '{{ number(1, wrong(2, "This.", "a"), wrong(2.001, "That.", "b")) }}'
-    (slip,) = drawn(sums, question("", body)).parts[0].answers[1:]
-    assert (slip.hint, slip.mistake) == ("This. Or: That.", "a or b")
+    (mistake,) = drawn(sums, question("", body)).parts[0].answers[1:]
+    assert (mistake.hint, mistake.mistake) == ("This. Or: That.", "a or b")
 
 
 def test_a_flawed_draw_is_never_handed_out(sums):
@@ -59,8 +59,8 @@ def test_a_flawed_draw_is_never_handed_out(sums):
 
 
 def test_arrays_can_be_choices_and_are_all_written_alike(sums):
-    setup = "key = np.array([1.5, 2]); slips = [np.array([1, 2]), np.ones(3), key * np.nan]"
-    answers = drawn(sums, question(setup, "{{ single(key, slips) }}")).parts[0].answers
+    setup = "key = np.array([1.5, 2]); wrongs = [np.array([1, 2]), np.ones(3), key * np.nan]"
+    answers = drawn(sums, question(setup, "{{ single(key, wrongs) }}")).parts[0].answers
     assert {answer.text for answer in answers} == {"$(1.50, 2.00)$", "$(1.00, 2.00)$"}
 
 
@@ -84,7 +84,7 @@ def test_a_wrong_choice_cancels_a_right_one(chosen, share):
         ("mistakes('means.mean', [1], hints={'crash': ''})", "{{ number(1) }}", 2, "'crashes'"),
         ("Plot((0, 1), (0, 1)).points([[2, 0]])", "{{ number(1) }}", 2, "outside"),
         ("", "Text\n{{ nothing }}\n{{ number(1) }}", 5, "'nothing' is undefined"),
-        ("", "Text\n{{ number(1, slips) }}", 5, "'slips' is undefined"),
+        ("", "Text\n{{ number(1, wrongs) }}", 5, "'wrongs' is undefined"),
         ("", "Text\n{{ number([1, 2]) }}", 5, "one number"),
         ("", "Text\n{{ number(1, decimals=5) }}", 5, "decimals must be"),
         ("", "Text\n{{ number(1, tolerance=0.001) }}", 5, "refuses a key"),

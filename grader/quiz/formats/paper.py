@@ -1,12 +1,11 @@
 """Printed papers, their key, and the sheet into which responses are typed."""
 
 import importlib.util
-import io
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
-from typing import cast
+from typing import BinaryIO, cast
 
 from ...errors import NumgradeError
 from ...gradebook.tabular import table_bytes
@@ -21,8 +20,8 @@ from .typst_text import PAPER, plots_named
 SHEET_HEADER = ("id", "name", "paper")  # then `Build.columns`
 
 # Typst holds about half a megabyte for each question that it lays out, so it gets a few at once.
-_QUESTIONS_AT_ONCE = 60
-_KEYS_AT_ONCE = 100
+_QUESTIONS_AT_ONCE = 40
+_KEYS_AT_ONCE = 60
 # It also keeps the layout of its last ten documents. Empty ones push the earlier batch out.
 _DOCUMENTS_CACHED = 10
 _SIZES = {"a4": "a4", "letter": "us-letter"}
@@ -43,8 +42,8 @@ def require_extra() -> None:
         raise NumgradeError("Papers need an extra: pip install 'numgrade[pdf]'")
 
 
-def papers_pdf(build: Build, size: str, answer_sheet: bool = False) -> bytes:
-    """Return all the papers, as one file to print. An `answer_sheet` replaces the answer boxes."""
+def write_papers(build: Build, size: str, answer_sheet: bool, file: BinaryIO) -> None:
+    """Write all the papers, as one file to print. An `answer_sheet` replaces the answer boxes."""
     columns, instructions = build.columns(), PAPER.block(build.instructions)
     if answer_sheet:
         from ..scanning.printing import AnswerSheets
@@ -63,11 +62,11 @@ def papers_pdf(build: Build, size: str, answer_sheet: bool = False) -> bytes:
 
     batches = _batches(build.papers, max(1, _QUESTIONS_AT_ONCE // len(build.slots)))
     plots = {n: content for v in build.variants.values() for n, content in v.item.plots.items()}
-    return _pdf(build.title, size, ("".join(map(call, batch)) for batch in batches), plots)
+    _write(build.title, size, ("".join(map(call, batch)) for batch in batches), plots, file)
 
 
-def key_pdf(build: Build, size: str) -> bytes:
-    """Return the right responses for each paper."""
+def write_key(build: Build, size: str, file: BinaryIO) -> None:
+    """Write the right responses for each paper."""
     columns = build.columns()
 
     def entry(paper: Paper) -> str:
@@ -81,7 +80,7 @@ def key_pdf(build: Build, size: str) -> bytes:
 
     batches = _batches(build.papers, _KEYS_AT_ONCE)
     calls = (f"#key({string(build.title)}, {', '.join(map(entry, batch))})" for batch in batches)
-    return _pdf(f"{build.title}: key", size, calls, {})
+    _write(f"{build.title}: key", size, calls, {}, file)
 
 
 def response_sheet(build: Build) -> bytes:
@@ -141,7 +140,9 @@ def _batches(papers: Sequence[Paper], count: int) -> Iterator[Sequence[Paper]]:
     return (papers[start : start + count] for start in range(0, len(papers), count))
 
 
-def _pdf(title: str, size: str, batches: Iterable[str], plots: Mapping[str, str]) -> bytes:
+def _write(
+    title: str, size: str, batches: Iterable[str], plots: Mapping[str, str], file: BinaryIO
+) -> None:
     """Typeset each batch of calls, and join them so that each begins on an odd page."""
     import typst
 
@@ -165,5 +166,4 @@ def _pdf(title: str, size: str, batches: Iterable[str], plots: Mapping[str, str]
             except typst.TypstError as error:
                 raise NumgradeError(f"The papers could not be typeset: {error}") from error
 
-    join_pdfs(map(typeset, batches), title, file := io.BytesIO())
-    return file.getvalue()
+    join_pdfs(map(typeset, batches), title, file)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ...gradebook.adjustments import FILE_NAME
 from ...judging.records import Check, Outcome, Record, TaskResult
 from ..builds import QuizVariant
-from ..items import Answer, Credit, Item, Part, plain_words
+from ..items import Answer, Earned, Item, Part, plain_words
 from .entries import Answered, quoted
 from .keys import Keys
 from .typed import (
@@ -143,7 +143,7 @@ def _mark_blanks(item: Item, part: Part, points: float, response: str) -> Marked
     return MarkedPart(part, points, response, share, matched, blank=is_empty, blanks=marked)
 
 
-def _credit(item: Item, part: Part, response: str) -> Credit:
+def _credit(item: Item, part: Part, response: str) -> Earned:
     if part.kind == "number":
         return _mark_number(item, part, response)
     if part.kind == "text":
@@ -156,10 +156,10 @@ def _credit(item: Item, part: Part, response: str) -> Credit:
     if len(positions) > 1:
         raise Unclear("is more than one choice. Type the one that counts, or - if none does")
     chosen = part.answers[positions[0]]
-    return Credit(float(chosen.right), (chosen,))  # a corrected key may make two choices right
+    return Earned(float(chosen.right), (chosen,))  # a corrected key may make two choices right
 
 
-def _mark_text(part: Part, response: str) -> Credit:
+def _mark_text(part: Part, response: str) -> Earned:
     credit, typed = part.mark_text(response), plain_words(response[:LONGEST_RESPONSE])
     for key in () if credit.matched else (a.text for a in part.answers if a.right):
         holds_key = re.search(rf"(?<!\w){re.escape(plain_words(key))}(?!\w)", typed)
@@ -169,7 +169,7 @@ def _mark_text(part: Part, response: str) -> Credit:
     return credit
 
 
-def _mark_number(item: Item, part: Part, response: str) -> Credit:
+def _mark_number(item: Item, part: Part, response: str) -> Earned:
     number, *others = read_number(response, part.decimals)
     mark = part.mark_number(number)
     for other in () if mark.share else others:
