@@ -15,7 +15,7 @@ from ..decisions import Doubt
 from ..grade import Grade
 from ..grades import GradeReader
 from ..journal import now
-from ..owners import whole_class
+from ..owners import is_anonymous, whole_class
 from ..roster import Roster, Student
 from ..work import Work
 from .rules import Category, TermRules, read_term_rules
@@ -111,6 +111,10 @@ def term_grades(book: Gradebook, student: str | None = None) -> Term:
     may_be = {id: _may_be(roster, people[id]) for id in matches.keys() - listed_as.keys()}
     has_other_ids = student in {*listed_as, *listed_as.values(), *chain(*may_be.values())}
     reader = GradeReader(book, None if has_other_ids else student)
+    # Until its marking stops being anonymous, a piece of work is nobody's grade and nobody's zero.
+    anonymous = {id for id, person in people.items() if is_anonymous(person)}
+    anonymous = anonymous if len(anonymous) < len(people) else set()
+    hidden = {work.id for work in reader.works if anonymous and book.students(work, anonymous)}
     found: dict[str, dict[str, Grade]] = defaultdict(dict)
     for work in reader.works:
         for id, grade in _with_claims(reader.outlines(work), may_be).items():
@@ -118,13 +122,18 @@ def term_grades(book: Gradebook, student: str | None = None) -> Term:
             own[work.label] = _one_of(work, own[work.label], grade) if work.label in own else grade
     rows = []
     for id in sorted(
-        found if student is None else found.keys() & {listed_as.get(student, student)}
+        found.keys() - anonymous
+        if student is None
+        else found.keys() & {listed_as.get(student, student)}
     ):
         own = found[id]
         # An excusal is also how a file that is nobody's is disposed of.
         if id in enrolled or any(grade.standing != "excused" for grade in own.values()):
             grades = {
                 w.label: own.get(w.label) or reader.of_absent(w, people[id]) for w in reader.works
+            }
+            grades |= {
+                w.label: _unrevealed(grades[w.label]) for w in reader.works if w.id in hidden
             }
             if sum(grade.lateness.slip_days for grade in grades.values()) > reader.slip_days:
                 grades = {w.label: _under_one_id(w, id, grades[w.label]) for w in reader.works}
@@ -147,6 +156,13 @@ def _with_claims(grades: dict[str, Grade], may_be: Mapping[str, list[str]]) -> d
                 if id in grades and grades[id].standing == "missing":
                     claimed[id] = replace(grades[id], standing="needs_attention", doubts=doubts)
     return grades | claimed
+
+
+def _unrevealed(grade: Grade) -> Grade:
+    if grade.standing != "missing":
+        return grade
+    message = "It is marked anonymously. Reveal identities, then pull or give the new worksheet."
+    return replace(grade, standing="needs_attention", doubts=(Doubt("problem", message),))
 
 
 def _one_of(work: Work, one: Grade, other: Grade) -> Grade:

@@ -34,7 +34,7 @@ def take(small, tmp_path):
             (tmp_path / "roster.csv").write_text(roster, "utf-8")
             roster = read_roster(tmp_path / "roster.csv")
         with Gradebook.open(small) as book:
-            take_in = taking_in(book, "sums", ["total"], [folder], roster)
+            take_in = taking_in(book, "sums", small.assignment("sums"), [folder], roster)
             take_in(work := book.begin("assignment", "sums", "Sums", {"total": 4}))
             return {
                 id: [b"".join(book.files(a).values()).decode() + "?" * bool(a.problem) for a in own]

@@ -28,7 +28,7 @@ class Intake:
             (self._folder / "roster.csv").write_text(roster, "utf-8")
             roster = read_roster(self._folder / "roster.csv")
         with Gradebook.open(self.course) as book, book.entry("grade sums"):
-            take_in = taking_in(book, "sums", ["total"], paths, roster)
+            take_in = taking_in(book, "sums", self.course.assignment("sums"), paths, roster)
             self.received = take_in(work := book.begin("assignment", "sums", "Sums", {"total": 10}))
             self.attempts = book.attempts(work)
             for attempt in (attempt for own in self.attempts.values() for attempt in own):

@@ -10,6 +10,7 @@ import pytest
 from grader.course.creation import create_course
 from grader.errors import NumgradeError
 from grader.gradebook import Gradebook, undo
+from grader.gradebook.term import term_grades
 from grader.integrations.downloads.grading import grade_paths
 from grader.integrations.live import plan_push, push
 from tests.docs.pages import blocks
@@ -178,6 +179,9 @@ def test_anonymous_work_stays_so_until_it_is_revealed(week):
     week.pull()
     assert [grade.student.id for grade in week.run.grades] == ["501", "502", "503", "504"]
     assert "once you reveal identities" in week.push() and week.room.scores()[1] == 100
+    add(week.course, "s2", 3, kind="quiz")
+    with Gradebook.open(week.course) as book:
+        assert [(row.student.id, row.open) for row in term_grades(book).rows] == [("s2", ("sums",))]
     week.room.settings["revealidentities"] = 1
     assert week.pull() == ["missing", 10, "missing", "missing"]
     assert week.run.grades[1].student.id == "s2" and week.room.calls["file"] == 1
