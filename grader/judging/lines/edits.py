@@ -77,7 +77,8 @@ def other_variables(
     for name, other in scope.items() if seen or is_variable else ():
         is_alike = seen is None or (seen.kind, seen.rank) == (other.kind, other.rank)
         if name != own and (is_alike or (seen and _may_be_confused(seen, other, is_variable))):
-            size = 1.2 if is_alike and is_variable and not (is_assigned and is_read) else 2.2
+            is_likely = is_alike and is_variable and not (is_assigned and is_read)
+            size = (1.3 if is_assigned else 1.2) if is_likely else 2.2
             build = functools.partial(variable, name)
             yield Edit(size, site, node.lineno, "another variable", build)
 

@@ -20,7 +20,8 @@ from ..text import printable
 from .subjects import Subject
 from .watching import Watcher, cell_of, has_value, operands, students_functions, watching
 
-Observation = tuple[Frame, str]  # a line, and the words that follow "At that line,"
+# A line, the words that follow "At that line,", and whether the trouble begins there.
+Observation = tuple[Frame, str, bool]
 
 _ENDLESS = 10_000  # rounds of one `while` loop
 _ALL_DIGITS = 16
@@ -31,8 +32,8 @@ _ARITHMETIC = (ast.BinOp, ast.AugAssign, ast.Call)
 def from_reply(reply: Any) -> Observation | None:
     """Return the observation in a reply, which the student's code may have written."""
     match reply:
-        case ((int(cell), int(line)), str(words)):
-            return (cell, line), printable(words[:400])
+        case ((int(cell), int(line)), str(words), bool(begins)):
+            return (cell, line), printable(words[:400]), begins
     return None
 
 
@@ -75,7 +76,7 @@ def slowest_line(program: Any, subject: Subject) -> Observation | None:
         return None
     line = max(seconds, key=seconds.__getitem__)
     often = "once" if runs[line] == 1 else f"{'' if finished else 'over '}{runs[line]:,} times"
-    return line, f"more time is spent than at any other. On a large input it runs {often}."
+    return line, f"more time is spent than at any other. On a large input it runs {often}.", True
 
 
 class Observer(Watcher):
@@ -90,7 +91,7 @@ class Observer(Watcher):
         if self.noted is None:
             with suppress(Exception):  # a value of the student's own class may do anything
                 if words := self.remark(node, value):
-                    self.noted = self.place(node), words
+                    self.noted = self.place(node), words, True
         self.latest[node] = value
 
     def remark(self, node: Any, value: Any) -> str | None:
@@ -135,7 +136,7 @@ class NotFinite(Observer):
         words = f"an infinite value first appears, in {_quoted(node)}."
         if any(np.abs(each).max(initial=0) > 1e100 for each in inputs) and self._runs[node] > 1:
             words = f"the values diverge: they overflow on round {self._runs[node]:,}."
-        self._infinite = self._infinite or (self.place(node), words)
+        self._infinite = self._infinite or (self.place(node), words, True)
         return None
 
     def conclusion(self) -> Observation | None:
@@ -166,7 +167,7 @@ class Crash(Observer):
             if isinstance(target.ctx, ast.Store):
                 parts = [*operands(target), *parts]
         words = self.described(parts)
-        return (self.place(node), words + ".") if words else None
+        return (self.place(node), words + ".", True) if words else None
 
 
 class Shapes(Observer):
@@ -201,7 +202,7 @@ class Shapes(Observer):
         names = [part for top in tops for part in ast.walk(top) if isinstance(part, ast.Name)]
         arrays = [n for n in (*names, *tops) if isinstance(self.latest.get(n), np.ndarray | list)]
         words = self.described(arrays)
-        return (self._line or self.place(self._statement), words + ".") if words else None
+        return (self._line or self.place(self._statement), words + ".", False) if words else None
 
 
 class EndlessLoop(Observer):
@@ -224,7 +225,8 @@ class EndlessLoop(Observer):
                 parts += [part for part in ast.walk(node) if isinstance(part, ast.Name)]
                 facts = self.described(parts)
                 words = f"the loop is still going after {_ENDLESS:,} rounds"
-                self.noted = self.place(loop), f"{words}, and {facts}." if facts else f"{words}."
+                words += f", and {facts}." if facts else "."
+                self.noted = self.place(loop), words, True
                 raise Interruption("time")
 
 

@@ -28,8 +28,9 @@ class Pointer:
         """Return `check` with something that was seen at a line."""
         if observation is None:
             return check
-        frame, words = observation
-        return self._pointing(check, frame, f"At {self._where(frame)}, {words}")
+        frame, words, begins_there = observation
+        pointed = self._pointing(check, frame, f"At {self._where(frame)}, {words}")
+        return pointed if begins_there else replace(pointed, places=check.places)
 
     def repaired(self, check: Check, found: Found | None) -> Check:
         """Return `check` with the line that could be mended."""

@@ -139,7 +139,11 @@ def _verdict(repairs: Sequence[Repair]) -> tuple[list[Frame], bool, str, bool]:
     """Return the fields of what was `Found`."""
     best, *others = sorted(repairs, key=lambda repair: (repair.size, repair.turn))
     others = [other for other in others if other.size < best.size + _MARGIN]
-    # One missing step can be made up for anywhere further on, but it belongs where it is first due.
-    is_settled = best.size >= 2 or all(other.size > best.size for other in others)
+    if best.size < 2:
+        is_settled = all(other.size > best.size for other in others)
+    else:
+        # One missing operation can be made up for further on, but belongs where it is first due.
+        # Between larger edits, a small difference in size says nothing.
+        is_settled = best.size < 2.5 or not others
     frames = [repair.place for repair in (best, *others)][:_MOST_NAMED]
     return frames, is_settled, best.about, best.adds_a_line

@@ -78,8 +78,8 @@ class _Survey(Watcher):
 class Search:
     """The `edits` of `functions` in order of size, and the means to try each.
 
-    The first of `checks` is one that fails, and `recipes` are the course's steps on it. Loops are
-    counted, so that an edit which never ends is stopped alike on every machine.
+    The first of `checks` is one that fails, and `recipes` are the course's steps on it. Calls and
+    rounds of loops are counted, so that an edit which never ends is stopped alike on every machine.
     """
 
     def __init__(
@@ -92,9 +92,9 @@ class Search:
         self._read = {name for function in functions for name in _names_read(function)}
         self._recipes, self._known = recipes, {recipe.digest for recipe in recipes}
         self._borrowed: dict[tuple[Any, ...], list[Borrowed]] = {}
-        self._rounds, self._allowed = 0, _LONGEST_RUN
+        self._rounds = self._last_round = 0
         self._survey = self._surveyed()
-        self._allowed = _SPARE_ROUNDS + (4 * self._rounds if self._rounds < _LONGEST_RUN else 0)
+        self._allowed = {self._failing: _allowance(self._rounds)}
         self._steps_a_round = self._survey.steps / self._rounds
         found = [
             (edit, function)
@@ -146,28 +146,32 @@ class Search:
         }
 
     def _passes(self, edited: dict[Editable, CodeType]) -> bool:
-        with ExitStack() as stack:
-            for function, code in (self._unedited | edited).items():
-                stack.enter_context(function.running(code))
-            for i, check in enumerate(self._checks):
-                if not self._run(check):
-                    # What stops one edit is likely to stop the next, so it is asked first.
-                    self._checks.insert(0, self._checks.pop(i))
-                    return False
+        for i, check in enumerate(self._checks):
+            if check not in self._allowed:
+                start = self._rounds
+                self._run(check, self._unedited, _LONGEST_RUN)
+                self._allowed[check] = _allowance(self._rounds - start)
+            if not self._run(check, self._unedited | edited, self._allowed[check]):
+                # What stops one edit is likely to stop the next, so it is asked first.
+                self._checks.insert(0, self._checks.pop(i))
+                return False
         return True
 
-    def _run(self, check: Check) -> bool:
+    def _run(self, check: Check, codes: dict[Editable, CodeType], rounds: int) -> bool:
         self._rounds += 1
-        self._last_round = self._rounds + self._allowed
-        return check()
+        self._last_round = self._rounds + rounds
+        with ExitStack() as stack:
+            for function, code in codes.items():
+                stack.enter_context(function.running(code))
+            return check()
 
     def _surveyed(self) -> _Survey:
         with watching(self._functions, survey := _Survey()):
-            self._run(self._failing)
+            self._run(self._failing, {}, _LONGEST_RUN)
         return survey
 
     def _counting_rounds(self, function: Editable) -> Editable:
-        """Return a copy of `function` whose loops count their rounds."""
+        """Return a copy of `function` whose calls and loops count their rounds."""
 
         def one_round(condition: Any) -> Any:
             self._rounds += 1
@@ -182,7 +186,12 @@ class Search:
             pickle.dumps((function.definition, function.statement))
         )
         for node in list(ast.walk(definition)):
-            if isinstance(node, ast.While):
+            if isinstance(node, ast.FunctionDef):
+                nothing = ast.copy_location(ast.Constant(None), node)
+                node.body.insert(
+                    0, ast.copy_location(ast.Expr(call_of(_ROUND, node, nothing)), node)
+                )
+            elif isinstance(node, ast.While):
                 node.test = call_of(_ROUND, node.test, node.test)
             elif isinstance(node, ast.For | ast.comprehension):
                 node.iter = call_of(_ROUNDS, node.iter, node.iter)
@@ -239,6 +248,11 @@ class Search:
         return own
 
 
+def _allowance(rounds: int) -> int:
+    """Return the rounds that a try may take on a check on which the answer took `rounds`."""
+    return _SPARE_ROUNDS + (4 * rounds if rounds < _LONGEST_RUN else 0)
+
+
 def _variables(frame: FrameType) -> dict[str, Summary]:
     values = dict(frame.f_locals)
     if hasattr(values.get("self"), "__dict__"):
@@ -257,4 +271,5 @@ def _is_ours(node: ast.AST) -> bool:
 
 
 def _does_nothing(statement: ast.AST) -> bool:
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+    value = statement.value if isinstance(statement, ast.Expr) else None
+    return value is not None and (isinstance(value, ast.Constant) or _is_ours(value))

@@ -122,3 +122,9 @@ def test_the_example_is_of_the_commonest_failure_and_not_of_an_edge_case():
     task.case(draws=1)(lambda rng: rng.normal(size=1))
     task.case(draws=3)(lambda rng: rng.normal(size=9))
     assert typical_failure(draw_suite(task, {}, "seed"), [Fault("raised"), 99, 99, 99]) == 1
+
+
+def test_the_line_that_returns_a_wrong_shape_is_described_and_not_blamed(grade):
+    code = "def fitted(X, w):\n    a = X ** 3 - 7\n    b = a / 11 - 5\n    return b"
+    check = grade(code)["fitted"].checks[0]
+    assert (check.observations, check.places) == (("At line 4, `b` has shape (4, 3).",), ())
