@@ -22,7 +22,7 @@ from grader.copies import Candidate, compare
 from grader.course import Course
 from grader.gradebook import Delivery, Gradebook
 from grader.gradebook.roster import Student
-from grader.loading.cells import read_sources
+from grader.loading.cells import Sources, read_sources
 from grader.loading.submissions import Submission
 from tests.copies.disguises import DISGUISES, disguised
 
@@ -44,11 +44,11 @@ print(json.dumps([[a, b, float(max(detector.similarity_matrix[i, j]))]
 
 
 def ours(scripts: dict[str, str], handout: list[str]) -> dict[frozenset[str], float]:
-    def cells(text: str) -> tuple:
-        return read_sources({"work.py": text.encode()}).cells
+    def read(text: str) -> Sources:
+        return read_sources({"work.py": text.encode()})
 
-    candidates = [Candidate(id, cells(text)) for id, text in scripts.items()]
-    pairs = compare(candidates, [cell for text in handout for cell in cells(text)]).pairs
+    candidates = [Candidate(id, read(text).cells) for id, text in scripts.items()]
+    pairs = compare(candidates, map(read, handout)).pairs
     return {frozenset(pair.students): 1.0 for pair in pairs}
 
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from ..course import Course
 from ..errors import Unreadable
 from ..gradebook import Gradebook, Work, final_grades
-from ..handouts import Handouts
-from ..loading.cells import Cell, read_sources
+from ..handouts.imported import handouts_of
+from ..loading.cells import Cell, Sources, read_sources
 from ..loading.submissions import Submission
 from .pairs import Candidate, Comparison, compare
 
@@ -47,10 +47,11 @@ def _earlier(book: Gradebook, work: Work) -> Iterator[Candidate]:
         yield Candidate(id, cells, earlier=True)
 
 
-def _handout(course: Course, work: Work) -> Iterator[Cell]:
-    for name, content in Handouts(course, work.name).of().files().items():
-        if name.endswith((".py", ".ipynb")):
-            yield from _cells({name: content})
+def _handout(course: Course, work: Work) -> Iterator[Sources]:
+    for name, content in handouts_of(course, work.name).of().files().items():
+        with suppress(Unreadable):
+            if name.endswith((".py", ".ipynb")):
+                yield read_sources({name: content})
 
 
 def _cells(files: Mapping[str, bytes]) -> tuple[Cell, ...]:

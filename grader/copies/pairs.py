@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Any
 
 from ..judging.records import Record
-from ..loading.cells import Cell
+from ..loading.cells import Cell, Sources
 from ..phrases import counted, some
 from .matching import MOST_PARTNERS, SAME_PASSAGE, Overlap, overlaps
 from .structure import WRITTEN, Line, Passage, code_passages, prose_passage
@@ -121,18 +121,18 @@ class Comparison:
                 smaller = min(len(own), len(partner.features.keys() - self.given))
                 if len(own & partner.features.keys()) >= SAME_PASSAGE * smaller:
                     theirs |= partner.features
-            for feature in own:
+            for feature in filter(own.__contains__, passage.features):
                 found[passage.features[feature]].append(theirs.get(feature))
         return {
-            line: Counter(filter(None, partners)).most_common(1)[0][0]
+            line: next(filter(None, reversed(partners)))  # that of its outermost operation
             for line, partners in found.items()
             if 2 * partners.count(None) <= len(partners)
         }
 
 
-def compare(candidates: Sequence[Candidate], handout: Iterable[Cell] = ()) -> Comparison:
-    """Return the pairs that are worth a look. The code in `handout` counts for nothing."""
-    given = frozenset(f for passage in code_passages(handout) for f in passage.features)
+def compare(candidates: Sequence[Candidate], handout: Iterable[Sources] = ()) -> Comparison:
+    """Return the pairs that are worth a look. What is in `handout` counts for nothing."""
+    given = frozenset(f for part in handout for f in _features(part))
     found = overlaps([c.passages for c in candidates], given, _ENOUGH - _CLUE)
     identical = dict(_identical(candidates, given))
     outputs = Counter(key for candidate in candidates for key in _wrong_outputs(candidate))
@@ -157,6 +157,11 @@ def compare(candidates: Sequence[Candidate], handout: Iterable[Cell] = ()) -> Co
             pairs.append(Pair((one.id, other.id), overlap.share, weight, names, tuple(evidence)))
     pairs.sort(key=lambda pair: -round(pair.weight * pair.share))
     return Comparison({candidate.id: candidate for candidate in candidates}, pairs, given)
+
+
+def _features(sources: Sources) -> Iterator[int]:
+    prose = (prose_passage("", text) for _, text in sources.prose)
+    return (f for passage in (*code_passages(sources.cells), *prose) for f in passage.features)
 
 
 def _is_enough(overlap: Overlap, clues: int, class_size: int) -> bool:

@@ -113,7 +113,8 @@ class _Reader:
             near, middle, far = (tuple(sorted(hashes)) for hashes in (near, middle, far))
         value = own, hash((own, near)), hash((own, middle, 2)), hash((own, far, 3))
         line = self._cell.file, self._cell.number, getattr(node, "lineno", 1)
-        self._passage.features[value[2]] = self._passage.features[value[3]] = line
+        self._passage.features.setdefault(value[2], line)
+        self._passage.features.setdefault(value[3], line)
         return value
 
     def _statement(self, node: ast.AST) -> None:

@@ -13,9 +13,12 @@ from functools import lru_cache
 from ..gradebook import Attempt, Grade, Gradebook, Mark, Work, final_grade, final_grades
 from ..gradebook.outlines import short_digest
 from ..judging.records import Record, TaskResult
+from .notebooks import names_a_picture
 from .ordering import by_likeness
 
 _CLAIM_SECONDS = 600  # after this long on one answer, a marker has probably walked away
+_DOCUMENTS = (".pdf", ".png", ".jpg", ".jpeg", ".heic", ".doc", ".docx", ".odt", ".md", ".txt")
+_COMPARED = 5000  # characters; two longer answers are not equal by chance, and may have been cut
 _FEW = 20  # students whose grades are quicker to read one by one than with the whole class
 
 
@@ -67,7 +70,7 @@ class ClassAnswers:
     def read(self, book: Gradebook, work: Work, only: Collection[str] | None = None) -> None:
         """Read the grades again: all of them, or `only` those that a mark has just changed."""
         self.revision = None
-        revision = book.revision()
+        revision = revision_of(book)
         if only is None or len(only) > _FEW:
             grades = final_grades(book, work, records=False)
             self.grades, self._answers = {grade.student.id: grade for grade in grades}, {}
@@ -155,7 +158,7 @@ class Desk:
         """Yield the answers as the gradebook has them now."""
         with self._lock:
             found = self._works[work.id]
-            if found.revision != book.revision():
+            if found.revision != revision_of(book):
                 found.read(book, work)
             try:
                 yield found
@@ -164,9 +167,19 @@ class Desk:
                 raise
 
 
+def revision_of(book: Gradebook) -> object:
+    """Return a value that changes with the gradebook, and with the rules in `course.toml`."""
+    return book.revision(), book.course.settings
+
+
 @lru_cache(maxsize=65536)
 def handle_of(secret: str, student: str) -> str:
     return hashlib.sha256(f"{secret} answer of {student}".encode()).hexdigest()[:12]
+
+
+def documents(attempt: Attempt) -> dict[str, str]:
+    """Return those of an attempt's files that a person would read, with their digests."""
+    return {p: digest for p, digest in attempt.files.items() if p.lower().endswith(_DOCUMENTS)}
 
 
 def _shared(answer: StudentAnswer) -> tuple[object, ...]:
@@ -178,16 +191,21 @@ def _shared(answer: StudentAnswer) -> tuple[object, ...]:
 def _gist(result: TaskResult, record: Record, attempt: Attempt) -> Gist:
     content: object
     if result.answer is not None:
-        text, is_blank = result.answer, not (result.answer or result.cells)
+        text = result.answer
+        is_blank = not (text or any(cell.pictures for cell in result.cells))
         is_code = any(cell.kind == "code" for cell in result.cells)
         shown = [(cell.output, cell.pictures) for cell in result.cells]
         # The same words may be right under one variant and wrong under another.
         content = [text if is_code else text.split(), shown, sorted(record.variant.items())]
+        if names_a_picture(text) or len(text) > _COMPARED:  # the record does not hold all of it
+            content = attempt.id
     else:
         text = "\n".join(listing.text for check in result.checks for listing in check.listings)
         is_blank = result.cause == "not attempted"
         content = [result.fingerprint or attempt.id, result.mistake, result.likely_cause]
         text += f" {result.mistake or ''} {result.repair or ''} {result.cause or ''}" * 3
-    key = short_digest([None if is_blank else content, result.score])
+    # An answer in words may stand in a photograph or a PDF, whatever the notebook says.
+    beside = sorted(documents(attempt).values()) if result.answer is not None else []
+    key = short_digest([None if is_blank else content, result.score, beside])
     words = tuple({*re.findall(r"\w+", text.casefold())})
     return Gist(key, is_blank, words, result.score, result.max_score)

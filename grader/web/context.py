@@ -1,13 +1,15 @@
 """What every page needs of the request in hand, and the two ways in which it can answer."""
 
 import functools
+import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import jinja2
-from flask import Response, current_app, g, jsonify, request, url_for
+from flask import Response, current_app, g, jsonify, request, send_file, url_for
 
 from ..course import Course
 from ..errors import NumgradeError, UsageError
@@ -18,6 +20,7 @@ from .showing import highlighted, illustrated
 from .site import Site
 
 LONGEST_TEXT = 2000  # characters in a comment, a reason or a rubric item
+_ADVICE = re.compile(r"`numgrade (serve|confirm)|in adjustments\.csv")
 
 
 def site() -> Site:
@@ -90,9 +93,21 @@ def render(template: str, **values: Any) -> bytes:
     return text.encode(errors="replace")
 
 
+def to_save(content: bytes, name: str) -> Response:
+    """Answer with a file that the browser saves. It never shows it, so nothing in it can run."""
+    name = "".join(c if c.isprintable() else "_" for c in name)
+    return send_file(io.BytesIO(content), "application/octet-stream", True, name)
+
+
 def changed(message: str, location: str | None = None) -> Response:
     """Answer a form, once its change is stored. The browser draws `location`, or its page again."""
     return jsonify(message=message, location=location)
+
+
+def _cause(message: str) -> str:
+    """Return a doubt without its advice on files and commands, for which a page has buttons."""
+    sentences = re.split(r"(?<=\.) (?=[A-Z])", message)
+    return " ".join(s for s in sentences if not _ADVICE.search(s)) or message
 
 
 @functools.cache
@@ -104,4 +119,5 @@ def _environment() -> jinja2.Environment:
     loaders = [ours, reports.loader, jinja2.PrefixLoader({"reports": reports.loader})]
     served = reports.overlay(loader=jinja2.ChoiceLoader(loaders), cache_size=100)
     served.filters = reports.filters | {"highlighted": highlighted, "illustrated": illustrated}
+    served.filters["cause"] = _cause
     return served

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from ..errors import NumgradeError
 from ..gradebook import Gradebook, Mark, Work, give_mark, mark_id, rubric
 from ..judging.text import points
-from ..phrases import counted
-from .answers import ClassAnswers, StudentAnswer
+from ..phrases import counted, some
+from .answers import ClassAnswers, StudentAnswer, revision_of
 from .rubrics import starts_full
 
 
@@ -50,9 +50,10 @@ def mark_batch(
     items, the mark starts from where the question's rubric does.
     """
     task = mark.task
-    what = "an answer" if len(batch) == 1 else counted(len(batch), "equal answer")
-    with book.entry(f"{work.label}: mark {what} to {task}"), book.transaction():
-        if found.revision != book.revision():  # nobody else can write now
+    listed = found.answers(book, task)
+    whose = some([listed[s.handle].grade.student.id for s in batch if s.handle in listed], 3)
+    with book.entry(f"{work.label}: mark {task} for {whose}"), book.transaction():
+        if found.revision != revision_of(book):  # nobody else can write now
             found.read(book, work)
         items = {item.id: item for item in rubric(book, work).get(task, ())}
         if set(mark.items) - items.keys():

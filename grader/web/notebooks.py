@@ -1,15 +1,16 @@
 """A whole submission as blocks to show: code, prose, and the outputs that the student saved."""
 
 import base64
+import difflib
 import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
+from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any, Literal
-from urllib.parse import quote
 
 from ..course.variants.stamps import stamps_in
 from ..errors import Unreadable
@@ -21,6 +22,8 @@ MOST_BLOCKS = 2000
 _PICTURES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml"}
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _MOST_ROWS = 200
+_COMPARED_LINES, _CHANGED_LINES = 10_000, 400
+_RECOGNISED = 2000  # characters by which an answer is found in its notebook
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,12 @@ def whole_work(files: Mapping[str, bytes]) -> list[Block]:
     blocks: list[Block] = []
     for name in sorted(files):
         blocks += [Block("file", name), *_of_file(name, files[name])]
+    beside = {
+        PurePosixPath(file.text).name: picture.text
+        for file, picture in pairwise(blocks)
+        if (file.kind, picture.kind) == ("file", "picture")
+    }
+    blocks = [replace(block, attachments=beside | block.attachments) for block in blocks]
     return blocks[:MOST_BLOCKS] + [Block("note", "It goes on.")] * (len(blocks) > MOST_BLOCKS)
 
 
@@ -51,16 +60,40 @@ def answer_blocks(result: TaskResult, files: Mapping[str, bytes]) -> list[Block]
         cells = code_cells(files)
         for part in result.cells:
             is_code = part.kind == "code"
-            blocks.append(_located(part.text, cells) if is_code else Block("prose", part.text))
+            blocks.append(_located(part.text, cells) if is_code else _prose(part.text, files))
             blocks += [Block("output", clipped(part.output))] * bool(part.output)
             blocks += (Block("picture", picture) for picture in part.pictures)
     elif result.answer is not None:
-        blocks += [Block("prose", result.answer)] * bool(result.answer)
+        blocks += [_prose(result.answer, files)] if result.answer else []
     elif listings := dict.fromkeys(each for check in result.checks for each in check.listings):
         blocks += (Block("code", each.text, each.file, each.cell, each.line) for each in listings)
     elif result.cause != "not attempted":
         blocks += map(code_block, code_cells(files))
     return blocks
+
+
+def changes(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> list[str]:
+    """Return a unified diff of two attempts' code and prose, whatever their files are called."""
+
+    def lines(files: Mapping[str, bytes]) -> list[str]:
+        written = (block for block in whole_work(files) if block.kind in ("code", "prose"))
+        return [line for block in written for line in block.text.split("\n")][:_COMPARED_LINES]
+
+    found = list(difflib.unified_diff(lines(before), lines(after), lineterm="", n=2))[3:]
+    return found[:_CHANGED_LINES] + [" It goes on."] * (len(found) > _CHANGED_LINES)
+
+
+def names_a_picture(text: str) -> bool:
+    return "![" in text or "<img" in text
+
+
+def _prose(text: str, files: Mapping[str, bytes]) -> Block:
+    """A record holds only an answer's text. Its pictures are in its cell, or in files beside it."""
+    if names_a_picture(text):
+        for block in reversed(whole_work(files)):
+            if block.kind == "prose" and text[:_RECOGNISED].strip() in block.text:
+                return block
+    return Block("prose", text)
 
 
 def code_cells(files: Mapping[str, bytes]) -> tuple[Cell, ...]:
@@ -106,7 +139,7 @@ def _of_notebook(notebook: Any, code: dict[int | None, Cell]) -> Iterator[Block]
     for number, cell in enumerate(notebook["cells"], 1):
         if number not in code:
             bundles = cell.get("attachments", {}).items()
-            own = {quote(name): _of_bundle(bundle).text for name, bundle in bundles}
+            own = {name: _of_bundle(bundle).text for name, bundle in bundles}
             yield replace(Block("prose", "".join(cell["source"])), attachments=own)
             continue
         yield code_block(code[number])

@@ -9,7 +9,7 @@ from benchmarks.classes import regression_answers
 from grader.copies import Candidate, compare
 from grader.copies.matching import MOST_PARTNERS
 from grader.judging.records import Record, TaskResult
-from grader.loading.cells import read_sources
+from grader.loading.cells import Sources, read_sources
 from reference import descent, factorization, likelihood, neighbors, trees
 from tests.copies.disguises import DISGUISES, as_notebook, disguised
 
@@ -66,7 +66,7 @@ def test_a_copied_function_is_found_and_named_among_other_work():
 def test_the_handouts_code_counts_for_nothing():
     class_ = [candidate(id, ORIGINAL + own) for id, own in zip("ab", OTHERS, strict=False)]
     assert found(class_) == [("a", "b")]
-    assert found(class_, candidate("handout", ORIGINAL).cells) == []
+    assert found(class_, [read_sources({"handout.py": ORIGINAL.encode()})]) == []
 
 
 @pytest.mark.parametrize("size", [20, 60, 400])
@@ -143,6 +143,7 @@ def test_a_copied_written_answer_is_found():
     ann = candidate("ann", "x = 1", tasks=wrong(answer=text))
     bob = candidate("bob", "y = 2", tasks=wrong(answer="I think: " + text.upper()))
     assert found([ann, bob, *natural_class(60)]) == [("ann", "bob")]
+    assert found([ann, bob, *natural_class(60)], [Sources((), ((None, text),), {})]) == []
 
 
 def test_matching_lines_point_to_each_other():

@@ -134,7 +134,7 @@ def test_a_resubmission_is_never_given_the_old_answers_mark(graded, serve, visit
     person.press("k").has_saved("3")
 
     # The commands and the pages see each other's changes.
-    assert "mark an answer to why" in numgrade("log", cwd=graded.root).stdout
+    assert "mark why for sample_gus" in numgrade("log", cwd=graded.root).stdout
     rows = f"assignment,student,task,score\n{TO_MARK},sample_hal,why,0.5\n"
     (graded.root / "adjustments.csv").write_text(rows)
     person.press("v").sees("#answers tr:has-text('blank')", "0.5 / 3")

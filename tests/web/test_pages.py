@@ -18,6 +18,8 @@ from grader.web.pages.marking import MOST_LINE_COMMENTS
 from tests.gradebook.term.conftest import small
 from tests.gradebook.term.small_course import answer
 from tests.integrations.live.conftest import only_moodle, week
+from tests.quiz.marking import files
+from tests.quiz.samples import make_course
 from tests.tasks import notebooks as cells
 from tests.web.driving import grades, hand_in, marks
 
@@ -205,17 +207,67 @@ def test_an_imported_plot_is_shown_with_its_code_and_solution(tmp_path, caller):
     solution = (
         "import matplotlib.pyplot as plt\n### BEGIN SOLUTION\nplt.plot([1, 4])\n### END SOLUTION"
     )
-    source = [cells.prose("Plot the squares."), cells.by_hand("a plot/1", 2, solution, "code")]
+    given = "".join(f"x{n} = [abs({n} * k) for k in range({n})]\n" for n in range(20))
+    source = [
+        cells.code(given),
+        cells.prose("Plot the squares."),
+        cells.by_hand("a plot/1", 2, solution, "code"),
+    ]
     course = cells.imported(tmp_path, {"hw.ipynb": source})
     answer = "import matplotlib.pyplot as plt\nprint('drawn')\nplt.plot([1, 5])"
-    cells.write(tmp_path / "class", {"ann.ipynb": cells.filled(source, {"a plot/1": answer})})
+    work = cells.filled(source, {"a plot/1": answer})
+    cells.write(tmp_path / "class", {"ann.ipynb": work, "bob.ipynb": work})
     grade_paths(course, "hw", [tmp_path / "class"], jobs=1)
     site = caller(course)
     page = site.get("work/1/mark?task=a plot/1").text
-    for part in ("Plot the squares", "[1, 4]", 'data-cell="2"', "drawn\n", "data:image/png"):
+    for part in ("Plot the squares", "[1, 4]", 'data-cell="3"', "drawn\n", "data:image/png"):
         assert part in page
     assert site.mark(site.open("ann", "a plot/1"), full=True).json["points"] == 2
-    assert "No two submissions" in site.get("work/1/copies").text
+    assert "No two submissions" in site.get("work/1/copies").text  # they share what was given
+
+
+def test_answers_in_pictures_are_shown_and_never_taken_for_equal(graded, caller):
+    def work(student, why, **attachments):
+        bundles = {name: {"image/png": data} for name, data in attachments.items()}
+        cell = {**cells.prose(f"<!-- answer: why -->\n{why}"), "attachments": bundles}
+        return cells.write(graded.root.parent / "new" / student, {"work.ipynb": [cells.code("def leave_one_out(X, y): ..."), cell]})
+
+    work("pasted1", "![](attachment:photo)", photo="AAAA")
+    work("pasted2", "![](attachment:photo)", photo="BBBB")
+    work("inline", f"![](data:image/png;base64,{'CCCC' * 20_000}) The end.")
+    (work("beside", '<img width="300" src="./my plot.png">') / "my plot.png").write_bytes(b"plot")
+    (work("on_paper", "") / "on_paper.pdf").write_bytes(b"%PDF")
+    grade_paths(graded, TO_MARK, [graded.root.parent / "new"], jobs=1)
+    site = caller(graded)
+    shown = {
+        "pasted1": 'base64,AAAA"',
+        "pasted2": 'base64,BBBB"',
+        "inline": 'CCCC" alt=""> The end.',
+        "beside": 'base64,cGxvdA=="',
+        "on_paper": "A .pdf file",
+    }
+    for student, part in shown.items():
+        state = site.open(student)
+        page = site.client.get(state["here"]).text
+        assert len(state["batch"]) == 1 and part in page
+    file = site.client.get(html.unescape(re.search('href="([^"]*)" download', page)[1]))
+    assert (file.data, file.headers["Content-Disposition"]) == (
+        b"%PDF",
+        "attachment; filename=answer.pdf",
+    )
+
+
+def test_a_quizs_responses_are_dropped_and_a_question_marked_again(tmp_path, caller):
+    course = make_course(tmp_path / "sums")
+    row = files.sheet_row(files.build(course, "pdf", 1), 0, "ann", q1="123")
+    sheet = io.BytesIO(files.write(tmp_path / "sheet.csv", [row]).read_bytes())
+    site = caller(course)
+    assert "quiz-sums" in site.get("").text
+    assert "1 graded" in site.run("responses", {"name": "sums", "files": (sheet, "sheet.csv")})
+    state = site.open("ann", "q1")
+    assert "What is the mean" in site.client.get(state["here"]).text
+    site.mark(state, score=0.5)
+    assert grades(course, "sums", quiz=True)["ann"].score == 7.5
 
 
 def test_a_long_or_odd_notebook_is_shown_in_part():
@@ -224,6 +276,7 @@ def test_a_long_or_odd_notebook_is_shown_in_part():
         notebooks.whole_work({"a.ipynb": cells.notebook(long).encode()})[-1].text == "It goes on."
     )
     assert "It goes on" in showing.illustrated("x" * (showing.SHOWN_CHARACTERS + 1))
+    assert "{{{" in showing.illustrated("$" + "{" * 20_000 + "\ud800$")
     odd = [{**cells.code("x = 1"), "outputs": [{"data": {"image/png": "?A"}}, 3]}]
     blocks = notebooks.whole_work({"a.ipynb": cells.notebook(odd).encode(), "b.ipynb": b"{"})
     assert [block.kind for block in blocks] == ["file", "code", "note", "file", "note"]

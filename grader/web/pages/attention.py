@@ -12,6 +12,7 @@ from ...gradebook import (
     Doubt,
     Grade,
     Work,
+    answer_version,
     confirm_marks,
     decide,
     give_time,
@@ -25,6 +26,7 @@ from ...quiz import marking as quizzes
 from ...reports.quizzes import shown_question
 from ..answers import handle_of
 from ..context import book, changed, checking_input, course, grade_as_drawn, page, typed, work_with
+from ..notebooks import changes
 from .term import progress_of
 from .transfers import regrade
 
@@ -43,6 +45,7 @@ class Matter:
     others: int = 0  # further students whom the same doubt holds up
     candidates: list[Student] | None = None  # who may have handed it in, if that is the doubt
     response: quizzes.DoubtfulResponse | None = None
+    changes: list[str] = field(default_factory=list)  # since the mark that waits was given
     picture: str = ""  # a scanned page, or the piece of it that is in doubt
 
 
@@ -187,6 +190,10 @@ def _with_choices(work: Work, matter: Matter) -> Matter:
     if piece in pictures:
         picture = f"data:image/jpeg;base64,{base64.b64encode(pictures[piece]).decode()}"
         matter = replace(matter, picture=picture)
+    if matter.doubt.kind == "confirm" and attempt:
+        version = grade.waiting[matter.doubt.task].version
+        for marked in (a for a in grade.attempts if answer_version(a) == version):
+            return replace(matter, changes=changes(book().files(marked), book().files(attempt)))
     is_unmatched_file = matter.doubt.kind == "problem" and attempt and attempt.files
     is_unmatched_sheet = pictures and not grade.record.tasks
     if is_unmatched_file or (is_unmatched_sheet and grade.student.id not in book().enrolled(work)):

@@ -4,9 +4,11 @@ import inspect
 from collections import Counter
 from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
+from pathlib import PurePosixPath
 from typing import Any
 
 from flask import Blueprint, Response, jsonify, redirect, request, url_for
+from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Response as Redirect
 
 from ...errors import CourseError, UsageError, unknown
@@ -15,8 +17,18 @@ from ...gradebook.outlines import short_digest
 from ...judging.records import Record, TaskResult
 from ...judging.text import mistake_title
 from ...reports.quizzes import questions_of
-from ..answers import Batch, ClassAnswers, StudentAnswer
-from ..context import book, checked_text, checking_input, course, page, site, visitor, work_with
+from ..answers import Batch, ClassAnswers, StudentAnswer, documents
+from ..context import (
+    book,
+    checked_text,
+    checking_input,
+    course,
+    page,
+    site,
+    to_save,
+    visitor,
+    work_with,
+)
 from ..marking import MarkedMeanwhile, PageOutdated, Seen, mark_batch
 from ..notebooks import answer_blocks, whole_work
 from ..rubrics import starts_full
@@ -71,7 +83,10 @@ class Queue:
         place, taken = self.place_of(after), self.found.claimed(visitor().name, self.task)
         later, skipped = self.batches, []
         if place is not None:
-            later, skipped = self.batches[place + 1 :], self.batches[:place]
+            key, before = self.batches[place][0].gist.key, self.batches[:place]
+            # An answer that was marked alone may have left equal ones before it.
+            later = [b for b in before if b[0].gist.key == key] + self.batches[place + 1 :]
+            skipped = before
         needed = (b for b in skipped if b[0].gist.automatic is None or b[0].waiting)
         firsts = (batch[0] for batch in (*later, *needed))
         return next((a for a in firsts if a.points is None and a.gist.key not in taken), None)
@@ -110,6 +125,19 @@ def save(id: int) -> Response | tuple[Response, int]:
         queue = Queue(work, task, found, found.batches(book(), task))
     progress = {"marked": queue.marked, "total": queue.total}
     return jsonify(batch=list(map(astuple, batch)), points=points, **progress)
+
+
+@routes.get("/download")
+def download(id: int) -> Response:
+    """Send one of an answer's files, under a name that is not its student's."""
+    work, task = work_and_task(id)
+    with site().desk.open(book(), work) as found:
+        shown = found.answers(book(), task).get(request.args.get("answer", ""))
+    files = shown.grade.attempt.files if shown and shown.grade.attempt else {}
+    for path, digest in files.items():
+        if digest == request.args.get("file"):
+            return to_save(book().file(digest), f"answer{PurePosixPath(path).suffix}")
+    raise NotFound("That file is no longer part of this answer.")
 
 
 @routes.get("/answers")
@@ -192,6 +220,10 @@ def _answer_page(queue: Queue, shown: StudentAnswer, also_open_by: str | None) -
         result=result if names else _without_file_names(result),
         mistake=result.mistake and mistake_title(result.mistake),
         asked=asked,
+        documents=documents(attempt),
+        download=lambda path: queue.url(
+            "marking.download", answer=shown.handle, file=attempt.files[path]
+        ),
         blocks=whole_work(files) if whole else [] if asked else answer_blocks(result, files),
         items=items,
         keys=ITEM_KEYS,

@@ -1,12 +1,8 @@
 """One student: their attempts, their work, their feedback, and what is decided about them."""
 
-import difflib
-import io
-from collections.abc import Iterator, Mapping
-from itertools import islice
 from pathlib import PurePosixPath
 
-from flask import Blueprint, Response, abort, request, send_file
+from flask import Blueprint, Response, abort, request
 
 from ...errors import NumgradeError, UsageError
 from ...gradebook import Attempt, Decisions, Grade, Mark, decide, final_grade, give_mark, mark_id
@@ -15,13 +11,21 @@ from ...judging.text import points
 from ...reports import student_page
 from ...reports.term import student_term_page
 from ..answers import handle_of
-from ..context import book, changed, checking_input, course, grade_as_drawn, page, typed, work_with
-from ..notebooks import whole_work
+from ..context import (
+    book,
+    changed,
+    checking_input,
+    course,
+    grade_as_drawn,
+    page,
+    to_save,
+    typed,
+    work_with,
+)
+from ..notebooks import changes, whole_work
 from ..rubrics import read_points
 
 routes = Blueprint("student", __name__)
-
-_COMPARED_LINES, _CHANGED_LINES = 3000, 400
 
 
 @routes.get("/student")
@@ -58,20 +62,17 @@ def work(id: int) -> Response:
         time_of=decisions.time_of,
         attempt=attempt,
         blocks=whole_work(files),
-        changes=None if before is None else list(islice(_changes(before, files), _CHANGED_LINES)),
+        changed_lines=None if before is None else changes(before, files),
     )
 
 
 @routes.get("/work/<int:id>/file")
 def file(id: int) -> Response:
-    """Send a submitted file to be saved. A browser never shows it, so it cannot run."""
     attempt = _chosen(final_grade(book(), work_with(id), request.args.get("student", "")))
     path = request.args.get("path", "")
     if attempt is None or path not in attempt.files:
         abort(404)
-    name = "".join(c if c.isprintable() else "_" for c in PurePosixPath(path).name)
-    content = io.BytesIO(book().file(attempt.files[path]))
-    return send_file(content, "application/octet-stream", as_attachment=True, download_name=name)
+    return to_save(book().file(attempt.files[path]), PurePosixPath(path).name)
 
 
 @routes.post("/work/<int:id>/extension")
@@ -117,13 +118,3 @@ def _unless_taken_back(field: str) -> str | None:
 def _chosen(grade: Grade) -> Attempt | None:
     wanted = request.args.get("attempt", type=int)
     return next((attempt for attempt in grade.attempts if attempt.id == wanted), grade.attempt)
-
-
-def _changes(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> Iterator[str]:
-    """Yield a unified diff of the code and the prose, whatever the files are called."""
-
-    def lines(files: Mapping[str, bytes]) -> list[str]:
-        written = (block for block in whole_work(files) if block.kind in ("code", "prose"))
-        return [line for block in written for line in block.text.split("\n")][:_COMPARED_LINES]
-
-    return islice(difflib.unified_diff(lines(before), lines(after), lineterm="", n=2), 2, None)

@@ -1,5 +1,6 @@
 """The term, each assignment and quiz in it, the log, and the markers' links."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -69,12 +70,14 @@ def progress_of(work: Work) -> Progress:
 @routes.get("/")
 def home() -> Response:
     works = book().works()
-    graded = {work.name for work in works if work.kind == "assignment"}
+    graded = {(work.kind, work.name) for work in works}
+    built = sorted(path.name for path in course().private.glob("quizzes/[!.]*"))
     return page(
         "home.html",
         title="To mark" if visitor().name else "The term",
         works=[progress_of(work) for work in reversed(works)],
-        ungraded=[name for name in course().assignment_names if name not in graded],
+        ungraded=[name for name in course().assignment_names if ("assignment", name) not in graded],
+        unmarked_quizzes=[name for name in built if ("quiz", name) not in graded],
         running=[job for job in site().jobs.started if not job.ended.is_set()],
         systems=offering("grades"),
         lms=site_title(course()),
@@ -114,7 +117,7 @@ def grades() -> Response:
 @routes.get("/log")
 def log() -> Response:
     def likeness(entry: LogEntry) -> tuple[str, str]:
-        return entry.author, entry.summary
+        return entry.author, re.sub("(: mark .*) for .*", r"\1", entry.summary)
 
     before = request.args.get("before", type=int)
     entries = [e for e in reversed(current_log(book())) if before is None or e.id < before]

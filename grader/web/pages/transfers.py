@@ -11,12 +11,16 @@ from tempfile import TemporaryDirectory, mkdtemp
 from flask import Blueprint, Response, abort, request, send_file, send_from_directory, url_for
 
 from ...errors import NumgradeError, UsageError
+from ...gradebook import Grade
 from ...gradebook.grading import GradingRun
 from ...gradebook.tabular.workbooks import WORKBOOKS
 from ...integrations.downloads.grading import grade_paths
 from ...integrations.exports import export_grades, export_term
+from ...integrations.quiz_formats import quiz_systems
 from ...integrations.systems import offering
 from ...phrases import counted, tally
+from ...quiz.marking import mark_quiz
+from ...quiz.scanning import require_extra
 from ..context import book, changed, course, page, site, typed, work_with
 from ..jobs import Job
 from ..rubrics import read_rubrics, rubric_table
@@ -47,10 +51,34 @@ def grade() -> Response:
     return show_job(_start(f"Grading {name}", url_for("term.home"), run))
 
 
+@routes.post("/responses")
+def mark_responses() -> Response:
+    """Mark a quiz from one table of responses, or from scans of its answer sheets."""
+    name, here = typed("name"), course()
+
+    def run(job: Job, uploads: list[Path]) -> list[str]:
+        tables = [path for path in uploads if path.suffix.lower() in _TABLES]
+        if not uploads or (tables and len(uploads) > 1):
+            raise UsageError("Give one table of responses, or scans of the answer sheets.")
+        if tables:
+            marked = mark_quiz(here, name, tables[0], systems=quiz_systems().values())
+        else:
+            require_extra()
+            from ...quiz.scanning.run import scan_quiz
+
+            marked = scan_quiz(here, name, uploads, progress=job.progress)
+        return [_counted(marked.grades), *marked.notices]
+
+    return show_job(_start(f"Marking {name}", url_for("term.home"), run))
+
+
 def run_lines(run: GradingRun) -> list[str]:
     """Return what to say of a run of grading."""
-    standings = Counter[str](grade.standing for grade in run.grades)
-    return [f"{tally(standings) or 'No students'}.", *run.summary()]
+    return [_counted(run.grades), *run.summary()]
+
+
+def _counted(grades: list[Grade]) -> str:
+    return f"{tally(Counter[str](grade.standing for grade in grades)) or 'No students'}."
 
 
 def regrade(name: str, message: str) -> Response:
