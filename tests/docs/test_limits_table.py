@@ -10,6 +10,7 @@ from grader.audit import auditing
 from grader.audit.imported import bugs
 from grader.cli import terminal
 from grader.cli.commands import quiz
+from grader.copies.matching import MOST_PARTNERS
 from grader.course.authoring import conversion, creation, reading, recording
 from grader.course.variants import release
 from grader.engine import cluster, key
@@ -28,6 +29,10 @@ from grader.quiz.authoring import answers, blanks, plots
 from grader.quiz.marking import typed
 from grader.quiz.scanning import pictures as scans
 from grader.sandbox import child, server
+from grader.web import access, context, rubrics, showing
+from grader.web.notebooks import MOST_BLOCKS
+from grader.web.pages.marking import MOST_LINE_COMMENTS
+from grader.web.site import UPLOAD_BYTES
 from tests.docs.pages import PAGES, ROOT
 
 _UNITS = {"MB": MB, "kB": 1000}
@@ -149,6 +154,14 @@ LIMITS = {
     "A file of scans": (scans.FILE_BYTES, "a_scan_past_a_limit"),
     "Pages in that file": (scans.PAGES, "a_scan_past_a_limit"),
     "One scanned picture": (scans.PIXELS, "a_scan_past_a_limit"),
+    "One upload": (UPLOAD_BYTES, "too_large_an_upload"),
+    "A comment, a reason or a rubric item": (context.LONGEST_TEXT, "a_bad_mark_is_refused"),
+    "Items in a question's rubric": (rubrics.MOST_ITEMS, "rubrics_are_used_again"),
+    "Comments on the lines of one answer": (MOST_LINE_COMMENTS, "a_bad_mark_is_refused"),
+    "A marker's name": (access.LONGEST_MARKER, "a_marker_needs_a_short_name"),
+    "One cell or output on a page": (showing.SHOWN_CHARACTERS, "a_long_or_odd_notebook"),
+    "Cells and outputs of one submission on a page": (MOST_BLOCKS, "a_long_or_odd_notebook"),
+    "Pairs for one submission, in a group of copies": (MOST_PARTNERS, "a_huge_group_is_whole"),
     "Students in the terminal's table": (terminal._TABLE_ROWS, "a_large_class_shows_only"),
     "Waiting for another program's write to the gradebook": (
         database._BUSY_SECONDS,

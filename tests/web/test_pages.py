@@ -230,7 +230,10 @@ def test_answers_in_pictures_are_shown_and_never_taken_for_equal(graded, caller)
     def work(student, why, **attachments):
         bundles = {name: {"image/png": data} for name, data in attachments.items()}
         cell = {**cells.prose(f"<!-- answer: why -->\n{why}"), "attachments": bundles}
-        return cells.write(graded.root.parent / "new" / student, {"work.ipynb": [cells.code("def leave_one_out(X, y): ..."), cell]})
+        return cells.write(
+            graded.root.parent / "new" / student,
+            {"work.ipynb": [cells.code("def leave_one_out(X, y): ..."), cell]},
+        )
 
     work("pasted1", "![](attachment:photo)", photo="AAAA")
     work("pasted2", "![](attachment:photo)", photo="BBBB")
