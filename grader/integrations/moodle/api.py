@@ -1,15 +1,12 @@
-"""Moodle's web services. Every function called here is in the service of its mobile app."""
+"""`pull` and `push` for Moodle. Every function called here is in its mobile app's service."""
 
 import html
-import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from functools import partial
-from http import HTTPStatus
 from itertools import count
-from typing import Any
 
 from ...gradebook.roster import Student
 from ..downloads.entries import fetched_files
@@ -19,7 +16,6 @@ from ..live.remote import (
     HandIn,
     Page,
     Participant,
-    RequestFailed,
     SiteError,
     refuse_if_changed,
     same_score,
@@ -27,29 +23,10 @@ from ..live.remote import (
 from ..live.session import SiteSession, expecting_its_replies
 from ..live.site import LmsSite
 from .pairing import DRAFT
-
-Json = dict[str, Any]
+from .service import NO_RIGHT, Json, MoodleService
 
 _PAGE_SIZE = 500
 _DEFAULT_GROUP = "Default group"
-_TURNED_OFF = (
-    "Moodle's web services are turned off, or closed to this token. Ask its administrator to "
-    "enable web services for mobile devices, with the REST protocol."
-)
-_NO_RIGHT = "This token's user may not grade in that course. Use the token of one of its teachers."
-_FATAL = {
-    "accessexception": _TURNED_OFF + " If they are on, the token may have expired.",
-    "enablewsdescription": _TURNED_OFF,
-    "servicenotavailable": _TURNED_OFF,
-    "nopermissions": _NO_RIGHT,
-    "nopermission": _NO_RIGHT,
-    "requireloginerror": _NO_RIGHT,
-    "sitemaintenance": "Moodle is closed for maintenance. Run the command again later.",
-    "userisfilteredout": (
-        "Moodle keeps a student's deadline from us while your table of submissions has a filter. "
-        "In Moodle, open this assignment's submissions, and set Filter to 'No filter'."
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -72,12 +49,12 @@ class MoodleConnection:
     knows_deadlines = False
 
     def __init__(self, site: LmsSite, session: SiteSession) -> None:
-        self._site, self._session = site, session
+        self._site, self._service = site, MoodleService(site, session)
 
     @expecting_its_replies
     def activities(self) -> list[Activity]:
         wanted = {"courseids": [self._site.course], "includenotenrolledcourses": 1}
-        courses = self._call("mod_assign_get_assignments", wanted)["courses"]
+        courses = self._service.call("mod_assign_get_assignments", wanted)["courses"]
         if not courses:
             raise SiteError(f"Moodle has no course {self._site.course} that this token may open.")
         return [_activity(assignment) for assignment in courses[0]["assignments"]]
@@ -123,7 +100,7 @@ class MoodleConnection:
             return participant.details.extension
         # Only this function applies the overrides for a user or their group.
         wanted = {"assignid": activity.id, "userid": participant.user}
-        return _time(self._call("mod_assign_get_participant", wanted)["duedate"])
+        return _time(self._service.call("mod_assign_get_participant", wanted)["duedate"])
 
     def penalises_lateness(self) -> bool:
         return False
@@ -149,9 +126,11 @@ class MoodleConnection:
         if _has(activity.details, "comments"):
             data["assignfeedbackcomments_editor"] = text
         if page:
-            area = self._upload(page.name, page.content)
+            area = self._service.upload(page.name, page.content)
             for file in (file for file in files if not PAGE_NAME.fullmatch(file["filename"])):
-                self._upload(file["filename"], self._fetch(file).read(), area, file["filepath"])
+                self._service.upload(
+                    file["filename"], self._service.fetch(file).read(), area, file["filepath"]
+                )
             data["files_filemanager"] = area
         saved = {
             "userid": participant.user,
@@ -162,14 +141,14 @@ class MoodleConnection:
             "plugindata": data,
         }
         wanted = {"assignmentid": activity.id, "applytoall": 0, "grades": [saved]}
-        self._call("mod_assign_save_grades", wanted, repeatable=False)
+        self._service.call("mod_assign_save_grades", wanted, repeatable=False)
 
     def _users(self, activity: Activity) -> Iterator[Json]:
         wanted = {"assignid": activity.id, "groupid": 0, "filter": "", "includeenrolments": 0}
         seen: set[int] = set()
         for skip in count(0, _PAGE_SIZE):
             part = {"skip": skip, "limit": _PAGE_SIZE}
-            page = self._call("mod_assign_list_participants", wanted | part)
+            page = self._service.call("mod_assign_list_participants", wanted | part)
             new = [user for user in page if user["id"] not in seen]
             seen.update(user["id"] for user in new)
             yield from new
@@ -178,16 +157,16 @@ class MoodleConnection:
 
     def _listed(self, activity: Activity, what: str) -> list[Json]:
         """Return an assignment's grades, submissions, user_flags or user_mappings."""
-        reply = self._call(f"mod_assign_get_{what}", {"assignmentids": [activity.id]})
+        reply = self._service.call(f"mod_assign_get_{what}", {"assignmentids": [activity.id]})
         is_refused = any(warning["warningcode"] == "1" for warning in reply.get("warnings", ()))
         if is_refused and what != "user_mappings":  # which only an editing teacher may have
-            raise SiteError(_NO_RIGHT)
+            raise SiteError(NO_RIGHT)
         key = {"user_flags": "userflags", "user_mappings": "mappings"}.get(what, what)
         return [item for assignment in reply["assignments"] for item in assignment[key]]
 
     def _status(self, activity: Activity, user: int) -> Json:
         wanted = {"assignid": activity.id, "userid": user}
-        return self._call("mod_assign_get_submission_status", wanted)
+        return self._service.call("mod_assign_get_submission_status", wanted)
 
     def _hand_in(self, submission: Json | None) -> HandIn | None:
         if submission is None:
@@ -200,71 +179,13 @@ class MoodleConnection:
         pairs = list(zip(paths, files, strict=True))
         return HandIn(
             datetime.fromtimestamp(submission["timemodified"], timezone.utc),
-            fetched_files((path, f["filesize"], partial(self._fetch, f)) for path, f in pairs),
+            fetched_files(
+                (path, f["filesize"], partial(self._service.fetch, f)) for path, f in pairs
+            ),
             tuple(sorted(f"{path} {f['filesize']} {f['timemodified']}" for path, f in pairs)),
             submission["timemodified"],
             DRAFT if is_draft else "",
         )
-
-    def _fetch(self, file: Json) -> io.BytesIO:
-        # In the body, the token stays out of the logs of Moodle's web server.
-        token, most = {"token": self._site.token}, file["filesize"] + 64 * 1024
-        reply = self._session.request(
-            "POST", file["fileurl"], data=token, repeatable=True, most=most
-        )
-        if not reply.ok or len(reply.content) != file["filesize"] or _is_error(reply):
-            raise RequestFailed(f"Moodle did not give {file['filename']}, or it has just changed")
-        return io.BytesIO(reply.content)
-
-    def _upload(self, name: str, content: bytes, area: int = 0, folder: str = "/") -> int:
-        """Add a file to a draft area of the teacher's own, or to a new one, and return its id."""
-        data = {"itemid": area, "filepath": folder}
-        files = {"file_1": (name, content)}
-        (stored,) = self._post("upload.php", data | {"token": self._site.token}, not area, files)
-        if "error" in stored:
-            raise RequestFailed(f"Moodle refused {name}: {self._session.quoted(stored['error'])}")
-        return stored["itemid"]
-
-    def _call(self, function: str, arguments: Json, repeatable: bool = True) -> Any:
-        data = {
-            "wstoken": self._site.token,
-            "wsfunction": function,
-            "moodlewsrestformat": "json",
-            # Comments then come exactly as they are stored, and so can go back unchanged.
-            "moodlewssettingraw": 1,
-            "moodlewssettingfileurl": 0,
-        }
-        return self._post("rest/server.php", data | dict(_flattened(arguments)), repeatable)
-
-    def _post(self, script: str, data: Json, repeatable: bool, files: Json | None = None) -> Any:
-        url = f"{self._site.url}/webservice/{script}"
-        reply = self._session.request(
-            "POST", url, data=data, files=files, repeatable=repeatable, allow_redirects=False
-        )
-        is_blank = reply.status_code == HTTPStatus.OK and not reply.content
-        if is_blank or reply.status_code == HTTPStatus.FORBIDDEN:
-            raise SiteError(_TURNED_OFF)
-        if reply.status_code != HTTPStatus.OK:
-            raise SiteError(
-                f"{self._site.url} does not answer as Moodle does (HTTP {reply.status_code}). "
-                "In course.toml, give the address exactly as your browser shows its front page."
-            )
-        result = reply.json()
-        if isinstance(result, dict) and "errorcode" in result:
-            raise self._error(result)
-        return result
-
-    def _error(self, result: Json) -> SiteError:
-        code = result["errorcode"]
-        if code == "invalidtoken":
-            return SiteError(
-                "Moodle does not know this token, or it has expired. Get a new one. "
-                + self._site.how_to_give_token
-            )
-        if code in _FATAL:
-            return SiteError(_FATAL[code])
-        said = self._session.quoted(result.get("message") or result.get("error") or code)
-        return RequestFailed(f"Moodle answered {said!r}")
 
 
 connection = MoodleConnection
@@ -340,18 +261,3 @@ def _score(grade: Json) -> float | None:
 
 def _time(timestamp: int | None) -> datetime | None:
     return datetime.fromtimestamp(timestamp, timezone.utc) if timestamp else None
-
-
-def _is_error(reply: Any) -> bool:
-    """A file that cannot be served comes as an error in JSON, with the status 200."""
-    is_file = "Content-Disposition" in reply.headers or reply.history
-    return not is_file and reply.content.startswith(b'{"error"')
-
-
-def _flattened(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
-    """Yield nested arguments as PHP reads them: `grades[0][userid]`."""
-    if isinstance(value, Mapping | list):
-        for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
-            yield from _flattened(item, f"{name}[{key}]" if name else str(key))
-    else:
-        yield name, value

@@ -173,6 +173,20 @@ def test_a_draft_waits_and_a_teacher_s_feedback_stays(week):
 
 
 @only_moodle
+def test_an_erased_grade_is_a_teacher_s_change_unless_a_new_attempt_has_come(week):
+    room = week.room
+    room.hand_in(1, WRONG)
+    week.pull()
+    week.push()
+    room.users[1].scores.clear()
+    assert "somebody has changed the grade" in week.push()
+    room.hand_in(1, RIGHT, DUE)
+    week.pull()
+    week.push()
+    assert room.scores()[0] == 100
+
+
+@only_moodle
 def test_anonymous_work_stays_so_until_it_is_revealed(week):
     week.room.settings["blindmarking"] = 1
     week.room.hand_in(2, RIGHT)
