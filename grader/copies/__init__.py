@@ -5,6 +5,6 @@ decides which pairs are worth a look, and `collecting` reads a class from the gr
 """
 
 from .collecting import compare_class, remember_earlier
-from .pairs import Candidate, Comparison, Pair, compare
+from .pairs import Candidate, ClassComparison, Pair, compare
 
-__all__ = ["Candidate", "Comparison", "Pair", "compare", "compare_class", "remember_earlier"]
+__all__ = ["Candidate", "ClassComparison", "Pair", "compare", "compare_class", "remember_earlier"]

@@ -10,12 +10,12 @@ from ..gradebook import Gradebook, Work, final_grades
 from ..handouts.imported import handouts_of
 from ..loading.cells import Cell, Sources, read_sources
 from ..loading.submissions import Submission
-from .pairs import Candidate, Comparison, compare
+from .pairs import Candidate, ClassComparison, compare
 
 _EARLIER = "earlier work"
 
 
-def compare_class(book: Gradebook, work: Work) -> Comparison:
+def compare_class(book: Gradebook, work: Work) -> ClassComparison:
     """Compare the attempts that count, with each other and with any remembered earlier work."""
     return compare([*_of_class(book, work), *_earlier(book, work)], _handout(book.course, work))
 
@@ -24,7 +24,7 @@ def remember_earlier(
     book: Gradebook, work: Work, term: str, submissions: Iterable[Submission]
 ) -> int:
     """Keep the code of an earlier term's submissions for later comparisons, and count them."""
-    code = {s.student: cells for s in submissions if (cells := _cells(s.files))}
+    code = {s.student: cells for s in submissions if (cells := code_cells(s.files))}
     with book.entry(f"{work.label}: compare with the earlier work in {term}"), book.transaction():
         for student, cells in code.items():
             stored = json.dumps([[c.file, c.number, c.text, c.module] for c in cells]).encode()
@@ -37,7 +37,7 @@ def _of_class(book: Gradebook, work: Work) -> Iterator[Candidate]:
     for grade in final_grades(book, work):
         if grade.attempt and grade.attempt.id not in seen:
             seen.add(grade.attempt.id)
-            if cells := _cells(book.files(grade.attempt)):
+            if cells := code_cells(book.files(grade.attempt)):
                 yield Candidate(grade.student.id, cells, grade.record, grade.group)
 
 
@@ -54,7 +54,8 @@ def _handout(course: Course, work: Work) -> Iterator[Sources]:
                 yield read_sources({name: content})
 
 
-def _cells(files: Mapping[str, bytes]) -> tuple[Cell, ...]:
+def code_cells(files: Mapping[str, bytes]) -> tuple[Cell, ...]:
+    """Return a submission's code, or nothing if it cannot be read."""
     with suppress(Unreadable):
         return read_sources(files).cells
     return ()

@@ -66,7 +66,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ClassComparison:
     """What a class's submissions have in common. The likeliest pairs come first."""
 
     candidates: dict[str, Candidate]
@@ -130,7 +130,7 @@ class Comparison:
         }
 
 
-def compare(candidates: Sequence[Candidate], handout: Iterable[Sources] = ()) -> Comparison:
+def compare(candidates: Sequence[Candidate], handout: Iterable[Sources] = ()) -> ClassComparison:
     """Return the pairs that are worth a look. What is in `handout` counts for nothing."""
     given = frozenset(f for part in handout for f in _features(part))
     found = overlaps([c.passages for c in candidates], given, _ENOUGH - _CLUE)
@@ -156,7 +156,7 @@ def compare(candidates: Sequence[Candidate], handout: Iterable[Sources] = ()) ->
             weight = overlap.weight + _CLUE * len(evidence)
             pairs.append(Pair((one.id, other.id), overlap.share, weight, names, tuple(evidence)))
     pairs.sort(key=lambda pair: -round(pair.weight * pair.share))
-    return Comparison({candidate.id: candidate for candidate in candidates}, pairs, given)
+    return ClassComparison({candidate.id: candidate for candidate in candidates}, pairs, given)
 
 
 def _features(sources: Sources) -> Iterator[int]:

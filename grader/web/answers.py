@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from ..gradebook import Attempt, Grade, Gradebook, Mark, Work, final_grade, final_grades
+from ..gradebook import Attempt, Decisions, Grade, Gradebook, Mark, Work, final_grade, final_grades
 from ..gradebook.outlines import short_digest
 from ..judging.records import Record, TaskResult
 from .notebooks import names_a_picture
@@ -23,7 +23,7 @@ _FEW = 20  # students whose grades are quicker to read one by one than with the 
 
 
 @dataclass(frozen=True)
-class Gist:
+class AnswerContent:
     """What an answer says. Answers with the same `key` can be marked together."""
 
     key: str
@@ -39,7 +39,7 @@ class StudentAnswer:
 
     handle: str
     grade: Grade  # without its record's tasks
-    gist: Gist
+    content: AnswerContent
     mark: Mark | None
     waiting: Mark | None
     points: float | None  # by hand
@@ -49,7 +49,7 @@ class StudentAnswer:
         """Is it one to look at? Right code is not, nor the work of somebody who is excused."""
         if self.mark or self.waiting:
             return True
-        lost_points = self.gist.automatic is None or self.gist.automatic < self.gist.most
+        lost_points = self.content.automatic is None or self.content.automatic < self.content.most
         return lost_points and not self.grade.is_settled_by_hand
 
 
@@ -62,7 +62,7 @@ class ClassAnswers:
 
     revision: object = None
     grades: dict[str, Grade] = field(default_factory=dict)
-    _gists: dict[int, dict[str, Gist]] = field(default_factory=dict)  # by result, then by task
+    _contents: dict[int, dict[str, AnswerContent]] = field(default_factory=dict)  # by result
     _answers: dict[str, dict[str, StudentAnswer | None]] = field(default_factory=dict)
     _orders: dict[str, dict[str, int]] = field(default_factory=dict)  # by task, then by key
     _claims: dict[str | None, tuple[str, str, float]] = field(default_factory=dict)  # by marker
@@ -83,14 +83,14 @@ class ClassAnswers:
                     answers.pop(id, None)
         self.revision = revision
 
-    def gist(self, book: Gradebook, attempt: Attempt, task: str) -> Gist | None:
+    def content(self, book: Gradebook, attempt: Attempt, task: str) -> AnswerContent | None:
         if attempt.result is None:
             return None
-        if attempt.result not in self._gists:
+        if attempt.result not in self._contents:
             record = book.record(attempt.result)
-            gists = {result.name: _gist(result, record, attempt) for result in record.tasks}
-            self._gists[attempt.result] = gists
-        return self._gists[attempt.result].get(task)
+            contents = {result.name: _content(result, record, attempt) for result in record.tasks}
+            self._contents[attempt.result] = contents
+        return self._contents[attempt.result].get(task)
 
     def answers(self, book: Gradebook, task: str) -> dict[str, StudentAnswer]:
         """Return everybody's answer to `task`, by handle."""
@@ -109,13 +109,15 @@ class ClassAnswers:
                 continue
             seen.add(_shared(answer))
             given = mark and (mark.score, mark.full, mark.items, mark.comment, not answer.mark)
-            alike[answer.gist.key, given].append(answer)
+            alike[answer.content.key, given].append(answer)
         order = self._order(task, alike.values())
-        return sorted(alike.values(), key=lambda batch: (order[batch[0].gist.key], batch[0].handle))
+        return sorted(
+            alike.values(), key=lambda batch: (order[batch[0].content.key], batch[0].handle)
+        )
 
     def claim(self, marker: str | None, task: str, answer: StudentAnswer) -> None:
         """Note that a marker has this answer open, so that others are given different ones."""
-        self._claims[marker] = task, answer.gist.key, time.monotonic()
+        self._claims[marker] = task, answer.content.key, time.monotonic()
 
     def release(self, marker: str | None) -> None:
         self._claims.pop(marker, None)
@@ -131,23 +133,25 @@ class ClassAnswers:
     def _answer(self, book: Gradebook, grade: Grade, task: str) -> StudentAnswer | None:
         if not grade.attempt or any(doubt.kind == "ungraded" for doubt in grade.doubts):
             return None
-        if not (gist := self.gist(book, grade.attempt, task)):
+        if not (content := self.content(book, grade.attempt, task)):
             return None
         marks = grade.marks.get(task), grade.waiting.get(task), grade.adjustment.marks.get(task)
-        return StudentAnswer(handle_of(book.course.secret, grade.student.id), grade, gist, *marks)
+        return StudentAnswer(
+            handle_of(book.course.secret, grade.student.id), grade, content, *marks
+        )
 
     def _order(self, task: str, batches: Collection[Batch]) -> dict[str, int]:
         """The order changes only when a new answer comes, and never through marking."""
         order = self._orders.get(task, {})
-        if any(batch[0].gist.key not in order for batch in batches):
-            gists = [answer.gist for batch in batches for answer in batch]
-            keys = by_likeness([(gist.key, gist.words) for gist in gists])
+        if any(batch[0].content.key not in order for batch in batches):
+            contents = [answer.content for batch in batches for answer in batch]
+            keys = by_likeness([(content.key, content.words) for content in contents])
             order = self._orders[task] = {key: place for place, key in enumerate(keys)}
         return order
 
 
-class Desk:
-    """Every work's answers. Markers take turns at it, each for a few milliseconds."""
+class AnswerCache:
+    """Every work's answers. One request at a time may use them, for a few milliseconds."""
 
     def __init__(self) -> None:
         self._works: dict[int, ClassAnswers] = defaultdict(ClassAnswers)
@@ -156,6 +160,7 @@ class Desk:
     @contextmanager
     def open(self, book: Gradebook, work: Work) -> Iterator[ClassAnswers]:
         """Yield the answers as the gradebook has them now."""
+        Decisions.read(book, work, "")  # which takes in any edit of adjustments.csv
         with self._lock:
             found = self._works[work.id]
             if found.revision != revision_of(book):
@@ -188,24 +193,24 @@ def _shared(answer: StudentAnswer) -> tuple[object, ...]:
     return grade.group, grade.attempt and grade.attempt.id, mark and mark.alone and mark.id
 
 
-def _gist(result: TaskResult, record: Record, attempt: Attempt) -> Gist:
-    content: object
+def _content(result: TaskResult, record: Record, attempt: Attempt) -> AnswerContent:
+    said: object
     if result.answer is not None:
         text = result.answer
         is_blank = not (text or any(cell.pictures for cell in result.cells))
         is_code = any(cell.kind == "code" for cell in result.cells)
         shown = [(cell.output, cell.pictures) for cell in result.cells]
         # The same words may be right under one variant and wrong under another.
-        content = [text if is_code else text.split(), shown, sorted(record.variant.items())]
+        said = [text if is_code else text.split(), shown, sorted(record.variant.items())]
         if names_a_picture(text) or len(text) > _COMPARED:  # the record does not hold all of it
-            content = attempt.id
+            said = attempt.id
     else:
         text = "\n".join(listing.text for check in result.checks for listing in check.listings)
         is_blank = result.cause == "not attempted"
-        content = [result.fingerprint or attempt.id, result.mistake, result.likely_cause]
+        said = [result.fingerprint or attempt.id, result.mistake, result.likely_cause]
         text += f" {result.mistake or ''} {result.repair or ''} {result.cause or ''}" * 3
     # An answer in words may stand in a photograph or a PDF, whatever the notebook says.
     beside = sorted(documents(attempt).values()) if result.answer is not None else []
-    key = short_digest([None if is_blank else content, result.score, beside])
+    key = short_digest([None if is_blank else said, result.score, beside])
     words = tuple({*re.findall(r"\w+", text.casefold())})
-    return Gist(key, is_blank, words, result.score, result.max_score)
+    return AnswerContent(key, is_blank, words, result.score, result.max_score)

@@ -9,7 +9,7 @@ from ..errors import NumgradeError, UsageError
 from ..limits import SUBMISSION_FILES
 from .context import course, page, visitor
 from .pages import attention, copies, lms, marking, rubrics, student, term, transfers
-from .site import Site
+from .site import ServedCourse
 
 # Nothing is loaded from elsewhere, and only our own files run, whatever a student has written.
 _HEADERS = {
@@ -24,7 +24,7 @@ _HEADERS = {
 }
 
 
-def create_app(site: Site) -> Flask:
+def create_app(site: ServedCourse) -> Flask:
     """Return the application, which must stand behind a `Gate`."""
     app = Flask(__package__)
     app.config.update(SITE=site, MAX_FORM_PARTS=10 * SUBMISSION_FILES)

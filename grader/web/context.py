@@ -17,13 +17,13 @@ from ..gradebook import Grade, Gradebook, Work, final_grade
 from ..reports.pages import environment
 from .access import VISITOR, Visitor
 from .showing import highlighted, illustrated
-from .site import Site
+from .site import ServedCourse
 
 LONGEST_TEXT = 2000  # characters in a comment, a reason or a rubric item
 _ADVICE = re.compile(r"`numgrade (serve|confirm)|in adjustments\.csv")
 
 
-def site() -> Site:
+def site() -> ServedCourse:
     return current_app.config["SITE"]
 
 

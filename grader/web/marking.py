@@ -12,7 +12,7 @@ from .rubrics import starts_full
 
 
 @dataclass(frozen=True)
-class Seen:
+class AnswerAsShown:
     """One answer as it was when the marker's page was drawn."""
 
     handle: str
@@ -22,11 +22,11 @@ class Seen:
     mark: int  # the id of its mark, or 0
 
     @classmethod
-    def of(cls, answer: StudentAnswer, task: str) -> "Seen":
+    def of(cls, answer: StudentAnswer, task: str) -> "AnswerAsShown":
         grade = answer.grade
         assert grade.attempt
         attempts = grade.attempt.id, grade.attempts[-1].id
-        return cls(answer.handle, answer.gist.key, *attempts, mark_id(grade, task))
+        return cls(answer.handle, answer.content.key, *attempts, mark_id(grade, task))
 
 
 class PageOutdated(NumgradeError):
@@ -36,14 +36,14 @@ class PageOutdated(NumgradeError):
 class MarkedMeanwhile(NumgradeError):
     """Another mark was given. To replace it knowingly, send the mark again with `seen`."""
 
-    def __init__(self, message: str, seen: list[Seen]) -> None:
+    def __init__(self, message: str, seen: list[AnswerAsShown]) -> None:
         super().__init__(message)
         self.seen = seen
 
 
 def mark_batch(
-    book: Gradebook, work: Work, found: ClassAnswers, batch: Sequence[Seen], mark: Mark
-) -> tuple[list[Seen], float | None]:
+    book: Gradebook, work: Work, found: ClassAnswers, batch: Sequence[AnswerAsShown], mark: Mark
+) -> tuple[list[AnswerAsShown], float | None]:
     """Give `mark` to all of a batch or to none. Return the batch as it then is, and the points.
 
     Comments on lines are for the first answer alone, which is the one on the page. With rubric
@@ -60,7 +60,7 @@ def mark_batch(
             raise PageOutdated("Somebody has removed that rubric item. Nothing was stored.")
         current = found.answers(book, task)
         answers = [_as_read(book, found, current.get(seen.handle), seen, task) for seen in batch]
-        full = starts_full(book, work, task, is_written=answers[0].gist.automatic is None)
+        full = starts_full(book, work, task, is_written=answers[0].content.automatic is None)
         marks = [_own(mark, answer, full, answer is answers[0]) for answer in answers]
         _refuse_to_overwrite(batch, answers, marks)
 
@@ -70,18 +70,24 @@ def mark_batch(
         found.read(book, work, students)
     ids = (mark_id(found.grades[student], task) for student in students)
     after = [replace(seen, mark=id) for seen, id in zip(batch, ids, strict=True)]
-    return after, marks[0].points(items, answers[0].gist.most)
+    return after, marks[0].points(items, answers[0].content.most)
 
 
 def _as_read(
-    book: Gradebook, found: ClassAnswers, answer: StudentAnswer | None, seen: Seen, task: str
+    book: Gradebook,
+    found: ClassAnswers,
+    answer: StudentAnswer | None,
+    seen: AnswerAsShown,
+    task: str,
 ) -> StudentAnswer:
     """Where the best attempt counts, a mark can change which that is. It stays on the one read."""
     if answer and answer.grade.attempts[-1].id == seen.latest:
         for attempt in answer.grade.attempts:
-            gist = found.gist(book, attempt, task) if attempt.id == seen.attempt else None
-            if gist and gist.key == seen.key:
-                return replace(answer, grade=replace(answer.grade, attempt=attempt), gist=gist)
+            content = found.content(book, attempt, task) if attempt.id == seen.attempt else None
+            if content and content.key == seen.key:
+                return replace(
+                    answer, grade=replace(answer.grade, attempt=attempt), content=content
+                )
     raise PageOutdated(
         "This work was handed in or graded again while you read it, so your mark was not stored. "
         "Here is the answer as it is now."
@@ -90,14 +96,14 @@ def _as_read(
 
 def _own(mark: Mark, answer: StudentAnswer, full: bool, is_shown: bool) -> Mark:
     if mark.items:
-        mark = replace(mark, full=full, score=None if full else answer.gist.automatic)
+        mark = replace(mark, full=full, score=None if full else answer.content.automatic)
     lines = mark.lines if is_shown else answer.mark.lines if answer.mark else ()
     old = answer.mark or answer.waiting
     return replace(mark, lines=lines, alone=bool(old and old.alone))
 
 
 def _refuse_to_overwrite(
-    batch: Sequence[Seen], answers: Sequence[StudentAnswer], marks: Sequence[Mark]
+    batch: Sequence[AnswerAsShown], answers: Sequence[StudentAnswer], marks: Sequence[Mark]
 ) -> None:
     now = [(answer.mark or answer.waiting) for answer in answers]
     for seen, answer, theirs, ours in zip(batch, answers, now, marks, strict=True):
@@ -107,7 +113,7 @@ def _refuse_to_overwrite(
             which = "this answer" if len(batch) == 1 else "one of these answers"
             said = f" They wrote: “{theirs.comment}”" if theirs.comment else ""
             raise MarkedMeanwhile(
-                f"{theirs.author} gave {which} {gave} of {points(answer.gist.most)} while you had "
-                f"it open.{said}",
+                f"{theirs.author} gave {which} {gave} of {points(answer.content.most)} while "
+                f"you had it open.{said}",
                 [replace(s, mark=m.id if m else 0) for s, m in zip(batch, now, strict=True)],
             )

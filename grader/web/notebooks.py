@@ -12,6 +12,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
+from ..copies.collecting import code_cells
 from ..course.variants.stamps import stamps_in
 from ..errors import Unreadable
 from ..judging.records import TaskResult
@@ -94,12 +95,6 @@ def _prose(text: str, files: Mapping[str, bytes]) -> Block:
             if block.kind == "prose" and text[:_RECOGNISED].strip() in block.text:
                 return block
     return Block("prose", text)
-
-
-def code_cells(files: Mapping[str, bytes]) -> tuple[Cell, ...]:
-    with suppress(Unreadable):
-        return read_sources(files).cells
-    return ()
 
 
 def _located(text: str, cells: tuple[Cell, ...]) -> Block:

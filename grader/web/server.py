@@ -14,7 +14,7 @@ from ..errors import NumgradeError
 from ..gradebook import Gradebook
 from .access import Gate, Links, origin_of
 from .app import create_app
-from .site import UPLOAD_BYTES, Site
+from .site import UPLOAD_BYTES, ServedCourse
 
 USUAL_PORT = 8642
 _THREADS = 8
@@ -33,7 +33,7 @@ def serve(
         links = Links(course)
     listener = _listen(port)
     local_url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    site = Site(course.root, links, public_url or local_url, unconfined)
+    site = ServedCourse(course.root, links, public_url or local_url, unconfined)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short wait is no news
     server = create_server(
         Gate(create_app(site), links, public_url),

@@ -3,24 +3,24 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..copies import Comparison
+from ..copies import ClassComparison
 from ..limits import MB
 from .access import Links
-from .answers import Desk
+from .answers import AnswerCache
 from .jobs import Jobs
 
 UPLOAD_BYTES = 4096 * MB
 
 
 @dataclass(frozen=True)
-class Site:
+class ServedCourse:
     """One course, as it is served. `url` is where other markers reach it."""
 
     root: Path
     links: Links
     url: str
     unconfined: bool = False
-    desk: Desk = field(default_factory=Desk)
+    answers: AnswerCache = field(default_factory=AnswerCache)
     jobs: Jobs = field(default_factory=Jobs)
     # For each work's id: what was compared, and the result.
-    comparisons: dict[int, tuple[object, Comparison]] = field(default_factory=dict)
+    comparisons: dict[int, tuple[object, ClassComparison]] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from grader.integrations.downloads.grading import grade_paths
 from grader.web.access import Gate, Links
 from grader.web.answers import handle_of
 from grader.web.app import create_app
-from grader.web.site import Site
+from grader.web.site import ServedCourse
 from tests.web.driving import Person, Server
 
 
@@ -54,7 +54,7 @@ class Caller:
 
     def __init__(self, course, public_url=None):
         self.links = Links(course)
-        self.site = Site(course.root, self.links, "http://localhost")
+        self.site = ServedCourse(course.root, self.links, "http://localhost")
         self.app = create_app(self.site)
         self.client = Client(Gate(self.app, self.links, public_url))
         self.token = self.links.visitors()[0].token

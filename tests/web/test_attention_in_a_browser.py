@@ -94,11 +94,11 @@ def with_quiz_doubts(root):
 
 
 def choose(person, kind):
-    """Go down the list to the first matter of this kind."""
-    matters = person.page.locator(".matter").count()
-    person.press(*["ArrowUp"] * matters)
-    for _ in range(matters):
-        if person.page.locator(f".matter[data-kind={kind}]:focus").count():
+    """Go down the list to the first doubt of this kind."""
+    doubts = person.page.locator(".doubt").count()
+    person.press(*["ArrowUp"] * doubts)
+    for _ in range(doubts):
+        if person.page.locator(f".doubt[data-kind={kind}]:focus").count():
             return person
         person.press("ArrowDown")
     raise AssertionError(f"There is no doubt of the kind {kind}")
@@ -110,7 +110,7 @@ def test_an_assignments_doubts_are_settled(graded, serve, visit):
     choose(person, "confirm").press("1").sees("#notice", "Kept 2 for why")
     choose(person, "time").press("t").type("3/4/2026").press("Enter").sees(".refusal", "could be")
     person.press("Control+a").type("2026-03-03 09:00").press("Enter")
-    choose(person, "variant").sees(".matter:focus", "The stamp's variant: 10 / 10").press("2")
+    choose(person, "variant").sees(".doubt:focus", "The stamp's variant: 10 / 10").press("2")
     choose(person, "owner").press("t").type("Cy Sample").press("Enter")
     person.sees("#clear", "Nothing needs attention")
     assert {id: g.score for id, g in grades(course, "scaling").items()} == {
@@ -124,10 +124,10 @@ def test_an_assignments_doubts_are_settled(graded, serve, visit):
 def test_a_quizs_doubts_are_settled(tmp_path, serve, visit):
     course, keys = with_quiz_doubts(tmp_path / "sums")
     person = visit(serve(course).link).follow("Needs attention")
-    choose(person, "response").sees(".matter:focus", "q4")
-    assert person.page.locator(".matter:focus img").evaluate("img => img.naturalWidth") > 50
+    choose(person, "response").sees(".doubt:focus", "q4")
+    assert person.page.locator(".doubt:focus img").evaluate("img => img.naturalWidth") > 50
     person.press("1" if keys["s00"] == "True" else "2")
-    choose(person, "response").sees(".matter:focus", "about seven")
+    choose(person, "response").sees(".doubt:focus", "about seven")
     person.press("t").type(keys["s02"]).press("Enter")
     choose(person, "owner").press("t").type("s01").press("Enter")
     person.sees("#clear", "Nothing needs attention")

@@ -152,7 +152,7 @@ def test_a_students_work_runs_nothing_and_loads_nothing(graded, serve, visit):
             assert not page.locator("main a:not([href^='/'], [href^='#'])").count()
 
         person.follow("Overfitting").follow("img src=x").sees("#work table", "in a table")
-        assert page.locator("#work img").count() == 3
+        assert page.locator("#work img").count() == 6  # those that are inside the work
         is_inert()
         with page.expect_download():
             person.follow("plot.svg")

@@ -37,7 +37,7 @@ _FOR_THE_CLASS = ("ungraded", "fault")  # one run of `grade` settles them for ev
 
 
 @dataclass(frozen=True)
-class Matter:
+class ShownDoubt:
     """One doubt, with what is needed to settle it."""
 
     grade: Grade
@@ -50,23 +50,25 @@ class Matter:
 
 
 @dataclass(frozen=True)
-class Pile:
+class WorkDoubts:
     """One work's doubts."""
 
     work: Work
     error: str = ""
     count: int = 0
-    matters: list[Matter] = field(default_factory=list)
+    cards: list[ShownDoubt] = field(default_factory=list)
 
 
 @routes.get("/attention")
 def doubts() -> Response:
-    piles = [pile for work in book().works() if (pile := _pile(work)).count or pile.error]
-    needs_names = any(m.candidates is not None for pile in piles for m in pile.matters)
+    lists = [
+        listed for work in book().works() if (listed := _doubts_in(work)).count or listed.error
+    ]
+    needs_names = any(m.candidates is not None for listed in lists for m in listed.cards)
     return page(
         "attention.html",
         title="Needs attention",
-        piles=piles,
+        lists=lists,
         everyone=_everyone() if needs_names else (),
         handle_of=lambda grade: handle_of(course().secret, grade.student.id),
         mark_id=mark_id,
@@ -157,45 +159,49 @@ def _everyone() -> Roster:
     return roster if len(roster) else Roster(tuple(book().everyone().values()))
 
 
-def _pile(work: Work) -> Pile:
+def _doubts_in(work: Work) -> WorkDoubts:
     progress = progress_of(work)
-    found = list(_matters(work, [g for g in progress.grades if g.standing == "needs_attention"]))
-    matters = [_with_choices(work, matter) for matter in found[:_SHOWN]]
-    return Pile(work, progress.error, len(found), matters)
+    found = list(
+        _shown_doubts(work, [g for g in progress.grades if g.standing == "needs_attention"])
+    )
+    cards = [_with_choices(work, card) for card in found[:_SHOWN]]
+    return WorkDoubts(work, progress.error, len(found), cards)
 
 
-def _matters(work: Work, grades: list[Grade]) -> Iterator[Matter]:
+def _shown_doubts(work: Work, grades: list[Grade]) -> Iterator[ShownDoubt]:
     responses = defaultdict(list)
     if work.kind == "quiz" and grades:
         for each in quizzes.doubts(book(), work):
             responses[each.student].append(each)
-    alike: dict[object, list[Matter]] = defaultdict(list)
+    alike: dict[object, list[ShownDoubt]] = defaultdict(list)
     for grade in grades:
         own = responses[grade.student.id]
-        yield from (Matter(grade, Doubt("response", each.reason), response=each) for each in own)
+        yield from (
+            ShownDoubt(grade, Doubt("response", each.reason), response=each) for each in own
+        )
         for kind, task in dict.fromkeys((doubt.kind, doubt.task) for doubt in grade.doubts):
             if kind != "unmarked" and not (kind == "response" and own):
                 messages = (d.message for d in grade.doubts if (d.kind, d.task) == (kind, task))
                 doubt = Doubt(kind, " ".join(messages), task)
                 shared = kind in ("problem", "unreadable", "group", "time") and grade.group
                 key = doubt if kind in _FOR_THE_CLASS else (kind, task, shared or grade.student.id)
-                alike[key].append(Matter(grade, doubt))
+                alike[key].append(ShownDoubt(grade, doubt))
     yield from (replace(first, others=len(rest)) for first, *rest in alike.values())
 
 
-def _with_choices(work: Work, matter: Matter) -> Matter:
-    grade, attempt = matter.grade, matter.grade.attempt
+def _with_choices(work: Work, card: ShownDoubt) -> ShownDoubt:
+    grade, attempt = card.grade, card.grade.attempt
     pictures = quizzes.scanned_pictures(book(), attempt) if work.kind == "quiz" else {}
-    piece = matter.response.task + matter.response.label if matter.response else "page 1"
+    piece = card.response.task + card.response.label if card.response else "page 1"
     if piece in pictures:
         picture = f"data:image/jpeg;base64,{base64.b64encode(pictures[piece]).decode()}"
-        matter = replace(matter, picture=picture)
-    if matter.doubt.kind == "confirm" and attempt:
-        version = grade.waiting[matter.doubt.task].version
+        card = replace(card, picture=picture)
+    if card.doubt.kind == "confirm" and attempt:
+        version = grade.waiting[card.doubt.task].version
         for marked in (a for a in grade.attempts if answer_version(a) == version):
-            return replace(matter, changes=changes(book().files(marked), book().files(attempt)))
-    is_unmatched_file = matter.doubt.kind == "problem" and attempt and attempt.files
+            return replace(card, changes=changes(book().files(marked), book().files(attempt)))
+    is_unmatched_file = card.doubt.kind == "problem" and attempt and attempt.files
     is_unmatched_sheet = pictures and not grade.record.tasks
     if is_unmatched_file or (is_unmatched_sheet and grade.student.id not in book().enrolled(work)):
-        return replace(matter, candidates=candidates(book(), work, grade.student.id)[:9])
-    return matter
+        return replace(card, candidates=candidates(book(), work, grade.student.id)[:9])
+    return card

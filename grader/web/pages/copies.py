@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, request
 
-from ...copies import Candidate, Comparison, compare_class
+from ...copies import Candidate, ClassComparison, compare_class
 from ...copies.structure import WRITTEN, Line
 from ...errors import UsageError
 from ...gradebook import Work
@@ -51,7 +51,7 @@ def pair(id: int) -> Response:
     )
 
 
-def _comparison(work: Work) -> Comparison:
+def _comparison(work: Work) -> ClassComparison:
     """Compare again only when the work has changed: marking it makes no difference."""
     if work.kind != "assignment":
         raise UsageError("Only an assignment's submissions are compared.")
@@ -69,7 +69,7 @@ def _blocks(candidate: Candidate) -> list[Block]:
     return [*map(code_block, candidate.cells), *written]
 
 
-def _keyed(comparison: Comparison, one: str, other: str) -> dict[Line, str]:
+def _keyed(comparison: ClassComparison, one: str, other: str) -> dict[Line, str]:
     """Return the matching lines of `one`, each with the name that its partner has in the page."""
     matches = comparison.matches(one, other).items()
     return {line: ":".join(map(str, partner)) for line, partner in matches}

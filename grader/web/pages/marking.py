@@ -1,23 +1,22 @@
 """Marking one question: an answer at a time, and the list of them all."""
 
-import inspect
 from collections import Counter
-from contextlib import suppress
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 from pathlib import PurePosixPath
 from typing import Any
 
-from flask import Blueprint, Response, jsonify, redirect, request, url_for
+from flask import Blueprint, Response, jsonify, redirect, request
 from werkzeug.exceptions import NotFound
 from werkzeug.wrappers import Response as Redirect
 
-from ...errors import CourseError, UsageError, unknown
-from ...gradebook import Decisions, LineComment, Mark, RubricItem, Work, rubric
+from ...errors import UsageError, unknown
+from ...gradebook import LineComment, Mark, RubricItem, Work, rubric
 from ...gradebook.outlines import short_digest
-from ...judging.records import Record, TaskResult
+from ...judging.records import TaskResult
 from ...judging.text import mistake_title
 from ...reports.quizzes import questions_of
-from ..answers import Batch, ClassAnswers, StudentAnswer, documents
+from ..answers import StudentAnswer, documents
+from ..briefs import brief_of
 from ..context import (
     book,
     checked_text,
@@ -29,75 +28,22 @@ from ..context import (
     visitor,
     work_with,
 )
-from ..marking import MarkedMeanwhile, PageOutdated, Seen, mark_batch
+from ..marking import AnswerAsShown, MarkedMeanwhile, PageOutdated, mark_batch
 from ..notebooks import answer_blocks, whole_work
+from ..queues import AnswerQueue
 from ..rubrics import starts_full
 
 routes = Blueprint("marking", __name__, url_prefix="/work/<int:id>")
 
 ITEM_KEYS = "123456789qrtyuip"
 MOST_LINE_COMMENTS = 200  # on one answer
-_OFFERED_COMMENTS = 200
-
-
-@dataclass(frozen=True)
-class Brief:
-    """What a marker is told of a question, as Markdown."""
-
-    prompt: str = ""
-    scheme: str = ""
-    solution: str = ""
-
-
-@dataclass(frozen=True)
-class Queue:
-    """One question's answers, as one request sees them."""
-
-    work: Work
-    task: str
-    found: ClassAnswers
-    batches: list[Batch]
-
-    def url(self, endpoint: str = "marking.answer", **values: Any) -> str:
-        """Return an address within this question. Names stay as they are, shown or hidden."""
-        usual: dict[str, Any] = {"task": self.task, "names": request.args.get("names")}
-        return url_for(endpoint, id=self.work.id, **(usual | values))
-
-    def place_of(self, handle: str | None) -> int | None:
-        places = (i for i, batch in enumerate(self.batches) for a in batch if a.handle == handle)
-        return next(places, None)
-
-    @property
-    def total(self) -> int:
-        return sum(map(len, self.batches))
-
-    @property
-    def marked(self) -> int:
-        return sum(len(batch) for batch in self.batches if batch[0].points is not None)
-
-    def next_unmarked(self, after: str | None) -> StudentAnswer | None:
-        """Return the next answer that has no mark, and that nobody else has open.
-
-        Answers that must have a mark come round again if they were skipped. Code does not.
-        """
-        place, taken = self.place_of(after), self.found.claimed(visitor().name, self.task)
-        later, skipped = self.batches, []
-        if place is not None:
-            key, before = self.batches[place][0].gist.key, self.batches[:place]
-            # An answer that was marked alone may have left equal ones before it.
-            later = [b for b in before if b[0].gist.key == key] + self.batches[place + 1 :]
-            skipped = before
-        needed = (b for b in skipped if b[0].gist.automatic is None or b[0].waiting)
-        firsts = (batch[0] for batch in (*later, *needed))
-        return next((a for a in firsts if a.points is None and a.gist.key not in taken), None)
 
 
 @routes.get("/mark")
 def answer(id: int) -> Response | Redirect:
     work, task = work_and_task(id)
-    Decisions.read(book(), work, "")  # takes in any edit of adjustments.csv
-    with site().desk.open(book(), work) as found:
-        queue = Queue(work, task, found, found.batches(book(), task))
+    with site().answers.open(book(), work) as found:
+        queue = AnswerQueue(work, task, found, found.batches(book(), task))
         handle = request.args.get("answer")
         shown = found.answers(book(), task).get(handle) if handle else None
         if not handle:
@@ -106,15 +52,14 @@ def answer(id: int) -> Response | Redirect:
             return redirect(queue.url("marking.overview"))
         found.claim(visitor().name, task, shown)
         others = found.claimed(visitor().name, task)
-    return _answer_page(queue, shown, others.get(shown.gist.key))
+    return _answer_page(queue, shown, others.get(shown.content.key))
 
 
 @routes.post("/mark")
 def save(id: int) -> Response | tuple[Response, int]:
     work, task = work_and_task(id)
     batch, mark = _sent(task)
-    Decisions.read(book(), work, "")
-    with site().desk.open(book(), work) as found:
+    with site().answers.open(book(), work) as found:
         try:
             with checking_input():
                 batch, points = mark_batch(book(), work, found, batch, mark)
@@ -122,7 +67,7 @@ def save(id: int) -> Response | tuple[Response, int]:
             return jsonify(error=str(error), batch=list(map(astuple, error.seen))), 409
         except PageOutdated as error:
             return jsonify(error=str(error), batch=None), 409
-        queue = Queue(work, task, found, found.batches(book(), task))
+        queue = AnswerQueue(work, task, found, found.batches(book(), task))
     progress = {"marked": queue.marked, "total": queue.total}
     return jsonify(batch=list(map(astuple, batch)), points=points, **progress)
 
@@ -131,7 +76,7 @@ def save(id: int) -> Response | tuple[Response, int]:
 def download(id: int) -> Response:
     """Send one of an answer's files, under a name that is not its student's."""
     work, task = work_and_task(id)
-    with site().desk.open(book(), work) as found:
+    with site().answers.open(book(), work) as found:
         shown = found.answers(book(), task).get(request.args.get("answer", ""))
     files = shown.grade.attempt.files if shown and shown.grade.attempt else {}
     for path, digest in files.items():
@@ -143,10 +88,9 @@ def download(id: int) -> Response:
 @routes.get("/answers")
 def overview(id: int) -> Response:
     work, task = work_and_task(id)
-    Decisions.read(book(), work, "")
-    with site().desk.open(book(), work) as found:
+    with site().answers.open(book(), work) as found:
         found.release(visitor().name)
-        queue = Queue(work, task, found, found.batches(book(), task))
+        queue = AnswerQueue(work, task, found, found.batches(book(), task))
         free = queue.next_unmarked(None)
         grades = found.grades.values()
         left = Counter(d.task for grade in grades for d in grade.doubts if d.kind == "unmarked")
@@ -158,7 +102,7 @@ def overview(id: int) -> Response:
         free=free,
         other_tasks=[name for name in work.points if left[name] and name != task],
         items={item.id: item for item in items},
-        uses=_uses(queue),
+        uses=queue.item_uses,
         only=request.args.get("item", type=int),
         names="names" in request.args,
     )
@@ -171,7 +115,7 @@ def work_and_task(id: int) -> tuple[Work, str]:
     return work, task
 
 
-def _answer_page(queue: Queue, shown: StudentAnswer, also_open_by: str | None) -> Response:
+def _answer_page(queue: AnswerQueue, shown: StudentAnswer, also_open_by: str | None) -> Response:
     work, task, attempt = queue.work, queue.task, shown.grade.attempt
     assert attempt and attempt.result
     place = queue.place_of(shown.handle)
@@ -194,12 +138,12 @@ def _answer_page(queue: Queue, shown: StudentAnswer, also_open_by: str | None) -
         "here": here(after=None),
         "save": queue.url("marking.save"),
         "draft": short_digest([visitor().token, work.id, task, shown.handle, alone]),
-        "batch": [astuple(Seen.of(answer, task)) for answer in batch],
+        "batch": [astuple(AnswerAsShown.of(answer, task)) for answer in batch],
         "mark": _as_edited(mark, items, is_waiting=not shown.mark),
         "points": shown.points,
         "most": result.max_score,
         "automatic": result.score,
-        "comments": _earlier_comments(queue),
+        "comments": queue.earlier_comments,
     }
     asked = questions_of(book(), work, replace(shown.grade, record=record)).get(task, ())
     return page(
@@ -216,7 +160,7 @@ def _answer_page(queue: Queue, shown: StudentAnswer, also_open_by: str | None) -
         previous=neighbour(-1),
         following=neighbour(+1),
         also_open_by=also_open_by,
-        brief=_brief(work, task, record),
+        brief=brief_of(course(), work, task, record.variant),
         result=result if names else _without_file_names(result),
         mistake=result.mistake and mistake_title(result.mistake),
         asked=asked,
@@ -227,26 +171,10 @@ def _answer_page(queue: Queue, shown: StudentAnswer, also_open_by: str | None) -
         blocks=whole_work(files) if whole else [] if asked else answer_blocks(result, files),
         items=items,
         keys=ITEM_KEYS,
-        uses=_uses(queue),
+        uses=queue.item_uses,
         full=starts_full(book(), work, task, is_written=result.score is None),
         state=state,
     )
-
-
-def _brief(work: Work, name: str, record: Record) -> Brief:
-    with suppress(CourseError, UsageError):  # answers can be marked while the course is in mid-edit
-        assignment = course().assignment(work.name) if work.kind == "assignment" else None
-        for written in assignment.written if assignment else ():
-            if written.name == name:
-                prompt, scheme = map(inspect.cleandoc, (written.prompt, written.scheme))
-                return Brief(prompt, scheme, written.solution)
-        for task in assignment.tasks if assignment else ():
-            if task.name == name:
-                conventions = (
-                    o.values.get(record.variant.get(o.name, ""), "") for o in task.options
-                )
-                return Brief("\n\n".join([inspect.getdoc(task.solution) or "", *conventions]))
-    return Brief()
 
 
 def _without_file_names(result: TaskResult) -> TaskResult:
@@ -258,19 +186,6 @@ def _without_file_names(result: TaskResult) -> TaskResult:
             message = message.replace(place.file, "their file")
         checks.append(replace(check, message=message))
     return replace(result, checks=tuple(checks))
-
-
-def _uses(queue: Queue) -> Counter[int]:
-    marks = (answer.mark for batch in queue.batches for answer in batch)
-    return Counter(id for mark in marks if mark for id in mark.items)
-
-
-def _earlier_comments(queue: Queue) -> list[str]:
-    """Return the comments on this question, the commonest first."""
-    marks = [answer.mark for batch in queue.batches for answer in batch if answer.mark]
-    said = Counter(mark.comment for mark in marks)
-    said.update(line.text for mark in marks for line in mark.lines)
-    return [text for text, _ in said.most_common(_OFFERED_COMMENTS) if text]
 
 
 def _as_edited(mark: Mark | None, items: list[RubricItem], is_waiting: bool) -> dict[str, Any]:
@@ -285,11 +200,14 @@ def _as_edited(mark: Mark | None, items: list[RubricItem], is_waiting: bool) -> 
     }
 
 
-def _sent(task: str) -> tuple[list[Seen], Mark]:
+def _sent(task: str) -> tuple[list[AnswerAsShown], Mark]:
     """Return the batch and the mark in the request, which is like `_as_edited`."""
     try:
         sent = request.get_json()
-        batch = [Seen(str(handle), str(key), *map(int, ids)) for handle, key, *ids in sent["batch"]]
+        batch = [
+            AnswerAsShown(str(handle), str(key), *map(int, ids))
+            for handle, key, *ids in sent["batch"]
+        ]
         given = sent["mark"]
         lines = tuple(
             LineComment(str(at["file"]), at["cell"] and int(at["cell"]), int(at["line"]), text)

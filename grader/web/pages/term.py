@@ -24,7 +24,7 @@ _LOG_ROWS = 200
 
 
 @dataclass
-class Progress:
+class WorkProgress:
     """Where one assignment or quiz stands. With an `error`, its grades could not be read."""
 
     work: Work
@@ -60,11 +60,11 @@ class Progress:
         return Counter(t.name for t in tasks if t.score is not None and t.score < t.max_score)
 
 
-def progress_of(work: Work) -> Progress:
+def progress_of(work: Work) -> WorkProgress:
     try:
-        return Progress(work, list(final_grades(book(), work, records=False)))
+        return WorkProgress(work, list(final_grades(book(), work, records=False)))
     except NumgradeError as error:  # one broken file must not hide the rest of the term
-        return Progress(work, error=str(error))
+        return WorkProgress(work, error=str(error))
 
 
 @routes.get("/")

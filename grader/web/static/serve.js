@@ -5,7 +5,7 @@ import { addItem } from "./marking.js";
 
 const FIELDS = "input, textarea, select";
 let shown = location.pathname + location.search;
-let matterInHand = 0;
+let chosenDoubt = 0;
 
 document.addEventListener("click", (event) => {
   const target = event.target.closest("a[href], button, .match");
@@ -73,17 +73,17 @@ document.addEventListener("drop", (event) => {
 document.addEventListener("keydown", (event) => {
   const { target } = event;
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (target.matches(FIELDS) && event.key === "Escape") target.closest(".matter")?.focus();
+  if (target.matches(FIELDS) && event.key === "Escape") target.closest(".doubt")?.focus();
   if (target.matches(FIELDS) || $("dialog[open]")) return;
   if (event.key === "Enter" && target.matches("a, button, summary")) return;
   const step = { ArrowUp: -1, ArrowDown: +1 }[event.key];
-  if (step && moveAmongMatters(step)) return event.preventDefault();
+  if (step && moveAmongDoubts(step)) return event.preventDefault();
   if (step && moveAmongMatches(step)) return event.preventDefault();
 
   // On some keyboards, the row of digits gives other characters.
   const digit = event.code.match(/^Digit(\d)$/)?.[1];
   const key = digit ?? (event.key.length === 1 ? event.key.toLowerCase() : event.key);
-  const scope = $(".matter") ? target.closest(".matter") : document;
+  const scope = $(".doubt") ? target.closest(".doubt") : document;
   const chosen = scope && $$("[data-key]", scope).find((element) => element.dataset.key === key);
   if (!chosen) return;
   event.preventDefault();
@@ -94,16 +94,16 @@ document.addEventListener("keydown", (event) => {
   if (chosen.matches("input")) chosen.select();
 });
 
-function moveAmongMatters(step) {
-  const matters = $$(".matter");
-  if (!matters.length) return false;
-  matters[Math.max(0, Math.min(matterInHand + step, matters.length - 1))].focus();
+function moveAmongDoubts(step) {
+  const doubts = $$(".doubt");
+  if (!doubts.length) return false;
+  doubts[Math.max(0, Math.min(chosenDoubt + step, doubts.length - 1))].focus();
   return true;
 }
 
 document.addEventListener("focusin", ({ target }) => {
-  const matter = target.closest(".matter");
-  if (matter) matterInHand = $$(".matter").indexOf(matter);
+  const doubt = target.closest(".doubt");
+  if (doubt) chosenDoubt = $$(".doubt").indexOf(doubt);
 });
 
 function moveAmongMatches(step) {
@@ -135,9 +135,9 @@ async function followJob() {
 
 document.addEventListener("drawn", () => {
   const here = location.pathname + location.search;
-  if (here !== shown) matterInHand = 0;
+  if (here !== shown) chosenDoubt = 0;
   shown = here;
-  moveAmongMatters(0);
+  moveAmongDoubts(0);
   if ($("[data-running]")) setTimeout(followJob, 400);
 });
 
