@@ -31,7 +31,7 @@ _MEMORY_BYTES = 4 << 30  # a mutant may ask for any amount
 
 def plan(course: Course, name: str | None, seeds: int) -> list[Job]:
     """Return the jobs for an assignment, a quiz, a question or `assignment.task`; or for all."""
-    course.ensure_secret()  # before workers could race to make it
+    course.ensure_secret()  # before two workers could each make one
     assignments, quizzes = course.assignment_names, quiz_names(course)
     questions = question_names(course)
     first, _, task = (name or "").partition(".")

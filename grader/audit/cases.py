@@ -35,12 +35,12 @@ def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
                 )
         mistakes = [mistake for mistake in task.mistakes if mistake.applies(variant)]
         outcomes = {m: _run(task, m.function, variant, suite) for m in mistakes}
-        suspects = [known_mistake(task, variant, suite, m, outcomes[m]) for m in mistakes]
+        known = [known_mistake(task, variant, suite, m, outcomes[m]) for m in mistakes]
         for mistake in mistakes:
             rejected = bool(suite.failures(outcomes[mistake]))
             if seed != PUBLIC or all(test.public for test in task.tests):
                 rejections[mistake][under(task, variant)].append(rejected)
-            names = [suspect.name for suspect in matching(suite, suspects, outcomes[mistake])]
+            names = [match.name for match in matching(suite, known, outcomes[mistake])]
             if rejected and names != [mistake.name]:
                 problems.setdefault(mistake, _unrecognised(mistake, names, where))
     for mistake, by_variant in rejections.items():

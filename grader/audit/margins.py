@@ -14,7 +14,7 @@ from .report import Report, covering_variants, trials, under
 
 DIGIT_MARGIN = 1.0  # for other builds of BLAS
 TIMING_GAP = 4.0
-_LAPS = 3
+_REPETITIONS = 3
 _ROUNDS = 4  # a busy machine only ever adds time, so a doubtful result is measured again
 
 
@@ -98,19 +98,23 @@ def _gap(
     key, limit = engine.key(task, variant), task.timing_check.limit
     least = dict.fromkeys([*fast, *task.slow_methods], math.inf)
 
-    def is_settled(part: TaskPart, lap: int, doubtful: bool) -> bool:
+    def is_settled(part: TaskPart, repetition: int, doubtful: bool) -> bool:
         best, allowed = least[part], limit * least[fast[0]]
         if part in task.slow_methods:
-            # The first lap may pay for an import. After two, a very slow method is settled.
-            return (lap > 0 and best >= LONG_SECONDS) or (lap > 1 and best >= 10 * allowed)
-        # More laps could only lower a valid method's time, so long ones wait for a doubt.
-        return lap > 0 and not doubtful and part != fast[0] and best >= LONG_SECONDS / 10
+            # The first repetition may pay for an import. After two, a very slow method is settled.
+            return (repetition > 0 and best >= LONG_SECONDS) or (
+                repetition > 1 and best >= 10 * allowed
+            )
+        # More repetitions could only lower a valid method's time, so long ones wait for a doubt.
+        return repetition > 0 and not doubtful and part != fast[0] and best >= LONG_SECONDS / 10
 
     for attempt in range(_ROUNDS):
-        for lap in range(_LAPS):
+        for repetition in range(_REPETITIONS):
             for part, best in least.items():
-                if not is_settled(part, lap, doubtful=attempt > 0):
-                    least[part] = min(best, engine.baselines.seconds(key, lap, part.function))
+                if not is_settled(part, repetition, doubtful=attempt > 0):
+                    least[part] = min(
+                        best, engine.baselines.seconds(key, repetition, part.function)
+                    )
         ratios = {part: (seconds / least[fast[0]], part.name) for part, seconds in least.items()}
         slowest = max(ratios[part] for part in fast)
         fastest = min(ratios[part] for part in task.slow_methods)

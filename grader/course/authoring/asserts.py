@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from .document import Document, SolutionStep
 from .roles import Roles
 
+_UNSEEN = "one of your instructor's own checks"
+
 
 @dataclass(frozen=True)
 class Assertion:
@@ -16,6 +18,7 @@ class Assertion:
     task: str
     source: str
     place: str
+    is_public: bool
 
 
 def assertions(document: Document, roles: Roles) -> Iterator[Assertion]:
@@ -33,7 +36,30 @@ def assertions(document: Document, roles: Roles) -> Iterator[Assertion]:
             counts[name] += 1
             read = {name for step in steps for name in step.names.mentions}
             body = textwrap.indent("\n".join(_code(step, read) for step in steps), "    ")
-            yield Assertion(name, f"def {name}_test_{counts[name]}({name}):\n{body}", test.place)
+            about = _subject(test.node)
+            # Students may run a test of form, if it shows no value and none of the solution.
+            is_own = (s.hidden or (s.defines and s not in roles.given) for s in steps)
+            is_public = bool(about) and name in roles.functions and not any(is_own)
+            is_public &= not any(step.is_test for step in steps[:-1])
+            head = f'def {name}_test_{counts[name]}({name}):\n    """{about or _UNSEEN}"""'
+            yield Assertion(name, f"{head}\n{body}", test.place, is_public)
+
+
+def _subject(test: ast.stmt) -> str | None:
+    """Return what a test asks, if that is only the form of the result, or an error."""
+    match test:
+        case ast.Assert(ast.Compare(ast.Attribute(attr="shape" | "ndim"), [_], [_])):
+            return "the exact shape of the result"
+        case ast.Assert(ast.Call(ast.Name("isinstance"))):
+            return "the type of the result"
+        case ast.Try([ast.Expr(ast.Call()), *_]) | ast.With(body=[ast.Expr(ast.Call())]):
+            has_more = any(isinstance(node, ast.Compare) for node in ast.walk(test))
+            return (
+                None
+                if has_more or "assert_" in ast.unparse(test)
+                else "raising an error for a bad input"
+            )
+    return None
 
 
 def _code(step: SolutionStep, read: set[str]) -> str:

@@ -1,5 +1,6 @@
 """From recorded uses to examples with named inputs, and the driver that makes such a call."""
 
+import builtins
 import inspect
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -96,7 +97,7 @@ def _example(use: Use, passed: set[tuple[str, str]]) -> ExampleCall:
         words = []
         for parameter, value in _arguments(call, passed):
             name = parameter.name
-            while name in (*inputs, *_TAKEN):
+            while name in (*inputs, *_TAKEN, *dir(builtins)):
                 name += "_"
             inputs[name] = value.item() if isinstance(value, np.number | np.bool_) else value
             by_name = parameter.kind is parameter.KEYWORD_ONLY

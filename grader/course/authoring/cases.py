@@ -23,6 +23,7 @@ from ...tasks.drawing import PUBLIC, draw_inputs
 from ...tasks.task import TaskPart
 from .arguments import Arguments, Style
 from .arrays import Draw
+from .asserts import Assertion
 from .calls import ExampleCall, caller, driver_source
 from .trials import Trial, Unusable, defined, numbers_in
 
@@ -52,7 +53,7 @@ class TaskPlan:
     varies: dict[str, list[str]] = field(default_factory=dict)  # words for each argument
     relations: list[str] = field(default_factory=list)  # that hold in every case
     unreached: list[str] = field(default_factory=list)  # lines that no case runs
-    tests: list[str] = field(default_factory=list)
+    tests: list[Assertion] = field(default_factory=list)
     starter: str | None = None
     is_variable: bool = False  # or a function of no arguments: it has one right value
     is_sorted: bool = False  # it is a variable whose rows the solution sorts

@@ -153,7 +153,7 @@ class _Tasks:
             try:
                 with steady(0), interrupt_after(STATEMENT_SECONDS):
                     defined(assertion.source)(copy.deepcopy(self._solution[assertion.task]))
-                plans[assertion.task].tests.append(assertion.source)
+                plans[assertion.task].tests.append(assertion)
             except (Exception, Interruption) as error:
                 notes.append(
                     f"{assertion.place}: this test of {assertion.task} is left out, since it fails "

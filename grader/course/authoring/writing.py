@@ -110,7 +110,8 @@ def task_source(plan: TaskPlan, points: str, solution: str) -> list[str]:
         head = f"def {name}_domain({', '.join(plan.parameters)}):"
         parts.append(f"@{task}.domain\n{head}\n{_returning(joined_conditions(plan.domain, 4))}")
     parts += [f"@{task}.judge\n{plan.judge}"] * bool(plan.judge)
-    parts += [f"@{task}.test\n{test}" for test in plan.tests]
+    for test in plan.tests:
+        parts.append(f"@{task}.test{'(public=True)' if test.is_public else ''}\n{test.source}")
     return parts + [_missing(plan)] * bool(plan.lacks)
 
 

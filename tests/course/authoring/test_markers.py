@@ -130,6 +130,8 @@ def test_asserts_are_graded_and_cost_only_the_task_that_is_wrong(convert, empty)
         main()
     """)
     assert "assert" not in shown(empty)
+    public = [t.sentence for task in empty.assignment("lab").tasks for t in task.tests if t.public]
+    assert public == ["the exact shape of the result", "raising an error for a bad input"]
     right = (empty.folder("lab") / "solution.py").read_text()
     assert scores(empty, right) == {"row_means": 1, "recip": 1, "centred": 1}
     wrong = "row_means = lambda A: A.mean(1)\nrecip = lambda x: 1 / x\n"
