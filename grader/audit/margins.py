@@ -105,7 +105,7 @@ def _gap(
             return (repetition > 0 and best >= LONG_SECONDS) or (
                 repetition > 1 and best >= 10 * allowed
             )
-        # More repetitions could only lower a valid method's time, so long ones wait for a doubt.
+        # More could only lower a valid method's time, so long ones wait for a doubt.
         return repetition > 0 and not doubtful and part != fast[0] and best >= LONG_SECONDS / 10
 
     for attempt in range(_ROUNDS):

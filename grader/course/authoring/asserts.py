@@ -37,19 +37,26 @@ def assertions(document: Document, roles: Roles) -> Iterator[Assertion]:
             read = {name for step in steps for name in step.names.mentions}
             body = textwrap.indent("\n".join(_code(step, read) for step in steps), "    ")
             about = _subject(test.node)
-            # Students may run a test of form, if it shows no value and none of the solution.
-            is_own = (s.hidden or (s.defines and s not in roles.given) for s in steps)
-            is_public = bool(about) and name in roles.functions and not any(is_own)
-            is_public &= not any(step.is_test for step in steps[:-1])
+            is_plain = all(_gives_nothing_away(step, document, roles) for step in steps[:-1])
+            is_public = bool(about) and name in roles.functions and is_plain
             head = f'def {name}_test_{counts[name]}({name}):\n    """{about or _UNSEEN}"""'
             yield Assertion(name, f"{head}\n{body}", test.place, is_public)
+
+
+def _gives_nothing_away(step: SolutionStep, document: Document, roles: Roles) -> bool:
+    """Return whether a step is an import, given code, or data that is made from nothing else."""
+    if step.library or step in roles.given:
+        return True
+    is_data = all(source.library for source in document.sources(step))
+    return is_data and not (step.hidden or step.defines or step.is_test)
 
 
 def _subject(test: ast.stmt) -> str | None:
     """Return what a test asks, if that is only the form of the result, or an error."""
     match test:
-        case ast.Assert(ast.Compare(ast.Attribute(attr="shape" | "ndim"), [_], [_])):
-            return "the exact shape of the result"
+        case ast.Assert(ast.Compare(ast.Attribute(attr="shape" | "ndim"), [_], [wanted])):
+            is_computed = any(isinstance(node, ast.Call) for node in ast.walk(wanted))
+            return None if is_computed else "the exact shape of the result"
         case ast.Assert(ast.Call(ast.Name("isinstance"))):
             return "the type of the result"
         case ast.Try([ast.Expr(ast.Call()), *_]) | ast.With(body=[ast.Expr(ast.Call())]):
