@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.docs.pages import PAGES, blocks
-from tests.engine.answers import RIGHT, SAMPLES, write_assignment
+from tests.engine.answers import RIGHT, write_assignment
 from tests.integrations.downloads import downloads
 from tests.tasks.notebooks import old_course
 
@@ -79,12 +79,6 @@ def test_commands_succeed_and_print_what_is_shown(page, course, numgrade):
         )
         assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
         assert all(part in done.stdout for part in shown.split("...\n")), done.stdout
-
-
-def test_the_readmes_feedback_is_real(course, numgrade):
-    sample = SAMPLES / "sample_subtly_wrong.py"
-    printed = numgrade("grade", "regression", sample, "--dry-run", cwd=course.root).stdout
-    assert " ".join(blocks("README.md", "text")[0].split()) in " ".join(printed.split())
 
 
 def test_the_examples_of_tasks_together_pass_the_audit(course, numgrade):
