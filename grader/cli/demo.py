@@ -9,7 +9,7 @@ from ..course.course import read_toml
 from ..course.creation import create_course
 from ..gradebook import Gradebook
 from ..gradebook.grading import GradingRun
-from ..handouts import Cell, forms
+from ..handouts import HandoutCell, forms
 from ..integrations.downloads.grading import grade_paths
 from ..loading.written import PLACEHOLDER, marker
 from ..reports import Reports, write_reports
@@ -56,7 +56,11 @@ def add_class_to_mark(course: Course) -> Path:
     samples.mkdir(parents=True)
     (samples.parent / "tasks.py").write_bytes((_ITS_FILES / "tasks.py.txt").read_bytes())
     for student, work in read_toml(_ITS_FILES / "samples.toml").items():
-        written = Cell("written", f"{marker('why')}\n{work['why'] or PLACEHOLDER}")
-        cells = [Cell("given", "import numpy as np"), Cell("answer", work["code"]), written]
+        written = HandoutCell("written", f"{marker('why')}\n{work['why'] or PLACEHOLDER}")
+        cells = [
+            HandoutCell("given", "import numpy as np"),
+            HandoutCell("answer", work["code"]),
+            written,
+        ]
         (samples / f"{student}.ipynb").write_text(forms.notebook(cells))
     return samples

@@ -2,26 +2,18 @@
 
 import ast
 import json
-import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import unquote
 
 from .. import limits
 from ..errors import CourseError
 from ..loading.testing.notebooks import StoredNotebook
 from ..tasks.sources import autotests, nbgrader, otter
-from ..tasks.sources.package import is_for_pytest, module_starter
-from ..tasks.sources.source import (
-    FOOTER,
-    HEADER,
-    Source,
-    matches,
-    read_source,
-    source_files,
-    source_notebook,
-)
+from ..tasks.sources.folders import source_files, source_notebook
+from ..tasks.sources.notebooks import FOOTER, HEADER
+from ..tasks.sources.source import read_source
+from .withholding import copies_of_the_source, for_hidden_tests, mentions, private_files
 
 SOURCE = "source"
 _TASKS = '''\
@@ -34,10 +26,6 @@ from grader.tasks import Assignment, read_source
 source = read_source({arguments})
 assignment = Assignment({title}, source=source)
 '''
-# A package has no list of what to hand out. Files with such names are kept back until asked for.
-_PRIVATE = re.compile(
-    r"(?i)(?<![a-z])(hidden|private|secret|sol|soln|solutions?|answers?)(?![a-z])"
-)
 _MADE_BY_OTTER = ("dist", "student", "autograder")
 
 
@@ -71,9 +59,9 @@ def write_imported(path: Path, folder: Path, title: str) -> None:
             templates = _nearest(home, autotests.TEMPLATES)
             files |= {autotests.TEMPLATES: templates.read_bytes()} if templates else {}
     elif not masters:
-        options["hidden"] = _private_files(files)
+        options["hidden"] = private_files(files)
     if is_whole_folder and "hidden" not in options:
-        options["hidden"] = _copies_of_the_source(files, notebooks)
+        options["hidden"] = copies_of_the_source(files, notebooks)
     for name, content in files.items():
         (folder / SOURCE / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / SOURCE / name).write_bytes(content)
@@ -86,7 +74,7 @@ def write_imported(path: Path, folder: Path, title: str) -> None:
         listed = [
             f for n in masters for f in otter.listed(otter.assignment_settings(n, files), "files")
         ]
-        options["hidden"] = _not_for_students(source, listed)
+        options["hidden"] = for_hidden_tests(source, listed)
     given = [f"{name}={_literal(value)}" for name, value in options.items() if value]
     place = f'Path(__file__).parent / "{SOURCE}"'
     arguments = "".join(f"\n    {part}," for part in (place, *given)) + "\n" if given else place
@@ -162,7 +150,7 @@ def _with_its_files(home: Path, notebooks: Iterable[StoredNotebook]) -> dict[str
         for path in home.iterdir()
         if path.suffix != ".ipynb" and path.name[0] not in "._" and path.name not in _MADE_BY_OTTER
     ]
-    while found := [path for path in beside if _mentions(texts, path.name)]:
+    while found := [path for path in beside if mentions(texts, path.name)]:
         beside = [path for path in beside if path not in found]
         added = _listed_files(home, [path.name for path in found], "")
         texts = [
@@ -185,84 +173,6 @@ def _listed_files(home: Path, names: Iterable[str], notebook: str) -> dict[str, 
         else:
             files[name] = path.read_bytes()
     return files
-
-
-def _mentions(texts: Iterable[str], name: str) -> bool:
-    """Return whether any of `texts` imports, opens or links to the file or the folder `name`."""
-    module, whole = re.escape(name.removesuffix(".py")), re.escape(name)
-    imported = rf"^\s*(?:from +{module}\b[\w.]* +import|import +(?:[\w. ]+, *)*{module}\b)"
-    # A folder's name may be an ordinary word, so it counts only where it looks like a path.
-    named = rf"(?<![\w-]){whole}(?![\w-])" if "." in name else rf"""["'(=/]{whole}["'/]"""
-    return any(re.search(f"(?m){imported}|{named}", unquote(text)) for text in texts)
-
-
-def _not_for_students(source: Source, listed: list[str]) -> list[str]:
-    """Return the files that only hidden tests mention, unless Otter's `files` lists them."""
-    public = source.public
-    # A solution that reads a file shows that students need it, though only the prose may say so.
-    texts = [cell.text for notebook in public.notebooks for cell in notebook.cells]
-    texts += [test.code for test in public.tests]
-    hidden_texts = [test.code for test in source.plan.tests if test.hidden]
-    left = {name for name in public.files if not matches(name, listed)}
-    given = public.files.keys() - left
-    while True:
-        texts += [public.files[n].decode(errors="replace") for n in given if n.endswith(".py")]
-        given = {
-            name
-            for name in left
-            if _mentions(texts, name.partition("/")[0])
-            and (
-                _mentions(texts, base := name.rpartition("/")[2])
-                or not _mentions(hidden_texts, base)
-            )
-        }
-        if not given:
-            return sorted(left)
-        left -= given
-
-
-def _private_files(files: dict[str, bytes]) -> list[str]:
-    """Return the parts of a package that are called private, and archives that no module opens."""
-    code = {
-        name: data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")
-    }
-    found = {private for name in files if (private := _private_part(name))}
-    found |= {
-        name
-        for name in files
-        if name.endswith(".zip") and not _mentions(code.values(), name.rpartition("/")[2])
-    }
-    # A module that students complete may well be called solution.py.
-    own = [
-        name
-        for name, text in code.items()
-        if not is_for_pytest(name) and module_starter(text.replace("\r", ""), name)
-    ]
-    is_all_there_is = all(matches(name, found) for name in own)
-    return sorted(
-        part
-        for part in found
-        if not (is_all_there_is and any(matches(name, [part]) for name in own))
-    )
-
-
-def _copies_of_the_source(files: dict[str, bytes], notebooks: list[StoredNotebook]) -> list[str]:
-    """Return the files that are a notebook in another form, or are called its solutions."""
-    texts = [cell.text for notebook in notebooks for cell in notebook.cells]
-    texts += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
-    graded = {notebook.file for notebook in notebooks if nbgrader.is_for_nbgrader(notebook)}
-    stems = {name.removesuffix(".ipynb") for name in graded}
-    found = {name for name in files if name.rpartition(".")[0] in stems}
-    found |= {private for name in files if (private := _private_part(name))}
-    return sorted(name for name in found - graded if not _mentions(texts, name))
-
-
-def _private_part(name: str) -> str | None:
-    """Return the first folder of `name`, or else `name`, if it is called something private."""
-    parts = name.split("/")
-    return next(
-        ("/".join(parts[: i + 1]) for i, part in enumerate(parts) if _PRIVATE.search(part)), None
-    )
 
 
 def _literal(value: Any) -> str:

@@ -16,7 +16,7 @@ Kind = Literal[
 
 
 @dataclass(frozen=True)
-class Cell:
+class HandoutCell:
     """Markdown or Python. `task` names the task or the written question that it belongs to."""
 
     kind: Kind

@@ -5,7 +5,7 @@ import json
 import textwrap
 from collections.abc import Iterable
 
-from .cells import Cell
+from .cells import HandoutCell
 
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -15,7 +15,7 @@ _COLLAPSED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # in Jupy
 _LONG_LINE, _WIDTH = 110, 98  # an author's own line breaks are mostly near 100
 
 
-def notebook(cells: Iterable[Cell]) -> str:
+def notebook(cells: Iterable[HandoutCell]) -> str:
     """Return a Jupyter notebook of format 4.5."""
     # Joined by hand: to indent, `json` leaves its C encoder, and a class has many notebooks.
     listed = ",\n  ".join(json.dumps(notebook_cell(cell, i)) for i, cell in enumerate(cells))
@@ -23,7 +23,7 @@ def notebook(cells: Iterable[Cell]) -> str:
     return f'{{"cells": [\n  {listed}\n ],\n {rest[1:]}\n'
 
 
-def notebook_cell(cell: Cell, index: int) -> dict[str, object]:
+def notebook_cell(cell: HandoutCell, index: int) -> dict[str, object]:
     """Return a cell as a notebook stores it."""
     code: dict[str, object] = {"execution_count": None, "outputs": []} if cell.is_code else {}
     return {
@@ -35,13 +35,13 @@ def notebook_cell(cell: Cell, index: int) -> dict[str, object]:
     }
 
 
-def script(cells: Iterable[Cell]) -> str:
+def script(cells: Iterable[HandoutCell]) -> str:
     """Return a script, with the `# %%` marks by which editors run it cell by cell."""
     # Without this line, a title such as "Huffman coding: trees" would name the file's encoding.
     return "# -*- coding: utf-8 -*-\n" + "\n\n".join(map(_script_cell, cells)) + "\n"
 
 
-def _script_cell(cell: Cell) -> str:
+def _script_cell(cell: HandoutCell) -> str:
     if cell.is_code:
         return f"# %%\n{cell.text}"
     lines = (part for line in cell.text.splitlines() for part in _wrapped(line))

@@ -17,11 +17,11 @@ from ..tasks.blame import authors_fault
 from ..tasks.options import variants_of
 from . import archive, forms
 from .briefing import demands, heading
-from .cells import Cell
-from .outline import Outline, read_outline
+from .cells import HandoutCell
+from .outline import HandoutOutline, read_outline
 from .page import page
-from .public_cases import make_kit
-from .selfcheck.bundle import INDEX, KITS, ClassList, Index, Kit, pack
+from .public_cases import public_answer_key
+from .selfcheck.bundle import INDEX, KEYS, ClassList, Index, PublicAnswerKey, pack
 from .starters import starter_source
 
 _IDENTITY = """\
@@ -37,7 +37,7 @@ class Handout:
     name: str
     title: str
     stamp: Stamp
-    cells: tuple[Cell, ...]
+    cells: tuple[HandoutCell, ...]
     archive: bytes
     data: dict[str, bytes]
 
@@ -48,7 +48,7 @@ class Handout:
 
     def files(self) -> dict[str, bytes]:
         """Return every file of the handout, by relative path."""
-        beside = Cell("setup", archive.setup_source(str(self.stamp), None))
+        beside = HandoutCell("setup", archive.setup_source(str(self.stamp), None))
         tasks = [cell.task for cell in self.cells if cell.kind == "answer" and cell.task]
         texts = {
             f"{self.name}.ipynb": forms.notebook(self.cells),
@@ -72,8 +72,8 @@ class Handouts:
         self._outline = self._read_outline(course)
         self._answers_data = course.data(name)
         self.data = self._outline.package_data | self._answers_data
-        self._kits: dict[tuple[str, ...], Kit] = {}
-        self._packed: dict[tuple[Kit, ...], bytes] = {}
+        self._keys: dict[tuple[str, ...], PublicAnswerKey] = {}
+        self._packed: dict[tuple[PublicAnswerKey, ...], bytes] = {}
         self._check_sentences()
 
     def of(self, variant: Variant | None = None) -> Handout:
@@ -84,60 +84,64 @@ class Handouts:
         """Return the handout that takes the id of one of `students`. See `Release.stamp`."""
         return self._make(stamp, ClassList.of(self.name, students) if stamp.needs_id else None)
 
-    def kit(self, task: Task, variant: Variant) -> Kit:
-        key = task.name, *task.own(variant).values()
-        if key not in self._kits:
+    def answer_key(self, task: Task, variant: Variant) -> PublicAnswerKey:
+        name = task.name, *task.own(variant).values()
+        if name not in self._keys:
             with authors_fault(task.solution):
-                self._kits[key] = make_kit(task, variant)
-        return self._kits[key]
+                self._keys[name] = public_answer_key(task, variant)
+        return self._keys[name]
 
-    def _read_outline(self, course: Course) -> Outline:
+    def _read_outline(self, course: Course) -> HandoutOutline:
         return read_outline(course, self.name)
 
     def _make(self, stamp: Stamp, class_list: ClassList | None) -> Handout:
-        kits = {task.name: self._kits_for(task, stamp) for task in self.assignment.tasks}
+        keys = {task.name: self._keys_for(task, stamp) for task in self.assignment.tasks}
         rules, data = self.assignment.rules, tuple(self._answers_data)
-        entries = {INDEX: pack(Index(stamp, tuple(kits), rules, data, class_list))}
+        entries = {INDEX: pack(Index(stamp, tuple(keys), rules, data, class_list))}
         for task in self.assignment.tasks:
-            if kits[task.name] not in self._packed:
+            if keys[task.name] not in self._packed:
                 with authors_fault(task.solution):
-                    self._packed[kits[task.name]] = pack(list(kits[task.name]))
-            entries[KITS + task.name] = self._packed[kits[task.name]]
+                    self._packed[keys[task.name]] = pack(list(keys[task.name]))
+            entries[KEYS + task.name] = self._packed[keys[task.name]]
         packed = archive.completed(self._common, entries)
         opening, body = self._parts
-        cells = [*opening, Cell("prose", self._instructions(stamp))]
-        cells.append(Cell("setup", archive.setup_source(str(stamp), packed)))
-        cells += [Cell("identity", _IDENTITY)] * stamp.needs_id
+        cells = [*opening, HandoutCell("prose", self._instructions(stamp))]
+        cells.append(HandoutCell("setup", archive.setup_source(str(stamp), packed)))
+        cells += [HandoutCell("identity", _IDENTITY)] * stamp.needs_id
         for cell in body:
-            cells += self._expanded(cell, kits)
+            cells += self._expanded(cell, keys)
         return Handout(self.name, self.assignment.title, stamp, tuple(cells), packed, self.data)
 
-    def _kits_for(self, task: Task, stamp: Stamp) -> tuple[Kit, ...]:
+    def _keys_for(self, task: Task, stamp: Stamp) -> tuple[PublicAnswerKey, ...]:
         return tuple(
-            self.kit(task, variant)
+            self.answer_key(task, variant)
             for variant in variants_of(task.options)
             if all(value in stamp.pool[name] for name, value in variant.items())
         )
 
-    def _expanded(self, cell: Cell, kits: dict[str, tuple[Kit, ...]]) -> Iterator[Cell]:
+    def _expanded(
+        self, cell: HandoutCell, keys: dict[str, tuple[PublicAnswerKey, ...]]
+    ) -> Iterator[HandoutCell]:
         """Yield `cell`, or the cells whose place it holds."""
         name = cell.task
         if name is None:
             yield cell
         elif cell.kind == "written":
             question = next(w for w in self.assignment.written if w.name == name)
-            yield Cell("prose", f"{heading(question)} {inspect.cleandoc(question.prompt)}", name)
-            yield Cell("written", f"{marker(name)}\n{PLACEHOLDER}", name)
+            yield HandoutCell(
+                "prose", f"{heading(question)} {inspect.cleandoc(question.prompt)}", name
+            )
+            yield HandoutCell("written", f"{marker(name)}\n{PLACEHOLDER}", name)
         else:
             task = next(task for task in self.assignment.tasks if task.name == name)
-            known = kits[name][0].briefing if len(kits[name]) == 1 else ""
-            yield Cell(
+            known = keys[name][0].briefing if len(keys[name]) == 1 else ""
+            yield HandoutCell(
                 "prose", "\n\n".join(filter(None, (heading(task), demands(task), known))), name
             )
-            if len(kits[name]) > 1:
-                yield Cell("setup", f'self_check.conventions("{name}")', name)
-            yield Cell("answer", self._starters[name], name)
-            yield Cell("check", f'self_check("{name}")', name)
+            if len(keys[name]) > 1:
+                yield HandoutCell("setup", f'self_check.conventions("{name}")', name)
+            yield HandoutCell("answer", self._starters[name], name)
+            yield HandoutCell("check", f'self_check("{name}")', name)
 
     @cached_property
     def _common(self) -> bytes:
@@ -148,7 +152,7 @@ class Handouts:
         return {task.name: starter_source(task) for task in self.assignment.tasks}
 
     @cached_property
-    def _parts(self) -> tuple[list[Cell], list[Cell]]:
+    def _parts(self) -> tuple[list[HandoutCell], list[HandoutCell]]:
         """The title and the introduction, and the cells that come after the setup."""
         cells = list(self._outline.cells)
         text = cells.pop(0).text if cells[0].kind == "prose" else ""
@@ -157,10 +161,10 @@ class Handouts:
         # Prose that runs straight up to a task is about that task, and stays with it.
         section = re.search(r"\n## ", text) or (cells[0].task and re.search(r"\n", text))
         cut = section.start() if section else len(text)
-        rest = [Cell("prose", text[cut:].strip())] * bool(text[cut:].strip())
+        rest = [HandoutCell("prose", text[cut:].strip())] * bool(text[cut:].strip())
         imports = any(cell.kind == "given" and _BINDS_NP.search(cell.text) for cell in cells)
-        numpy = [Cell("given", "import numpy as np")] * (not imports)
-        return [Cell("prose", text[:cut].strip())], [*numpy, *rest, *cells]
+        numpy = [HandoutCell("given", "import numpy as np")] * (not imports)
+        return [HandoutCell("prose", text[:cut].strip())], [*numpy, *rest, *cells]
 
     def _instructions(self, stamp: Stamp) -> str:
         name, assignment = self.name, self.assignment

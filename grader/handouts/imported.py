@@ -19,9 +19,9 @@ from ..sandbox.sandbox import Sandbox
 from ..sandbox.testing import ConfinedHost
 from ..tasks.sources.source import Source
 from . import archive, forms
-from .cells import Cell
+from .cells import HandoutCell
 from .handout import Handout, Handouts
-from .outline import Outline
+from .outline import HandoutOutline
 from .selfcheck.bundle import ClassList
 from .selfcheck.imported import TESTS, PublicTests
 
@@ -73,14 +73,16 @@ class ImportedHandouts(Handouts):
         self._source = source
         super().__init__(course, name)
 
-    def _read_outline(self, course: Course) -> Outline:
+    def _read_outline(self, course: Course) -> HandoutOutline:
         own = self.assignment.written[len(self._source.written) :]
-        cells = [Cell("answer", "", task.name) for task in self.assignment.tasks]
-        return Outline((*cells, *(Cell("written", "", question.name) for question in own)), {})
+        cells = [HandoutCell("answer", "", task.name) for task in self.assignment.tasks]
+        return HandoutOutline(
+            (*cells, *(HandoutCell("written", "", question.name) for question in own)), {}
+        )
 
     def _make(self, stamp: Stamp, class_list: ClassList | None) -> Handout:
         made = super()._make(stamp, class_list)
-        setup = Cell("setup", archive.setup_source(str(stamp), None))
+        setup = HandoutCell("setup", archive.setup_source(str(stamp), None))
         added = (setup if c.is_machinery else c for c in made.cells if c.kind != "answer")
         cells = tuple(added) if self._outline.cells else ()
         return ImportedHandout(
@@ -88,7 +90,7 @@ class ImportedHandouts(Handouts):
         )
 
     @cached_property
-    def _parts(self) -> tuple[list[Cell], list[Cell]]:
+    def _parts(self) -> tuple[list[HandoutCell], list[HandoutCell]]:
         return [], list(self._outline.cells)
 
     def _instructions(self, stamp: Stamp) -> str:
@@ -152,7 +154,7 @@ def _given_words(plan: Plan) -> set[str]:
     return set(re.findall(r"\w+", " ".join([*texts, *(test.code for test in plan.tests)])))
 
 
-def _notebook(notebook: CourseNotebook, added: tuple[Cell, ...]) -> bytes:
+def _notebook(notebook: CourseNotebook, added: tuple[HandoutCell, ...]) -> bytes:
     cells = list(_stored_cells(notebook))
     cells += (forms.notebook_cell(cell, index) for index, cell in enumerate(added))
     kept = {k: v for k, v in notebook.metadata.items() if k in ("kernelspec", "language_info")}
@@ -163,7 +165,7 @@ def _notebook(notebook: CourseNotebook, added: tuple[Cell, ...]) -> bytes:
 def _stored_cells(notebook: CourseNotebook) -> Iterator[dict[str, Any]]:
     is_otters = any(test.style != "cell" for test in notebook.tests)
     if is_otters:
-        yield forms.notebook_cell(Cell("given", _GRADER), 0)
+        yield forms.notebook_cell(HandoutCell("given", _GRADER), 0)
     ids = set()
     for index, cell in enumerate(notebook.cells):
         if cell.starter is None:

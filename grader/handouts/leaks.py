@@ -95,8 +95,8 @@ def _working(
             continue
         for variant in variants_of(task.options):
             # The self-check has only a variable's shape, and only the public tests.
-            kit = None if task.variable or task.tests else handouts.kit(task, variant)
-            suite = kit.suite if kit else draw_suite(task, variant, "with every test")
+            key = None if task.variable or task.tests else handouts.answer_key(task, variant)
+            suite = key.suite if key else draw_suite(task, variant, "with every test")
             if _passes(runner, replace(suite, cases=suite.cases[:1])) and _passes(runner, suite):
                 return [f"{where} is a working answer to {task.name}."]
     return []

@@ -11,7 +11,7 @@ from ..course import Course
 from ..course.markup import Template, new_parser, to_html
 from ..errors import CourseError, unknown
 from ..tasks import Assignment
-from .cells import Cell
+from .cells import HandoutCell
 from .demos import guarded
 
 _PLACE = re.compile(r"\0(answer|written) ([^\0]+)\0")
@@ -19,14 +19,14 @@ _TAGGED = re.compile(r"(?:python|py)\s+(\w+)")
 
 
 @dataclass(frozen=True)
-class Outline:
+class HandoutOutline:
     """The cells that every variant shares. An empty "answer" or "written" cell holds a place."""
 
-    cells: tuple[Cell, ...]
+    cells: tuple[HandoutCell, ...]
     package_data: dict[str, bytes]
 
 
-def read_outline(course: Course, name: str) -> Outline:
+def read_outline(course: Course, name: str) -> HandoutOutline:
     """Return the outline of an assignment's handout. What it leaves out, docstrings supply."""
     assignment, path = course.assignment(name), course.folder(name) / "handout.md"
     template = Template.read(path, course.root) if path.exists() else Template("", path.name)
@@ -35,11 +35,11 @@ def read_outline(course: Course, name: str) -> Outline:
     first, *rest = _PLACE.split(template.render({**names, "assignment": assignment}))
     cells = list(_cells(first, template))
     for kind, question, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-        cells += [Cell("answer" if kind == "answer" else "written", "", question)]
+        cells += [HandoutCell("answer" if kind == "answer" else "written", "", question)]
         cells += _cells(text, template)
     end = max((i + 1 for i, cell in enumerate(cells) if cell.task), default=len(cells))
     cells[end:end] = _defaults(assignment, calls.placed)
-    return Outline(tuple(_with_demos_guarded(cells, template)), calls.files)
+    return HandoutOutline(tuple(_with_demos_guarded(cells, template)), calls.files)
 
 
 class _Calls:
@@ -80,7 +80,7 @@ class _Calls:
         self.placed.add(name)
 
 
-def _cells(text: str, template: Template) -> Iterator[Cell]:
+def _cells(text: str, template: Template) -> Iterator[HandoutCell]:
     """Split Markdown at the fenced blocks that become code cells."""
     lines, start = text.split("\n"), 0
     with template.blamed():
@@ -95,29 +95,29 @@ def _cells(text: str, template: Template) -> Iterator[Cell]:
         if token.level:
             raise CourseError(f"{place}: a {tag[1]} block cannot be inside a list or a quotation.")
         yield from _prose(lines[start : token.map[0]])
-        yield Cell("given" if tag[1] == "given" else "demo", token.content.strip("\n"))
+        yield HandoutCell("given" if tag[1] == "given" else "demo", token.content.strip("\n"))
         start = token.map[1]
     yield from _prose(lines[start:])
 
 
-def _prose(lines: list[str]) -> list[Cell]:
+def _prose(lines: list[str]) -> list[HandoutCell]:
     text = "\n".join(lines).strip("\n")
-    return [Cell("prose", text)] if text.strip() else []
+    return [HandoutCell("prose", text)] if text.strip() else []
 
 
-def _defaults(assignment: Assignment, placed: set[str]) -> Iterator[Cell]:
+def _defaults(assignment: Assignment, placed: set[str]) -> Iterator[HandoutCell]:
     for task in assignment.tasks:
         if task.name not in placed:
             about = inspect.cleandoc(task.solution.__doc__ or "")
-            yield Cell("prose", f"## `{task.name}`\n\n{about}".strip())
-            yield Cell("answer", "", task.name)
+            yield HandoutCell("prose", f"## `{task.name}`\n\n{about}".strip())
+            yield HandoutCell("answer", "", task.name)
     for question in assignment.written:
         if question.name not in placed:
-            yield Cell("prose", f"## `{question.name}`")
-            yield Cell("written", "", question.name)
+            yield HandoutCell("prose", f"## `{question.name}`")
+            yield HandoutCell("written", "", question.name)
 
 
-def _with_demos_guarded(cells: list[Cell], template: Template) -> Iterator[Cell]:
+def _with_demos_guarded(cells: list[HandoutCell], template: Template) -> Iterator[HandoutCell]:
     try:
         for i, cell in enumerate(cells):
             if cell.kind == "demo":

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from urllib.parse import quote
 
 from ..course.markup import MATH_CSS, to_html
-from .cells import Cell
+from .cells import HandoutCell
 
 _CSS = """\
 :root { color-scheme: light dark; --line: #8884; --tint: #8881; --accent: #2f6fb5; }
@@ -45,7 +45,7 @@ _NAMED = re.compile(r"(?<!<pre>)<code>(python )?([^<]+)</code>(?!</a>)")
 _MOST_HANG = 12  # characters
 
 
-def page(title: str, cells: Iterable[Cell], files: Iterable[str]) -> str:
+def page(title: str, cells: Iterable[HandoutCell], files: Iterable[str]) -> str:
     """Return the page. Wherever it names one of `files`, which lie beside it, it links to that."""
     names = {html.escape(name): quote(name) for name in files}
 
@@ -62,7 +62,7 @@ def page(title: str, cells: Iterable[Cell], files: Iterable[str]) -> str:
 
 
 @functools.lru_cache(maxsize=4096)
-def _cell(cell: Cell) -> str:
+def _cell(cell: HandoutCell) -> str:
     if cell.kind == "identity":
         return ""
     if cell.kind == "prose":

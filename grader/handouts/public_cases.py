@@ -14,24 +14,24 @@ from ..tasks import Task, Variant
 from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_inputs, draw_suite, known_mistakes
 from ..tasks.options import bind
 from .briefing import briefing
-from .selfcheck.bundle import Kit, pack
+from .selfcheck.bundle import PublicAnswerKey, pack
 from .selfcheck.timing import PublicTiming, Stopwatch, calibration_seconds, fastest, sketched
 
 TIMING_BYTES = 20_000  # of one timing input as it travels; a larger one is not timed
 
 
-def make_kit(task: Task, variant: Variant) -> Kit:
+def public_answer_key(task: Task, variant: Variant) -> PublicAnswerKey:
     """Return all that checks `task` under `variant`."""
     own = task.own(variant)
     suite = draw_suite(task, own, PUBLIC)
     text = briefing(task, own, suite)
     if task.variable:  # the value is the answer, and so is whatever a mistake makes of it
         shares = {"correctness": task.points}
-        return Kit(own, text, shares, _shape_only(task, suite), (), None, None)
+        return PublicAnswerKey(own, text, shares, _shape_only(task, suite), (), None, None)
     mistakes = tuple(known_mistakes(task, own, suite))
     hard = draw_hard_suite(task, own, PUBLIC) if task.accuracy_check else None
-    kit = Kit(own, text, task.shares, suite, mistakes, hard, None)
-    return replace(kit, timing=_timing(task, own)) if task.timing_check else kit
+    key = PublicAnswerKey(own, text, task.shares, suite, mistakes, hard, None)
+    return replace(key, timing=_timing(task, own)) if task.timing_check else key
 
 
 def _shape_only(task: Task, suite: Suite) -> Suite:

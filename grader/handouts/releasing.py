@@ -12,7 +12,7 @@ from .archive import EMBEDDED_BYTES
 from .handout import Handout
 from .imported import handouts_of
 from .leaks import leaks_in
-from .writing import Files, Ledger
+from .writing import Files, WrittenFiles
 
 EVERYONE = "everyone"
 
@@ -41,7 +41,7 @@ class Released:
 def release_assignment(course: Course, name: str, roster: Recipients | None, out: Path) -> Released:
     """Write into `out` the plain handout, or one for each student and one for `everyone`."""
     before, handouts = Release.load(course, name), handouts_of(course, name)
-    ledger = Ledger(before)
+    written = WrittenFiles(before)
     students = {} if roster is None else roster.file_names
     if roster is None:
         release = before.with_plain()
@@ -53,7 +53,7 @@ def release_assignment(course: Course, name: str, roster: Recipients | None, out
         raise CourseError("\n".join([*found, "Nothing was released."]))
     folders = {student: out / file_name for student, file_name in students.items()}
     advice = "Move them, or choose another folder with --out."
-    ledger.refuse_to_replace(out, [folder, *folders.values()], shared.files(), advice)
+    written.refuse_to_replace(out, [folder, *folders.values()], shared.files(), advice)
 
     def every_handout() -> Iterator[tuple[Path, Files]]:
         yield folder, shared.files()
@@ -61,7 +61,7 @@ def release_assignment(course: Course, name: str, roster: Recipients | None, out
             yield own, handouts.of(release.variant(student)).files()
 
     release.save(course)  # first, so that no handout exists that the record does not know of
-    ledger.write(every_handout())
+    written.write(every_handout())
     return Released(
         len(students),
         sum(before.variant(student) is not None for student in students),

@@ -14,7 +14,7 @@ FORMAT = 1
 Files = Mapping[str, bytes]
 
 
-class Ledger:
+class WrittenFiles:
     """The digests of the files that releases have written, by which one knows them again."""
 
     def __init__(self, release: Release) -> None:

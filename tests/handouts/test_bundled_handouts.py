@@ -121,7 +121,7 @@ def test_a_handout_holds_no_solution_mistake_hidden_case_or_secret(released):
     assert leaks_in(released.course, released.handouts) == []
     with zipfile.ZipFile(io.BytesIO(released.everyone.archive)) as archive:
         entries = {name: archive.read(name) for name in archive.namelist()}
-    packed = [zlib.decompress(entries[name]) for name in entries if name.startswith("kits/")]
+    packed = [zlib.decompress(entries[name]) for name in entries if name.startswith("keys/")]
     everything = b"".join([*entries.values(), *packed, *released.everyone.files().values()])
     assert released.course.secret.encode() not in everything
     variant = released.release.variant("007")

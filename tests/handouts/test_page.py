@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pytest
 
-from grader.handouts.cells import Cell
+from grader.handouts.cells import HandoutCell
 from grader.handouts.outline import read_outline
 from grader.handouts.page import page
-from grader.handouts.public_cases import make_kit
+from grader.handouts.public_cases import public_answer_key
 
 CUT = """[...document.querySelectorAll("html, pre, math, table, .formula")]
     .filter(e => e.clientWidth && e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"""
@@ -27,7 +27,10 @@ def test_nothing_in_the_bundled_handouts_is_cut_off_on_a_phone(course, browser, 
 
 def test_the_page_links_its_files_and_shows_the_check_lines_that_it_speaks_of(browser):
     code = 'self_check("fit")\n\n    # `a b.csv` <i>'
-    cells = [Cell("prose", "Read `a b.csv`, not `c.csv`."), Cell("check", code, "fit")]
+    cells = [
+        HandoutCell("prose", "Read `a b.csv`, not `c.csv`."),
+        HandoutCell("check", code, "fit"),
+    ]
     shown = browser.new_page()
     shown.set_content(page("Title", cells, ["a b.csv"]))
     assert [link.get_attribute("href") for link in shown.locator("a").all()] == ["a%20b.csv"]
@@ -38,7 +41,9 @@ def test_the_page_links_its_files_and_shows_the_check_lines_that_it_speaks_of(br
 def test_a_worked_example_with_a_driver_can_be_run_as_it_is_shown(course):
     task = next(t for t in course.assignment("descent").tasks if t.name == "gradient_descent")
     variant = course.assignment("descent").plain
-    (code,) = re.findall(r"```python\n(.*?)```", make_kit(task, variant).briefing, re.DOTALL)
+    (code,) = re.findall(
+        r"```python\n(.*?)```", public_answer_key(task, variant).briefing, re.DOTALL
+    )
     *setup, call, result = code.splitlines()
 
     def descend(gradient, w, step, n_steps):

@@ -99,8 +99,8 @@ def test_a_leak_is_found(small, tasks, handout, words):
 
 def test_the_value_of_a_variable_is_not_handed_out(small):
     handouts = Handouts(small, "energy")
-    kit = handouts.kit(handouts.assignment.tasks[1], {})
-    [case] = kit.suite.cases
+    key = handouts.answer_key(handouts.assignment.tasks[1], {})
+    [case] = key.suite.cases
     assert case.output is None
     assert case.expected.accepts([0, 1e9])
     assert not case.expected.accepts([0, 1, 2])

@@ -138,10 +138,10 @@ def test_the_self_check_runs_public_tests_and_holds_no_hidden_one(course, tmp_pa
     said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     assert "row_means: passed" in said and "Is 0 there?" in said
     with zipfile.ZipFile(tmp_path / "check.pyz") as archive:
-        kits = [
-            zlib.decompress(archive.read(n)) for n in archive.namelist() if n.startswith("kits/")
+        keys = [
+            zlib.decompress(archive.read(n)) for n in archive.namelist() if n.startswith("keys/")
         ]
-    assert b"Is 0 there?" in b"".join(kits) and b"31337" not in b"".join(kits)
+    assert b"Is 0 there?" in b"".join(keys) and b"31337" not in b"".join(keys)
 
 
 def test_the_audit_counts_tests(course, numgrade):

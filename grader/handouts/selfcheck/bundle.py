@@ -18,13 +18,13 @@ from ...loading.testing.answer_tests import AnswerTest
 from . import packing
 from .timing import PublicTiming, Sketch
 
-INDEX, KITS, DATA = "index", "kits/", "data/"
+INDEX, KEYS, DATA = "index", "keys/", "data/"
 _TYPO_ODDS = 10_000  # one id in this many passes for one on the class list
 _ROUNDS = 2000  # of the hash of an id: about a millisecond
 
 
 @dataclass(frozen=True, eq=False)
-class Kit:
+class PublicAnswerKey:
     """All that checks one task under one variant. `briefing` states that variant, in Markdown."""
 
     variant: dict[str, str]
@@ -76,7 +76,7 @@ class Index:
 _CLASSES = {
     cls.__name__: cls
     for cls in (
-        *(Kit, ClassList, Index, Stamp, Rules, PublicTiming, Sketch),
+        *(PublicAnswerKey, ClassList, Index, Stamp, Rules, PublicTiming, Sketch),
         *(Suite, HardSuite, DrawnCase, KnownMistake, Target, Shipped, AnswerTest, Fault),
         *Expectation.classes(),
     )
@@ -88,9 +88,9 @@ class Bundle:
 
     def __init__(self, path: str) -> None:
         with zipfile.ZipFile(path) as archive:
-            names = [name for name in archive.namelist() if name.startswith((INDEX, KITS, DATA))]
+            names = [name for name in archive.namelist() if name.startswith((INDEX, KEYS, DATA))]
             self._entries = {name: archive.read(name) for name in names}
-        self._kits: dict[str, list[Kit]] = {}
+        self._keys: dict[str, list[PublicAnswerKey]] = {}
         self.index: Index = _unpack(self._entries[INDEX])
         self.name = self.index.stamp.assignment
 
@@ -116,16 +116,16 @@ class Bundle:
             )
         return self.index.stamp.variant(student)
 
-    def kit(self, task: str, variant: Mapping[str, str]) -> Kit:
+    def answer_key(self, task: str, variant: Mapping[str, str]) -> PublicAnswerKey:
         if task not in self.index.tasks:
             raise UsageError(unknown("task", task, self.index.tasks))
-        if task not in self._kits:
-            self._kits[task] = _unpack(self._entries[KITS + task])
-        return next(kit for kit in self._kits[task] if kit.variant.items() <= variant.items())
+        if task not in self._keys:
+            self._keys[task] = _unpack(self._entries[KEYS + task])
+        return next(key for key in self._keys[task] if key.variant.items() <= variant.items())
 
 
 def pack(value: Any) -> bytes:
-    """Return an entry of the archive: the index, or the kits of one task."""
+    """Return an entry of the archive: the index, or the keys of one task."""
     return packing.pack(value, _CLASSES)
 
 

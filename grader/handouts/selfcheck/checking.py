@@ -13,7 +13,7 @@ from ...judging.faults import FATAL, Fault
 from ...judging.lines.borrowing import Recipe
 from ...judging.records import Check, Kind, TaskResult
 from ...judging.text import feedback_lines
-from .bundle import Bundle, Kit
+from .bundle import Bundle, PublicAnswerKey
 from .runner import LocalRunner
 from .surroundings import as_at_grading
 from .timing import calibration_seconds, fastest, redrawn
@@ -28,7 +28,7 @@ def check_tasks(
     bundle: Bundle, variant: Mapping[str, str], work: Work, tasks: Iterable[str]
 ) -> list[TaskResult]:
     """Return the result of each of `tasks`. Their scores mean nothing: timing is only advice."""
-    keys = [_PublicKey(bundle.kit(task, variant)) for task in tasks]
+    keys = [_SelfCheckKey(bundle.answer_key(task, variant)) for task in tasks]
     data = {**work.data, **{name: bundle.files[name] for name in bundle.index.data}}
     with as_at_grading(data) as scratch:
         runner = LocalRunner(work, scratch)
@@ -59,13 +59,13 @@ def result_text(result: TaskResult) -> str:
     return "\n".join(lines)
 
 
-class _PublicKey:
+class _SelfCheckKey:
     """The `AnswerKey` of the self-check, whose cases are all public."""
 
-    def __init__(self, kit: Kit) -> None:
-        self.suite = self.public = kit.suite
-        self.target, self.shares = kit.suite.target, kit.shares
-        self.mistakes, self.hard, self._timing = kit.mistakes, kit.hard, kit.timing
+    def __init__(self, key: PublicAnswerKey) -> None:
+        self.suite = self.public = key.suite
+        self.target, self.shares = key.suite.target, key.shares
+        self.mistakes, self.hard, self._timing = key.mistakes, key.hard, key.timing
 
     def public_inputs(self, kind: Kind) -> Sequence[Inputs]:
         if kind == "accuracy":

@@ -61,7 +61,7 @@ def run(bundle: Bundle, folder: Path, arguments: argparse.Namespace) -> int:
     variant = bundle.variant(student)
     if work is None:
         for task in tasks:
-            print(f"## {task}\n\n{bundle.kit(task, variant).briefing}\n")
+            print(f"## {task}\n\n{bundle.answer_key(task, variant).briefing}\n")
         return 0
     if _from_another_handout(work, bundle.name, variant):
         print(

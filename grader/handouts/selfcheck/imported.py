@@ -24,6 +24,7 @@ from ...loading.testing.outcomes import Outcome
 from ...loading.testing.plan import CourseCell, CourseNotebook, Plan, Test, Trusted
 from ...loading.testing.rewriting import compile_test
 from ...loading.testing.running import PlanRunner, Transcript
+from ...loading.testing.tester import Tester
 from ...timers import interrupt_after
 from . import command, packing
 from .bundle import Bundle
@@ -120,7 +121,7 @@ class Grader:
         if question not in marker.questions:
             print(unknown("question with public tests", question, marker.questions))
             return
-        tester = kernel.Tester(dict(self._namespace), marker.plan.trusted, interrupt_after)
+        tester = Tester(dict(self._namespace), marker.plan.trusted, interrupt_after)
         transcript = Transcript()
         with redirect_stdout(sys.stdout), redirect_stderr(sys.stderr):  # the tester takes them
             for test in marker.questions[question]:

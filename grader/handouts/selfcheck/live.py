@@ -63,7 +63,7 @@ class SelfCheck:
     @_in_earnest
     def conventions(self, task: str) -> None:
         """Show this student's conventions and worked example for `task`."""
-        briefing = self._bundle.kit(task, self._variant()).briefing
+        briefing = self._bundle.answer_key(task, self._variant()).briefing
         if "get_ipython" in self._namespace:
             shown = {"text/markdown": briefing, "text/plain": briefing}
             sys.modules["IPython.display"].display(shown, raw=True)

@@ -18,7 +18,7 @@ from ...errors import CourseError, NumgradeError
 from ...gradebook.roster import Roster
 from ...handouts.imported import handouts_of
 from ...handouts.leaks import leaks_in
-from ...handouts.writing import Files, Ledger
+from ...handouts.writing import Files, WrittenFiles
 from .imported import drift, is_nbgraders, own_files, with_score_cells
 from .source import source_files
 
@@ -55,7 +55,7 @@ def set_up(course: Course, names: Sequence[str], roster: Roster | None) -> list[
     sources = [_source(course, name, roster, place, config) for name in names]
     for source in sources:
         source.release.save(course)  # first, so that no handout exists that it does not know of
-        Ledger(source.release).write([(source.folder, source.files)] if source.files else [])
+        WrittenFiles(source.release).write([(source.folder, source.files)] if source.files else [])
     if missing or "course" not in config.Numgrade:
         _add_lines(course, named="course_id" in config.CourseDirectory)
     return sources
@@ -81,7 +81,7 @@ def _source(
                 f"{folder} holds another assignment of the same name.\n{_MOVE_IT} "
                 "Nothing was changed."
             )
-    Ledger(release).refuse_to_replace(folder, [folder], files, _MOVE_IT)
+    WrittenFiles(release).refuse_to_replace(folder, [folder], files, _MOVE_IT)
     return SourceFolder(folder, files, release)
 
 

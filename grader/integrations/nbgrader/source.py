@@ -8,7 +8,7 @@ from typing import Any
 
 import nbformat
 
-from ...handouts import Cell, Handout, forms
+from ...handouts import Handout, HandoutCell, forms
 from ...tasks import Assignment
 
 FORMAT = 1
@@ -65,7 +65,7 @@ def notice_cell(name: str) -> Any:
     return nbformat.v4.new_markdown_cell(text, id="notice", metadata=metadata)
 
 
-def _cells(handout: Handout) -> Iterator[Cell]:
+def _cells(handout: Handout) -> Iterator[HandoutCell]:
     for cell in handout.cells:
         if cell.is_machinery:
             cell = replace(cell, text=f"{cell.text}\n\n\n{_CHECK_TASK}")
@@ -74,7 +74,7 @@ def _cells(handout: Handout) -> Iterator[Cell]:
         yield cell
 
 
-def _role(cell: Cell, worth: dict[str, float]) -> dict[str, Any]:
+def _role(cell: HandoutCell, worth: dict[str, float]) -> dict[str, Any]:
     """Return a cell's metadata. nbgrader blanks an answer cell, so its starter is kept there."""
     if cell.is_machinery:
         return {"editable": False, "deletable": False}

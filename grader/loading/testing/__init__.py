@@ -2,5 +2,5 @@
 
 On the grader's side, `gathering` and `matching` lay the student's work against the `plan`,
 `running` sends it step by step to a process, and `marking` turns what came back into results.
-In that process, `kernel` runs each step and `guards` keeps the student's code off the tests.
+In that process, `kernel` runs the cells and `tester` the tests, which `guards` protects.
 """

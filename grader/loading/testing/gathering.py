@@ -10,6 +10,7 @@ from ... import limits
 from ...errors import Unreadable
 from ..cells import Cell
 from .matching import Matcher, OwnCell
+from .modules import copies_of_modules, submitted_root, two_copies
 from .notebooks import StoredCell, StoredNotebook, read_notebook
 from .plan import CourseCell, CourseNotebook, Plan
 
@@ -19,7 +20,7 @@ _NEVER_LAID_OUT = re.compile(
 
 
 @dataclass(frozen=True)
-class Answered:
+class AnsweredNotebook:
     """One of the course's notebooks, as a student has answered it in `file`."""
 
     notebook: CourseNotebook
@@ -36,7 +37,7 @@ class Gathered:
     """
 
     cells: Sequence[Cell]
-    notebooks: Sequence[Answered]
+    notebooks: Sequence[AnsweredNotebook]
     modules: Mapping[str, int]
     data: Mapping[str, bytes]
     replaced: Sequence[str] = ()  # modules that the student changed, and the course's copy replaces
@@ -59,7 +60,7 @@ class Gatherer:
     def gather(self, files: Mapping[str, bytes], cells: Sequence[Cell]) -> Gathered:
         """Return the work in `files`, whose code is `cells`, or raise `Unreadable`."""
         scripts = {cell.file: index for index, cell in enumerate(cells) if cell.number is None}
-        modules = self._modules(files, scripts)
+        modules = copies_of_modules(self._plan, files, scripts)
         with_cells = {cell.file for cell in cells} | {n for n in files if n.endswith(".ipynb")}
         names = sorted(with_cells - scripts.keys())
         own = (name for name in names if self._matchers and ".ipynb_checkpoints/" not in name)
@@ -78,50 +79,25 @@ class Gatherer:
                 f"It holds {_some(files)}."
             )
         homes = [PurePosixPath(each.file).parent for each in answered]
-        homes += [_home(cells[index].file, path) for path, index in modules.items()]
+        homes += [submitted_root(cells[index].file, path) for path, index in modules.items()]
         used = {each.file for each in answered} | {cells[index].file for index in modules.values()}
+        rest = sorted(files.keys() - used - set(names), key=lambda name: (len(files[name]), name))
         data, replaced, room = {}, [], limits.FILE_BYTES
-        for name in sorted(files.keys() - used - set(names), key=lambda n: (len(files[n]), n)):
-            path = _relative(name, homes[0])
+        for name in rest:
+            path, content = _relative(name, homes[0]), files[name]
             if path in self._plan.files:
-                is_changed = (
+                if (
                     name in scripts
-                    and files[name].split() != self._handed_out.get(path, files[name]).split()
-                )
-                replaced += [path] if is_changed else []
+                    and content.split() != self._handed_out.get(path, content).split()
+                ):
+                    replaced.append(path)
             elif self._may_lay_out(path) and name in scripts:
                 modules.setdefault(path, scripts[name])
-            elif self._may_lay_out(path) and (room := room - len(files[name])) >= 0:
-                data[path] = files[name]
+            elif self._may_lay_out(path) and len(content) <= room:
+                data[path], room = content, room - len(content)
         return Gathered(_with_retyped(cells, answered), answered, modules, data, sorted(replaced))
 
-    def _modules(self, files: Mapping[str, bytes], scripts: Mapping[str, int]) -> dict[str, int]:
-        """Return the student's copy of each module to complete: that whose path ends most alike."""
-        copies: dict[str, list[tuple[int, str]]] = {}
-        known = [*self._plan.modules, *(path for path in self._plan.files if path.endswith(".py"))]
-        for name in scripts if self._plan.modules else ():
-            shared = {path: _shared_ending(name, path) for path in known}
-            likeness = max(shared.values())
-            nearest = [path for path in known if shared[path] == likeness > 0]
-            nearest = [p for p in nearest if likeness == p.count("/") + 1] or nearest
-            if len(nearest) == 1 and nearest[0] in self._plan.modules:
-                copies.setdefault(nearest[0], []).append((likeness, name))
-            elif not self._plan.modules.keys().isdisjoint(nearest):
-                raise Unreadable(
-                    f"{name} could be {' or '.join(nearest[:5])}. Put it in its folder."
-                )
-        if not copies and len(scripts) == len(self._plan.modules) == 1 and not self._matchers:
-            return dict(zip(self._plan.modules, scripts.values(), strict=True))  # it was renamed
-        modules = {}
-        for path, found in copies.items():
-            names = [name for likeness, name in found if likeness == max(found)[0]]
-            worked = [n for n in names if files[n].split() != self._plan.modules[path].split()]
-            if len({files[name] for name in worked}) > 1:
-                raise _two_copies(worked, path)
-            modules[path] = scripts[(worked or names)[0]]
-        return modules
-
-    def _notebooks(self, notebooks: Sequence[StoredNotebook]) -> list[Answered]:
+    def _notebooks(self, notebooks: Sequence[StoredNotebook]) -> list[AnsweredNotebook]:
         """Return the student's copy of each of the course's notebooks, where there is one."""
         copies: dict[Matcher, list[StoredNotebook]] = {matcher: [] for matcher in self._matchers}
         strangers = []
@@ -155,7 +131,9 @@ class Gatherer:
             is_named or matcher.likeness(notebook.cells) > 0
         )
 
-    def _unrelated(self, candidates: Sequence[StoredNotebook], required: bool) -> list[Answered]:
+    def _unrelated(
+        self, candidates: Sequence[StoredNotebook], required: bool
+    ) -> list[AnsweredNotebook]:
         """Return the answer in a script, or in a notebook that did not begin as the handout."""
         worked = [notebook for notebook in candidates if self._mentions_an_answer(notebook)]
         stems = {PurePosixPath(notebook.file).stem for notebook in worked}
@@ -189,24 +167,26 @@ class Gatherer:
         return not path.endswith(".py") or parts[0].removesuffix(".py") not in self._libraries
 
 
-def _chosen(matcher: Matcher, copies: Sequence[StoredNotebook]) -> Answered:
+def _chosen(matcher: Matcher, copies: Sequence[StoredNotebook]) -> AnsweredNotebook:
     """Return the copy that counts: the only one worked on, or else that with the handout's name."""
-    answers = [Answered(matcher.notebook, copy.file, matcher.merged(copy.cells)) for copy in copies]
+    answers = [
+        AnsweredNotebook(matcher.notebook, copy.file, matcher.merged(copy.cells)) for copy in copies
+    ]
     if len(answers) > 1:
         worked = [answer for answer in answers if _own_text(answer)] or answers
         named = [answer for answer in worked if _name(answer.file) == _name(matcher.notebook.file)]
         answers = named or worked
         if len(set(map(_own_text, answers))) > 1:
-            raise _two_copies([answer.file for answer in answers], matcher.notebook.file)
+            raise two_copies([answer.file for answer in answers], matcher.notebook.file)
     return answers[0]
 
 
-def _own_text(answer: Answered) -> str:
+def _own_text(answer: AnsweredNotebook) -> str:
     own = (cell for cell in answer.cells if isinstance(cell, OwnCell))
     return "".join(cell.cell.text for cell in own if cell.stands_for and not cell.untouched)
 
 
-def _with_retyped(cells: Sequence[Cell], notebooks: Sequence[Answered]) -> list[Cell]:
+def _with_retyped(cells: Sequence[Cell], notebooks: Sequence[AnsweredNotebook]) -> list[Cell]:
     """Return `cells` with each as it will run, and any that runs though it was saved as prose."""
     texts = {(cell.file, cell.number): cell for cell in cells}
     for answered in notebooks:
@@ -224,26 +204,6 @@ def _fit(matcher: Matcher, notebook: StoredNotebook) -> tuple[int, bool]:
 
 def _counts(matcher: Matcher) -> bool:
     return any(cell.tests or cell.by_hand for cell in matcher.notebook.cells)
-
-
-def _two_copies(names: Sequence[str], wanted: str) -> Unreadable:
-    return Unreadable(
-        f"{' and '.join(sorted(names)[:5])} hold different answers to {wanted}, so it is not clear "
-        "which counts. Remove the one that should not."
-    )
-
-
-def _shared_ending(name: str, path: str) -> int:
-    pairs = zip(
-        reversed(name.casefold().split("/")), reversed(path.casefold().split("/")), strict=False
-    )
-    differing = (count for count, (one, other) in enumerate(pairs) if one != other)
-    return next(differing, min(name.count("/"), path.count("/")) + 1)
-
-
-def _home(name: str, path: str) -> PurePosixPath:
-    """Return the submitted folder that stands for the course's, given that `name` is `path`."""
-    return PurePosixPath(*name.split("/")[: -max(_shared_ending(name, path), 1)])
 
 
 def _relative(name: str, home: PurePosixPath) -> str:

@@ -9,12 +9,10 @@ import __future__
 import builtins
 import functools
 import io
-import marshal
 import os
 import re
 import sys
-import time
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Mapping, MutableMapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from importlib.machinery import PathFinder
@@ -22,34 +20,27 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import numpy as np
-
 from ... import limits
 from ...judging.calls import Timer
-from ...judging.faults import Fault, Interruption, cell_filename, fault_from
+from ...judging.faults import Interruption, cell_filename
 from ...judging.seeding import seeded
 from ..data import found_by_any_path
 from ..inert import Inert
 from ..splitting import Broken, split
-from .capturing import Complaints, Figures, Printed
-from .guards import Inspector, Originals, Tampering
+from .capturing import Figures
 from .importing import OwnModules, forgiving_import, nose_modules, remember_source
 from .outcomes import Outcome
 from .plan import Trusted
 from .rewriting import (
     GIVEN_FILE,
-    SEEN,
-    SIDE,
-    TEST_FILE,
     CompiledTest,
-    alias,
     compile_cell,
     statements,
 )
+from .tester import Tester
 
 _WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(-a +)?['\"]?(.+?)['\"]? *\n")
 _ANNOTATIONS = __future__.annotations.compiler_flag
-_WILDCARD = Fault("refused", text="it gives an object that claims to equal everything")
 _DRAWING_SECONDS = 20.0
 _split = functools.lru_cache(maxsize=1)(split)
 
@@ -64,96 +55,6 @@ class Surroundings:
     trusted: Trusted = field(default_factory=Trusted)
     seeding: str = ""
     seed: int = 0
-
-
-class Tester:
-    """Runs tests on the names in `namespace`, and reports how each went."""
-
-    def __init__(self, namespace: dict[str, Any], trusted: Trusted, timer: Timer) -> None:
-        self.namespace, self.timer = namespace, timer
-        self.printed, self.complaints = Printed(), Complaints()
-        self.inspector, self.originals = Inspector(trusted), Originals(trusted)
-
-    def add_guards(self, namespace: dict[str, Any]) -> None:
-        namespace.update({SEEN: self.inspector.seen, SIDE: self.inspector.side})
-
-    def test(self, test: CompiledTest, seconds: float) -> Outcome:
-        self.before_test()
-        sys.stdout, sys.stderr = self.printed, self.complaints
-
-        def run() -> Any:
-            self._bind_protected(test)
-            scope = self.namespace if test.style == "cell" else dict(self.namespace)
-            self.printed.take()
-            exec(marshal.loads(test.body), scope)
-            value = test.value and eval(marshal.loads(test.value), scope)
-            if test.style == "output" and value is not None:
-                self.printed.write(f"{value!r}\n")
-            return value
-
-        return self.after_test(self.attempt(run, seconds))
-
-    def before_test(self) -> None:
-        self.originals.restore()
-        sys.settrace(None)
-        self.inspector.reset()
-        self.complaints.take()
-
-    def after_test(self, outcome: Outcome) -> Outcome:
-        """Return `outcome`, or a failure if the student's code had a hand in it."""
-        if replaced := self.originals.restore():
-            text = f"it replaces {replaced}, which the tests rely on"
-            return replace(outcome, fault=Fault("refused", text=text))
-        return replace(outcome, fault=_WILDCARD) if self.inspector.found_wildcard else outcome
-
-    def attempt(self, run: Callable[[], Any], seconds: float) -> Outcome:
-        start = time.process_time()
-        try:
-            with self.timer(seconds):
-                outcome = _with_value(run())
-        except KeyboardInterrupt as error:
-            if not fault_from(error).frames:
-                raise  # Ctrl-C
-            outcome = self.failure(error)
-        except BaseException as error:
-            self.originals.restore_builtins()
-            outcome = self.failure(error)
-        spent = time.process_time() - start
-        if spent >= seconds and outcome.fault is None:  # it caught the interruption
-            outcome = Outcome(Fault("time"))
-        output, complaint = self.printed.take(), self.complaints.take()
-        return replace(outcome, output=output, complaint=complaint, seconds=spent)
-
-    def failure(self, error: BaseException, file: str = TEST_FILE) -> Outcome:
-        """Return the outcome of a step that raised `error`, with the last line of it in `file`."""
-        fault = _WILDCARD if isinstance(error, Tampering) else fault_from(error)
-        if isinstance(error, SyntaxError) and (index := _cell_index(error.filename)) is not None:
-            fault = Fault("broken", "SyntaxError", str(error.msg), ((index, error.lineno or 1),))
-        fault = replace(fault, text=re.sub(r"name '<(\w+)>'", r"name '\1'", fault.text))
-        line, traceback = 0, error.__traceback__
-        while traceback:
-            if traceback.tb_frame.f_code.co_filename == file:
-                line = traceback.tb_lineno or 0
-            traceback = traceback.tb_next
-        sides: list[str] = []
-        if isinstance(error, AssertionError) and not fault.frames:
-            with suppress(Exception, Interruption), self.timer(1):
-                sides = self.inspector.sides(line)
-        return Outcome(fault, line=line, sides=tuple(sides))
-
-    def _bind_protected(self, test: CompiledTest) -> None:
-        namespace = self.namespace
-        self.add_guards(namespace)
-        for name in test.protected:
-            namespace.pop(alias(name), None)
-            for source in (namespace, vars(builtins)):
-                if name in source:
-                    namespace[alias(name)] = source[name]
-        bound: dict[str, Any] = {}
-        for statement in test.prelude:
-            with suppress(Exception):  # the test will meet the name as the notebook left it
-                exec(marshal.loads(statement), namespace, bound)
-            namespace.update({alias(n): bound[n] for n in test.protected if n in bound})
 
 
 class Kernel:
@@ -289,23 +190,6 @@ class Kernel:
 def _display(*values: Any, **settings: Any) -> None:
     for value in values:
         print(repr(value))
-
-
-def _with_value(value: Any) -> Outcome:
-    if value is None:
-        return Outcome()
-    if type(value) in (bool, np.bool_):
-        return Outcome(value_kind="truth", value=float(value))
-    if type(value) in (int, float):
-        return Outcome(value_kind="number", value=float(value if abs(value) < 1e300 else "nan"))
-    if isinstance(value, np.integer | np.floating):
-        return Outcome(value_kind="numpy", value=float(value))
-    return Outcome(value_kind="other")
-
-
-def _cell_index(file: str | None) -> int | None:
-    found = re.fullmatch(re.escape(cell_filename(0)).replace("0", r"(\d+)"), file or "")
-    return int(found[1]) if found else None
 
 
 current: Kernel

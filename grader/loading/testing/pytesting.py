@@ -11,6 +11,7 @@ import pytest
 from ...judging.faults import Fault, Interruption
 from . import kernel
 from .outcomes import Outcome
+from .tester import Tester
 
 _NEVER_RAN = Fault("raised", text="pytest did not run it to its end")
 
@@ -41,7 +42,7 @@ def run_pytests(allowed: Mapping[str, Sequence[float]], importing: Sequence[floa
 class _Plugin:
     def __init__(
         self,
-        tester: kernel.Tester,
+        tester: Tester,
         allowed: Mapping[str, Sequence[float]],
         importing: Sequence[float],
     ) -> None:

@@ -22,6 +22,7 @@ from .plan import Test, Trusted
 from .rewriting import compile_test
 from .running import Host, Transcript
 from .scoring import earned, ran_cleanly
+from .tester import Tester
 
 
 class KernelRunner:
@@ -100,7 +101,7 @@ def _on_code(job: Callable[..., Any], cells: Sequence[Cell], *arguments: Any) ->
     return job(_Code(cells), *arguments)
 
 
-class _Tester(kernel.Tester):
+class _Tester(Tester):
     def before_test(self) -> None:
         tracer = sys.gettrace()  # which is ours, since no score comes of these tests
         super().before_test()

@@ -10,7 +10,7 @@ from ...errors import Unreadable
 from ...judging.calls import Timer
 from ...judging.faults import Fault
 from . import kernel
-from .gathering import Answered, Gathered
+from .gathering import AnsweredNotebook, Gathered
 from .matching import OwnCell
 from .outcomes import GARBLED, Outcome, unflattened
 from .plan import CourseCell, Plan, Test
@@ -164,7 +164,7 @@ class PlanRunner:
         self,
         run: "_Run",
         surroundings: kernel.Surroundings,
-        answered: Answered,
+        answered: AnsweredNotebook,
         cells: Sequence[OwnCell | CourseCell],
         keeps: bool,
     ) -> Iterator[Step]:
@@ -285,7 +285,9 @@ def _what_to_keep(cell: OwnCell) -> str:
     return "pictures" if any(course.role == "answer" for course in cell.stands_for) else ""
 
 
-def _as_far_as(answered: Answered, only: Collection[str] | None) -> Sequence[OwnCell | CourseCell]:
+def _as_far_as(
+    answered: AnsweredNotebook, only: Collection[str] | None
+) -> Sequence[OwnCell | CourseCell]:
     """Return the cells up to the last that tests one of the questions in `only`."""
     if only is None:
         return answered.cells

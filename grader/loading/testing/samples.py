@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ..cells import Cell
-from .gathering import Answered, Gathered
+from .gathering import AnsweredNotebook, Gathered
 from .matching import OwnCell
 from .notebooks import StoredCell
 from .plan import CourseCell, Plan
@@ -28,7 +28,7 @@ def _as_work(plan: Plan, modules: Mapping[str, bytes], solved: bool) -> Gathered
                 text = cell.text if solved else cell.starter or ""
                 merged.append(OwnCell(StoredCell(cell.number, "code", text), (cell,), not solved))
                 cells.append(Cell(notebook.file, cell.number, text, notebook.file))
-        notebooks.append(Answered(notebook, notebook.file, merged))
+        notebooks.append(AnsweredNotebook(notebook, notebook.file, merged))
     indexes = {}
     for path in filter(lambda path: path.endswith(".py"), modules):
         indexes[path] = len(cells)

@@ -7,6 +7,7 @@ that students are given, a given function, or a locked constant that only tests 
 import ast
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from ...loading.testing.plan import CourseCell, CourseNotebook, Plan, Test, Trusted
 from .names import binds, dotted, library_paths, parsed, reads, walk
@@ -17,40 +18,28 @@ _SPECIAL = {"super", "_"}  # Python and notebooks know these by name
 
 def protected(plan: Plan, solutions: Mapping[str, bytes]) -> Plan:
     """Return `plan` with all that guards its tests. `solutions` are its modules, completed."""
-    courses = [parsed(source) for path, source in plan.files.items() if path.endswith(".py")]
-    code = [parsed(cell.text) for n in plan.notebooks for cell in n.cells if cell.kind == "code"]
-    tests = [parsed(test.code) for notebook in plan.notebooks for test in notebook.tests]
-    nodes = list(
-        walk(
-            node
-            for part in (*courses, *code, *tests, *map(parsed, solutions.values()))
-            for node in part
-        )
-    )
+    helpers = [parsed(source) for path, source in plan.files.items() if path.endswith(".py")]
+    cells = [cell.text for n in plan.notebooks for cell in n.cells if cell.kind == "code"]
+    in_notebooks = _statements([*cells, *(test.code for n in plan.notebooks for test in n.tests)])
+    nodes = list(walk([*chain(*helpers), *in_notebooks, *_statements(solutions.values())]))
     patched = set(_patched(nodes))
-    readers = [_Bindings(notebook, patched) for notebook in plan.notebooks]
-    notebooks = tuple(reader.with_protection() for reader in readers)
-    paths = {path for part in courses for path in library_paths(part, part)}
-    paths |= set(
-        library_paths(
-            [node for part in (*code, *tests) for node in part],
-            [n for r in readers for n in r.relied_on],
-        )
+    bindings = [_Bindings(notebook, patched) for notebook in plan.notebooks]
+    notebooks = tuple(each.with_protection() for each in bindings)
+
+    paths = {path for helper in helpers for path in library_paths(helper, helper)}
+    paths.update(
+        library_paths(in_notebooks, [node for each in bindings for node in each.relied_on])
     )
-    own = {
-        part.removesuffix(".py") for path in (*plan.files, *solutions) for part in path.split("/")
-    }
-    own |= {"otter", "__main__"}
-    imports = {name for name in (*_imports(nodes), *paths) if name.partition(".")[0] not in own}
+    imports = _libraries({*_imports(nodes), *paths}, [*plan.files, *solutions])
     if "pandas" in imports and any(getattr(node, "attr", "") in ("plot", "hist") for node in nodes):
         imports.add("matplotlib.pyplot")  # which pandas imports when it first draws
-    paths |= {
-        name for name in imports if name.partition(".")[0] == "nose"
-    }  # the kernel supplies it
+    # The kernel supplies nose if it finds that among these.
+    paths.update(name for name in imports if name.partition(".")[0] == "nose")
+
     classes = {node.name for node in nodes if isinstance(node, ast.ClassDef)}
-    answers = {name for reader in readers for name in reader.answers}
-    definitions = (node for source in plan.modules.values() for node in parsed(source))
-    answers |= binds(n for n in definitions if isinstance(n, ast.FunctionDef | ast.ClassDef))
+    answers = {name for each in bindings for name in each.answers}
+    starters = _statements(plan.modules.values())
+    answers |= binds(node for node in starters if isinstance(node, ast.FunctionDef | ast.ClassDef))
     return replace(
         plan,
         notebooks=notebooks,
@@ -58,6 +47,16 @@ def protected(plan: Plan, solutions: Mapping[str, bytes]) -> Plan:
         imports=tuple(sorted(imports)),
         trusted=Trusted(*(tuple(sorted(names)) for names in (paths, patched, classes))),
     )
+
+
+def _statements(sources: Iterable[str | bytes]) -> list[ast.stmt]:
+    return [node for source in sources for node in parsed(source)]
+
+
+def _libraries(imported: set[str], files: Iterable[str]) -> set[str]:
+    """Return those of the `imported` names that are in neither Otter nor the course's `files`."""
+    own = {part.removesuffix(".py") for path in files for part in path.split("/")}
+    return {name for name in imported if name.partition(".")[0] not in {"otter", "__main__", *own}}
 
 
 @dataclass
@@ -74,12 +73,8 @@ class _Bindings:
     _has_unknown_names: bool = False
 
     def with_protection(self) -> CourseNotebook:
-        answers = [
-            n
-            for c in self.notebook.cells
-            if c.role == "answer" and c.kind == "code"
-            for n in parsed(c.text)
-        ]
+        solutions = (c for c in self.notebook.cells if c.role == "answer" and c.kind == "code")
+        answers = _statements(cell.text for cell in solutions)
         self._read_by_answers = reads(answers)
         self._last |= dict.fromkeys(binds(parsed(self.notebook.seeding)))
         cells = []

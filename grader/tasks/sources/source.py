@@ -1,32 +1,27 @@
 """An assignment's source: the instructor's own notebooks or package, read as they are."""
 
-import itertools
-import json
-import os
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatch
 from functools import cached_property
 from importlib.util import find_spec
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from ... import limits
-from ...errors import CourseError, Unreadable, unknown
-from ...loading.testing.notebooks import StoredNotebook, read_notebook
-from ...loading.testing.plan import CourseNotebook, Plan, Test, worth
+from ...errors import CourseError, unknown
+from ...loading.testing.plan import Plan, Test, worth
 from ..written import Written
 from . import autotests, nbgrader, otter, package
 from .collecting import Collected, collect
+from .folders import matches, source_files, source_notebook
 from .functions import solution_function
+from .notebooks import rename_questions, ungraded_starter, with_header_and_footer, with_tests
 from .protection import protected
 from .reading import Reading, as_points, refuse_other_languages
 
-HEADER, FOOTER = "nbgrader/header.ipynb", "nbgrader/footer.ipynb"
 _PLOTTING = ("bokeh", "matplotlib", "mpl_toolkits", "plotly", "pylab", "seaborn")
-_NOT_SOURCE = ("__pycache__", "venv", "*.pyc", "*.egg-info", "*~", ".*", "nbgrader_config.py")
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,38 +100,6 @@ def read_source(
     return _with_points(source, points) if points else source
 
 
-def source_files(folder: Path) -> dict[str, bytes]:
-    """Return the files under `folder`, without caches and hidden files, by relative path."""
-    if not folder.is_dir():
-        raise CourseError(f"{folder} is not a folder.")
-    files: dict[str, bytes] = {}
-    size = 0
-    for parent, folders, names in os.walk(folder, followlinks=True):
-        folders[:] = sorted(name for name in folders if not matches(name, _NOT_SOURCE))
-        for path in (Path(parent, n) for n in sorted(names) if not matches(n, _NOT_SOURCE)):
-            size += path.stat().st_size
-            if size > limits.SOURCE_BYTES or len(files) >= limits.SOURCE_FILES:
-                raise CourseError(
-                    f"{folder} holds over {limits.SOURCE_BYTES // limits.MB} MB or "
-                    f"{limits.SOURCE_FILES:,} files, the limit."
-                )
-            files[path.relative_to(folder).as_posix()] = path.read_bytes()
-    return files
-
-
-def matches(path: str, patterns: Iterable[str]) -> bool:
-    """Return whether `path`, or a folder that holds it, is one of `patterns` or fits one."""
-    names = [path, *map(str, PurePosixPath(path).parents[:-1])]
-    return any(name == pattern or fnmatch(name, pattern) for pattern in patterns for name in names)
-
-
-def source_notebook(file: str, content: bytes) -> StoredNotebook:
-    try:
-        return read_notebook(file, content)
-    except Unreadable as error:
-        raise CourseError(str(error)) from None
-
-
 @dataclass
 class _Parts:
     """A source while it is read. What is left in `files` is given to every submission."""
@@ -160,23 +123,25 @@ class _Parts:
                 self.readings.append(otter.read_otter(notebook, self.files))
             elif is_graded and nbgrader.is_for_nbgrader(notebook):
                 refuse_other_languages(notebook)
-                notebook = _between(notebook, {each.file: each for each in notebooks})
+                notebook = with_header_and_footer(notebook, {each.file: each for each in notebooks})
                 if autotests.has_autotests(notebook):
                     notebook = autotests.with_autotests(notebook, self.files, self.cache)
                 self.readings.append(nbgrader.read_nbgrader(notebook, settings))
             elif "/" not in notebook.file:
-                self.files[notebook.file] = _ungraded(notebook)
+                self.files[notebook.file] = ungraded_starter(notebook)
         self.hidden += [autotests.TEMPLATES, *(f for r in self.readings for f in r.hidden_files)]
         counts = Counter(name for reading in self.readings for name in reading.order)
         for reading in self.readings:
             stem = reading.whole.file.removesuffix(".ipynb")
-            _rename(reading, {name: f"{stem}.{name}" for name in reading.order if counts[name] > 1})
+            rename_questions(
+                reading, {name: f"{stem}.{name}" for name in reading.order if counts[name] > 1}
+            )
 
     def read_modules(self, student_files: Sequence[str]) -> None:
         for path, content in list(self.files.items()):
             starter = None
             if path.endswith(".py") and not package.is_for_pytest(path):
-                starter = package.module_starter(_text(content, path), path)
+                starter = package.module_starter(_text(content), path)
             if matches(path, self.hidden):
                 continue
             if starter is not None or matches(path, student_files):
@@ -242,9 +207,7 @@ class _Parts:
             if tests and all(map(self._is_withheld, tests)):
                 del files[path]
             elif marked or self._hidden_lines(path):
-                files[path] = package.without_hidden(
-                    _text(files[path], path), path, marked
-                ).encode()
+                files[path] = package.without_hidden(_text(files[path]), path, marked).encode()
         return files
 
     def _is_withheld(self, test: Collected) -> bool:
@@ -254,7 +217,7 @@ class _Parts:
         return is_marked or test.lines[0] in self._hidden_lines(test.file)
 
     def _hidden_lines(self, path: str) -> set[int]:
-        return package.hidden_lines(_text(self.files.get(path, b""), path))
+        return package.hidden_lines(_text(self.files.get(path, b"")))
 
 
 def _configures_pytest(files: Mapping[str, bytes]) -> bool:
@@ -266,61 +229,8 @@ def _configures_pytest(files: Mapping[str, bytes]) -> bool:
     return any(section in files.get(name, b"") for name, section in sections.items())
 
 
-def _text(content: bytes, path: str) -> str:
+def _text(content: bytes) -> str:
     return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-
-
-def _between(notebook: StoredNotebook, others: Mapping[str, StoredNotebook]) -> StoredNotebook:
-    """Return `notebook` with nbgrader's header and footer. Its own cells keep their numbers."""
-    numbers = itertools.count(len(notebook.cells) + 1)
-    before, after = (
-        [replace(cell, number=next(numbers)) for cell in others[name].cells]
-        if name in others
-        else []
-        for name in (HEADER, FOOTER)
-    )
-    return replace(notebook, cells=(*before, *notebook.cells, *after))
-
-
-def _ungraded(notebook: StoredNotebook) -> bytes:
-    """Return a notebook that has no points as students get it: without solutions or outputs."""
-    cells = []
-    for cell in notebook.cells:
-        starter = package.module_starter(cell.text, notebook.place(cell), is_cell=True)
-        ran: dict[str, Any] = (
-            {"outputs": [], "execution_count": None} if cell.kind == "code" else {}
-        )
-        cells.append({**cell.stored, "source": cell.text if starter is None else starter, **ran})
-    minor = 5 if all(cell.id for cell in notebook.cells) else 4
-    stored = {"cells": cells, "metadata": notebook.metadata, "nbformat": 4, "nbformat_minor": minor}
-    return json.dumps(stored, indent=1).encode()
-
-
-def _rename(reading: Reading, names: Mapping[str, str]) -> None:
-    """Give some of a notebook's questions new names. Its cells keep their labels."""
-
-    def new(name: str) -> str:
-        return names.get(name, name)
-
-    def renamed(notebook: CourseNotebook) -> CourseNotebook:
-        notebook = _with_tests(notebook, lambda test: replace(test, question=new(test.question)))
-        cells = (
-            replace(c, question=new(c.question), by_hand=new(c.by_hand)) for c in notebook.cells
-        )
-        return replace(notebook, cells=tuple(cells))
-
-    if names:
-        reading.whole, reading.public = renamed(reading.whole), renamed(reading.public)
-        reading.written = [
-            replace(question, name=new(question.name)) for question in reading.written
-        ]
-        reading.order = list(map(new, reading.order))
-        reading.all_or_nothing = list(map(new, reading.all_or_nothing))
-
-
-def _with_tests(notebook: CourseNotebook, change: Callable[[Test], Test]) -> CourseNotebook:
-    cells = (replace(cell, tests=tuple(map(change, cell.tests))) for cell in notebook.cells)
-    return replace(notebook, cells=tuple(cells))
 
 
 def _with_points(source: Source, points: Mapping[str, float]) -> Source:
@@ -339,7 +249,7 @@ def _with_points(source: Source, points: Mapping[str, float]) -> Source:
         return replace(test, points=share * points[test.question], out_of=test.full)
 
     def changed(plan: Plan) -> Plan:
-        notebooks = tuple(_with_tests(notebook, scaled) for notebook in plan.notebooks)
+        notebooks = tuple(with_tests(notebook, scaled) for notebook in plan.notebooks)
         return replace(plan, notebooks=notebooks, pytests=tuple(map(scaled, plan.pytests)))
 
     plan = changed(source.plan)

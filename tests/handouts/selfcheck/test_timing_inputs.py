@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grader.handouts.public_cases import TIMING_BYTES, make_kit
+from grader.handouts.public_cases import TIMING_BYTES, public_answer_key
 from grader.handouts.selfcheck.bundle import pack
 from grader.handouts.selfcheck.timing import redrawn, sketched
 from grader.tasks import Task
@@ -33,7 +33,7 @@ def test_an_input_that_no_sketch_can_stand_for_is_not_timed():
         task = Task(solution, name="task")
         task.case(lambda rng: np.eye(2))
         task.timing(limit=4, hint="Hurry.")(large)
-        return make_kit(task, {}).timing
+        return public_answer_key(task, {}).timing
 
     def root(A):
         return np.linalg.cholesky(A)

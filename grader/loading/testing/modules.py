@@ -1,0 +1,54 @@
+"""Finding a student's copy of each module, with or without its folders."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
+
+from ...errors import Unreadable
+from .plan import Plan
+
+
+def two_copies(names: Sequence[str], wanted: str) -> Unreadable:
+    return Unreadable(
+        f"{' and '.join(sorted(names)[:5])} hold different answers to {wanted}, so it is not clear "
+        "which counts. Remove the one that should not."
+    )
+
+
+def _shared_ending(name: str, path: str) -> int:
+    pairs = zip(
+        reversed(name.casefold().split("/")), reversed(path.casefold().split("/")), strict=False
+    )
+    differing = (count for count, (one, other) in enumerate(pairs) if one != other)
+    return next(differing, min(name.count("/"), path.count("/")) + 1)
+
+
+def submitted_root(name: str, path: str) -> PurePosixPath:
+    """Return the submitted folder that stands for the course's, given that `name` is `path`."""
+    return PurePosixPath(*name.split("/")[: -max(_shared_ending(name, path), 1)])
+
+
+def copies_of_modules(
+    plan: Plan, files: Mapping[str, bytes], scripts: Mapping[str, int]
+) -> dict[str, int]:
+    """Return the student's copy of each module to complete: that whose path ends most alike."""
+    copies: dict[str, list[tuple[int, str]]] = {}
+    known = [*plan.modules, *(path for path in plan.files if path.endswith(".py"))]
+    for name in scripts if plan.modules else ():
+        shared = {path: _shared_ending(name, path) for path in known}
+        likeness = max(shared.values())
+        nearest = [path for path in known if shared[path] == likeness > 0]
+        nearest = [p for p in nearest if likeness == p.count("/") + 1] or nearest
+        if len(nearest) == 1 and nearest[0] in plan.modules:
+            copies.setdefault(nearest[0], []).append((likeness, name))
+        elif not plan.modules.keys().isdisjoint(nearest):
+            raise Unreadable(f"{name} could be {' or '.join(nearest[:5])}. Put it in its folder.")
+    if not copies and len(scripts) == len(plan.modules) == 1 and not plan.notebooks:
+        return dict(zip(plan.modules, scripts.values(), strict=True))  # it was renamed
+    modules = {}
+    for path, found in copies.items():
+        names = [name for likeness, name in found if likeness == max(found)[0]]
+        worked = [n for n in names if files[n].split() != plan.modules[path].split()]
+        if len({files[name] for name in worked}) > 1:
+            raise two_copies(worked, path)
+        modules[path] = scripts[(worked or names)[0]]
+    return modules
