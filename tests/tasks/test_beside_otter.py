@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from grader.handouts.releasing import release_assignment
+from grader.judging.text import task_text
 from tests.integrations.nbgrading import environment
 
 from .notebooks import cell, code, filled, grading, imported, prose, question, scores, shown, task
@@ -141,7 +142,7 @@ def test_a_public_test_is_explained_and_a_hidden_one_is_not(both):
     assert public.hint == "Try a negative."
     assert "The left side is 2, and the right side is -2." in public.observations
     assert hidden.message == "listed: 1 of 2 tests pass; a hidden test fails."
-    assert not hidden.observations and "key.txt" in hidden.detail
+    assert "key.txt" not in task_text(task(record, "listed")) and "key.txt" in hidden.detail
 
 
 def test_our_handout_has_otters_starters_and_not_the_graders_files(both, tmp_path):
