@@ -2,8 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any
@@ -16,6 +15,7 @@ from .authoring.blanks import ARROW, halves
 from .authoring.chance import Chance, Flawed, Rejected
 from .authoring.plots import Plot
 from .authoring.showing import ROUNDED, show
+from .facts import Allowed, DraftPart, KeyFact
 from .items import LETTERS, Answer, Item, Part
 from .pictures import picture_name
 
@@ -37,57 +37,6 @@ _LISTS = {
     "matching": (re.compile(r"[-*]() +(\S.*)"), f"write a pair as `- left{ARROW}right`"),
     "ordering": (re.compile(r"(?:[-*]|\d+[.)])() +(\S.*)"), "a step begins with `1.` or `-`"),
 }
-
-
-@dataclass(frozen=True)
-class KeyFact:
-    """What a student learns from a key: that `text` has the answer `verdict`.
-
-    Each listed statement or pair is a fact. Any other part is one as a whole.
-    """
-
-    text: str
-    verdict: Hashable
-
-
-Allowed = Callable[[KeyFact], bool]
-
-
-@dataclass(frozen=True)
-class _Section:
-    """A part before it is made. A sentence has an ask for each gap; any other part has one."""
-
-    prompt: str
-    asks: list[Ask]
-    listed: list[Answer]
-
-    @property
-    def is_pool(self) -> bool:
-        """Whether the part shows some of its list, and so can do without the rest."""
-        return self.asks[0].listed and self.asks[0].kind != "ordering"
-
-    def facts(self, stem: str) -> list[KeyFact]:
-        kind, texts = self.asks[0].kind, [answer.text for answer in self.listed]
-        if kind == "matching":
-            return [KeyFact(*halves(pair)) for pair in self.listed]
-        if kind == "ordering":
-            return [KeyFact(" / ".join(sorted(texts)), tuple(map(sorted(texts).index, texts)))]
-        if self.is_pool:
-            return [KeyFact(statement.text, statement.right) for statement in self.listed]
-        return [
-            KeyFact(
-                f"{stem}\n\n{self.prompt}".strip(),
-                f"[{'; '.join(str(ask.key) for ask in self.asks)}]",
-            )
-        ]
-
-    def kept(self, stem: str, allowed: Allowed) -> list[Answer] | None:
-        """Return the entries of the list that are allowed, or None if the whole part is not."""
-        facts = self.facts(stem)
-        if not self.is_pool:
-            return self.listed if allowed(facts[0]) else None
-        entries = zip(self.listed, facts, strict=True)
-        return [entry for entry, fact in entries if not fact.text or allowed(fact)]
 
 
 @jinja2.pass_context
@@ -173,9 +122,9 @@ class Draft:
         return Item(self._question.name, stem, tuple(parts), solution, self._plots)
 
     @cached_property
-    def _sections(self) -> list[_Section]:
+    def _sections(self) -> list[DraftPart]:
         return [
-            _Section(prompt, asks, self._listed(asks[0], below, index))
+            DraftPart(prompt, asks, self._listed(asks[0], below, index))
             for index, (prompt, asks, below) in enumerate(self._parts)
         ]
 

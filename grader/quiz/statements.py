@@ -17,8 +17,9 @@ from statistics import fmean
 from ..course import Course, stored_json, write_atomically
 from ..errors import CourseError
 from ..tasks.drawing import stable_number
-from .drafts import NUMBER, Allowed, Draft, KeyFact
+from .drafts import NUMBER, Draft
 from .earlier_pages import comparable
+from .facts import Allowed, KeyFact
 from .questions import question_names
 
 FORMAT = 1
@@ -135,11 +136,11 @@ class Division:
         wordings = {name: {name, earlier.get(name, [name])[0]} for name in fixed if ledger.shown}
         shown = {name for name, own in wordings.items() if ledger.shown & set(map(comparable, own))}
         free = sorted(fixed.keys() - sides, key=lambda n: (n in shown, stable_number(secret, n)))
-        self.marks = {name for name, side in sides.items() if side == MARKS}
+        used = {name for name, side in sides.items() if side == MARKS}
+        self.marks = set(used)
         self._share_out(free, shown)
         if self._fills(self.marks - shown):
             self.marks -= shown
-        used = {name for name, side in sides.items() if side == MARKS}
         self.practice = fixed.keys() - self.marks - (used - shown)
         if not self._can_use(self.practice):
             self.practice = None

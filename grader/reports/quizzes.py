@@ -101,6 +101,10 @@ def _reply(verdict: MarkedPart, item: Item) -> ShownPart:
     part = verdict.part
     marked = itertools.zip_longest(part.blanks, verdict.blanks)
     prompt = Markup(_prompt(part, item, [_filled_in(part, blank, own) for blank, own in marked]))
+    if part.kind in ("matching", "ordering"):
+        rows = enumerate(verdict.blanks, 1)
+        hints = [_line(f"Row {number}: {hint}") for number, own in rows for hint in own.hints]
+        return ShownPart(prompt, verdict, [], hints)
     if part.kind not in ("single", "multiple", "true_false"):
         return ShownPart(prompt, verdict, [], list(map(_line, verdict.hints)))
     choices = [

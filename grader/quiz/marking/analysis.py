@@ -198,7 +198,7 @@ def _count(item: ItemTally, verdict: MarkedPart, student: str, rest: float) -> N
     item.rests.append(rest)
     item.blank += verdict.blank
     found = [
-        (_title(own, answer), answer.hint)
+        (_title(own, answer) + _where(verdict.part, own.part), answer.hint)
         for own in verdict.blanks or [verdict]
         for answer in own.mistakes
     ]
@@ -223,6 +223,13 @@ def _title(verdict: MarkedPart, answer: Answer) -> str:
     if verdict.part.kind == "text":
         return f"wrote “{answer.text}”"
     return f"chose “{answer.text}”"
+
+
+def _where(part: Part, blank: Part) -> str:
+    """Return the words that say in which row of a matching or an ordering a choice was made."""
+    if part.kind == "ordering":
+        return f" where “{next(a.text for a in blank.answers if a.right)}” belongs"
+    return f" for “{blank.prompt}”" if part.kind == "matching" else ""
 
 
 def _comparisons(task: str, dealt: dict[str, dict[str, bool]]) -> Iterator[Harder]:
