@@ -19,6 +19,8 @@ from .statements import StatementLedger, Survey, masked
 DRAWS = 300
 # Of a computed question. Half of them are kept for practice, and the rest must go round a class.
 FEWEST_VARIANTS = 60
+# One of four choices is wrong this many times running once in 5,000 tries.
+_SIGHTINGS = 30
 
 _ARRAY = re.compile(r"\$(?:\(|\\begin\{pmatrix\})[-\d.,&\\ ]+(?:\)|end\{pmatrix\})\$")
 
@@ -49,7 +51,7 @@ def audit_question(course: Course, name: str, draws: int = DRAWS) -> list[str]:
     flaws = [f"{examples[kind]} (in {count} draws)" for kind, count in counts.items()]
     if len({tuple((part.kind, part.weight) for part in item.parts) for item in items}) > 1:
         return [*flaws, f"{question.place_of_part(0)}: the parts differ from draw to draw"]
-    leaks = _leaks(course, question, Survey([draft for draft, _ in drawn]), draws // 5)
+    leaks = _leaks(course, question, Survey([draft for draft, _ in drawn], _SIGHTINGS), draws // 5)
     return flaws + _sameness(question, items) + _guessable(question, items) + leaks
 
 

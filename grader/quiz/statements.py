@@ -83,10 +83,11 @@ class Survey:
     """What some draws of a question show of its facts. `fixed` holds an example of each, by name.
 
     A fact's name is its text with every number made 0. Only where two facts differ in nothing but
-    their numbers and their verdicts is it the text itself.
+    their numbers and their verdicts is it the text itself. Beside facts that vary, one counts as
+    fixed only after so many `sightings` with the same verdict.
     """
 
-    def __init__(self, drafts: Sequence[Draft]) -> None:
+    def __init__(self, drafts: Sequence[Draft], sightings: int = _ENOUGH_SIGHTINGS) -> None:
         facts = [fact for draft in drafts for fact in draft.facts]
         alike: dict[str, list[KeyFact]] = defaultdict(list)
         for fact in facts:
@@ -94,17 +95,16 @@ class Survey:
         steady = {name: own for name, own in alike.items() if _agree(own)}
         is_all_steady = len(steady) == len(alike) <= len(facts) / 2
         self.fixed = {
-            name: own[0]
-            for name, own in steady.items()
-            if is_all_steady or len(own) >= _ENOUGH_SIGHTINGS
+            name: own[0] for name, own in steady.items() if is_all_steady or len(own) >= sightings
         }
         self.is_settled = not steady  # whether more draws could tell nothing new
         for own in (own for name, own in alike.items() if name not in steady):
             for text, count in Counter(fact.text for fact in own).items():
                 same = [fact for fact in own if fact.text == text]
                 if 3 * count >= len(drafts) and _agree(same):
-                    self.fixed[_spaced(text)] = same[0]
                     self.is_settled = False
+                    if count >= sightings:
+                        self.fixed[_spaced(text)] = same[0]
         self.all_fixed = all(self.name(fact) in self.fixed for fact in facts)
 
     def name(self, fact: KeyFact) -> str:
