@@ -29,7 +29,7 @@ def test_the_notebook_brings_its_data_and_its_demos_wait(plain, jupyter):
 def test_each_check_sees_the_function_as_it_was_last_run(plain, jupyter):
     versions = [
         ("def energy(x):\n    return x.sum() ** 2", "Hint: Square first"),
-        ("def energy(x):\n    return x[9]", "line 2:  return x[9]"),
+        ("def energy(x):\n    return x[9]", "2 |     return x[9]"),
         ("import pandas\ndef energy(x):\n    return pandas.Series(x) @ x", "pandas is neither"),
         ("import math\ndef energy(x):\n    return math.hypot(*x) ** 2", "not allowed"),
         ("def energy(x):\n    while True:\n        pass", "did not finish"),
