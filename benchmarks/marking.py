@@ -1,4 +1,4 @@
-"""How long a marker waits: `python -m benchmarks.marking [STUDENTS]`.
+"""How long a marker waits: `python -m benchmarks.marking [STUDENTS]`, with 250 or more.
 
 A class has a written answer each. A tenth are blank, and the rest differ. Chromium marks them by
 keyboard, and each time runs from the key press to the frame that shows its result.
@@ -71,7 +71,10 @@ def waits(page: Page, link: str) -> dict[str, list[float]]:
     first = 1000 * (time.perf_counter() - start)
     blanks = after("#saved.passed", "0")
     after("#marking", "Enter")
-    page.keyboard.type("a1\tUnclear\n")
+    page.keyboard.press("a")
+    page.fill("#add [name=points]", "1")
+    page.fill("#add [name=text]", "Unclear")
+    page.keyboard.press("Enter")
     page.wait_for_selector("[data-item]")
     after("#marking", "Enter")
     apart = [(after("#saved.passed", "1"), after("#marking", "Enter")) for _ in range(_ANSWERS)]
