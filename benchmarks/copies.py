@@ -109,7 +109,7 @@ def _natural_forms(rng: random.Random) -> list[str]:
 
 
 def _long_answers(rng: random.Random) -> list[str]:
-    """About 300 lines, most of them unlike anybody else's."""
+    """About 200 lines, most of them unlike anybody else's."""
     answers = regression_answers(rng)
     return [disguised(text, DISGUISES["all at once"], rng) for text in answers * 2]
 
@@ -130,7 +130,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     print(machine())
     if not options.solutions:
-        classes = (("Natural forms", _natural_forms), ("300 lines each", _long_answers))
+        classes = (("Natural forms", _natural_forms), ("200 lines each", _long_answers))
         headings = ["Class", "Submissions", "Wall s", "CPU s", "MB", "Pairs"]
         return print_table(headings, (speed(1000, *each) for each in classes))
     solutions = {
