@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
+from functools import cache, partial
 
 from .judging.faults import Interruption
 
@@ -18,7 +18,7 @@ def interrupt_after(seconds: float) -> AbstractContextManager[None]:
     """Raise `Interruption` in the code inside, after `seconds` of CPU time."""
     if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
         return _without_signals(seconds)
-    signal.signal(signal.SIGPROF, _interrupt)
+    _handle_overruns()
     return _armed(signal.ITIMER_PROF, seconds)
 
 
@@ -45,6 +45,11 @@ def _armed(timer: int, seconds: float) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(timer, outer)
+
+
+@cache
+def _handle_overruns() -> None:
+    signal.signal(signal.SIGPROF, _interrupt)
 
 
 def _interrupt(number: int, frame: object) -> None:

@@ -31,7 +31,7 @@ def grade_all(
     Answers cannot read the course, nor the paths in `hidden`. Closing the iterator, or an
     exception inside it, leaves no process and no file behind.
     """
-    course.ensure_secret()  # before workers could race to make it
+    course.ensure_secret()  # before each worker could try to make it
     points = course.assignment(name).points
     setup = Setup(course.root, name, points, unconfined, [path.resolve() for path in hidden])
     if scheduler:

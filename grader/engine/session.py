@@ -8,8 +8,9 @@ from weakref import WeakKeyDictionary
 from .. import limits
 from ..errors import Unreadable
 from ..judging.calls import Run, Target, separate
+from ..judging.checking import SHORTCUT, Route
 from ..judging.expectations import Raises
-from ..judging.faults import Stopped
+from ..judging.faults import Fault, Stopped
 from ..judging.suites import HardSuite, Suite
 from ..loading.cells import Sources
 from ..loading.rules import Rules
@@ -29,8 +30,18 @@ class Session(ProgramRunner):
         self._sandbox, self._rules = sandbox, rules
         self._code = "\n".join(cell.text for cell in sources.cells)
         self._own_data = _own_data(sources, self._code, sandbox.data)
+        self._is_one_file = len({cell.module for cell in sources.cells}) == 1
         self._child: Child | None = None
         self._live_child()
+
+    def load(self, target: Target, route: Route, digest: bool = False) -> str | Fault:
+        """A shortcut through one file needs no reply, so it travels with the next request."""
+        process = self._live_child()
+        self._has_run_in_order |= route != SHORTCUT
+        if digest or self._has_run_in_order or not self._is_one_file:
+            return super().load(target, route, digest)
+        process.send_later(requests.pack(child.load_quietly, target))
+        return ""
 
     def call(self, target: Target, suite: Suite | HardSuite, seed: int) -> Run:
         self._running.clear()
@@ -52,7 +63,7 @@ class Session(ProgramRunner):
         """Raises `Unreadable` if the submission cannot be read."""
         if self._child is None or not self._child.alive:
             self._child = self._sandbox.student(self._code)
-            self._child.on_notice = self._notice
+            self._child.on_notice, self._has_run_in_order = self._notice, False
             request = requests.pack(
                 child.read, self.cells, self._rules, self._own_data, self._guard
             )

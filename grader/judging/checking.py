@@ -22,6 +22,7 @@ from .verdicts import Finding
 # How an answer is loaded: by the shortcut, or by running this many statements of its file in order.
 Route = int
 SHORTCUT: Route = -1
+_BY_SHORTCUT = "by the shortcut"  # stands for its digest, until that is needed
 _NOT_LOADED = ("missing", "unfinished", "broken")
 # An answer that has hung gets this share of its time again, while nothing that it names differs.
 _SECOND_CHANCE = 0.05
@@ -34,8 +35,11 @@ class Runner(Protocol):
     def routes(self) -> Mapping[str, Sequence[Route]]:
         """For each task, the routes to its answer, in order."""
 
-    def load(self, target: Target, route: Route) -> str | Fault:
-        """Load an answer. Return a digest of its state, or "" if unknown, or what stopped it."""
+    def load(self, target: Target, route: Route, digest: bool = False) -> str | Fault:
+        """Load an answer. Return what stopped that, or else a digest of its state, or "".
+
+        The shortcut gives a digest only if one is asked for.
+        """
 
     def call(self, target: Target, suite: Suite | HardSuite, seed: int) -> Run:
         """Call the loaded answer on the inputs of `suite`."""
@@ -116,6 +120,8 @@ def judge_tasks(runner: Runner, keys: Sequence[AnswerKey]) -> list[Judged]:
             runner.close()
             is_spoilt = False
         run = trial.attempt(route).failed_run
+        if route == SHORTCUT:
+            trial.name_the_shortcuts_state()
         if run and not trial.key.target.variable and not verdicts.was_never_called(run):
             is_spoilt = route != SHORTCUT
             if route == SHORTCUT:
@@ -186,6 +192,8 @@ class _Trial:
             judged.finding = Finding(_error("correctness", error))
             return judged
         state = self._runner.load(self.key.target, route)
+        if isinstance(state, str) and route == SHORTCUT:
+            state = _BY_SHORTCUT
         run = Run([state]) if isinstance(state, Fault) else self._call(state, suite)
         if isinstance(state, Fault) or run.fatal or suite.failures(run.outcomes):
             judged.failed_run = run
@@ -195,6 +203,16 @@ class _Trial:
         if "timing" in self.key.shares:
             judged.extras.append(_unless_course_fails("timing", lambda: self._timing(state)))
         return judged
+
+    def name_the_shortcuts_state(self) -> None:
+        """Find out in which state a slow failure came. A right answer never pays for the digest."""
+        timing = self._timings.pop(_BY_SHORTCUT, None)
+        if self._hangs or (timing and not self.is_settled):
+            self._runner.close()
+            state = self._runner.load(self.key.target, SHORTCUT, digest=True)
+            if state and isinstance(state, str):
+                self._hangs = {(state, suite): run for (_, suite), run in self._hangs.items()}
+                self._timings = {state: timing} if timing else {}
 
     def _call(self, state: str, suite: Suite | HardSuite) -> Run:
         target, seed = self.key.target, self.key.suite.seed
@@ -218,7 +236,7 @@ class _Trial:
         return verdicts.accuracy_check(hard, run, self.key.target, self._runner.locate)
 
     def _timing(self, state: str) -> Check:
-        """Time each state once: a second try at the same code would only be a second lot."""
+        """Time each state once: a second try at the same code could only bring luck."""
         if not state or state not in self._timings:
             self._timings[state] = self.key.check_timing(self._runner)
         return self._timings[state]

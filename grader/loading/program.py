@@ -21,6 +21,7 @@ from .state import state_of
 from .statements import Script, Statement, read_scripts
 from .testing.answer_tests import TestGuard
 
+_ONLY_READ = "only read"  # the state of a variable, which no check can change
 _LOOKUPS = frozenset({"eval", "globals"})  # these reach a function without spelling its name
 
 
@@ -97,7 +98,7 @@ class Program:
         needed = {statement for task in self._files for statement in self.needed_by(task)}
         return Execution(self.scripts, self.rules, self.guard, forbid, needed, shortcut)
 
-    def load(self, target: Target, route: Route) -> str | None:
+    def load(self, target: Target, route: Route, digest: bool = False) -> str | None:
         """Run the statements of `route`, and return the answer's state: see `state_of`.
 
         A run in order goes on from where the last one stopped. Where it cannot, this returns None,
@@ -114,8 +115,10 @@ class Program:
             return None
         namespace = execution.run(script, statements)
         answer = self._answer(target, route, execution, namespace)
-        # A variable is only read, so its state can neither change nor make it hang.
-        state = "read" if target.variable and not target.driver else self._state_of(answer)
+        if target.variable and not target.driver:
+            state = _ONLY_READ
+        else:
+            state = self._state_of(answer) if digest or route != SHORTCUT else ""
         self._loaded = _Loaded(script, route, execution, namespace, answer, state)
         return state
 
@@ -144,7 +147,7 @@ class Program:
     def _can_go_on(self, last: _Loaded, script: Script, target: Target, route: Route) -> bool:
         if (last.script, last.execution.forbid) != (script, target.forbid) or route < last.route:
             return False
-        return last.state == "read" or "" != last.state == self._state_of(last.answer)
+        return last.state == _ONLY_READ or "" != last.state == self._state_of(last.answer)
 
     def _state_of(self, answer: Any) -> str:
         try:

@@ -55,12 +55,13 @@ class ProgramRunner(ABC):
                 if stopped.overdue or not self._skip_running(stopped.fault):
                     raise
 
-    def load(self, target: Target, route: Route) -> str | Fault:
+    def load(self, target: Target, route: Route, digest: bool = False) -> str | Fault:
+        request = Program.load, target, route, digest
         try:
-            state = self.ask(Program.load, target, route, seconds=limits.LOADING_SECONDS)
+            state = self.ask(*request, seconds=limits.LOADING_SECONDS)
             if state is None:
                 self.close()
-                state = self.ask(Program.load, target, route, seconds=limits.LOADING_SECONDS)
+                state = self.ask(*request, seconds=limits.LOADING_SECONDS)
         except Stopped as stopped:
             if stopped.overdue:
                 raise Unreadable(

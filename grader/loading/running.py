@@ -198,6 +198,9 @@ class Execution:
         seconds = self._seconds * (_HURRIED_SHARE if is_hurried else 1)
         start = time.process_time()
         try:
+            if statement.is_bare_function:  # it runs none of the student's code
+                exec(statement.code(is_used), namespace)
+                return None
             with silenced(), self._guard.timer(seconds):
                 exec(statement.code(is_used), namespace)
         except SyntaxError as error:  # found by the compiler, such as `return` outside a function

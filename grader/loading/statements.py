@@ -68,6 +68,14 @@ class Statement:
             return any(isinstance(part, ast.Import | ast.ImportFrom) for part in self.node.body)
         return isinstance(self.node, ast.Import | ast.ImportFrom)
 
+    @property
+    def is_bare_function(self) -> bool:
+        """Whether it is a `def` without decorators or defaults."""
+        node = self.node
+        return isinstance(node, ast.FunctionDef) and not (
+            node.decorator_list or node.args.defaults or node.args.kw_defaults
+        )
+
     @cached_property
     def is_plain(self) -> bool:
         """Whether it is an import, a definition, or a constant that nothing can change in place."""

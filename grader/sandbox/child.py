@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from ..errors import Unreadable
 from ..judging import codec
 from ..judging.calls import Inputs, Run, Target
+from ..judging.checking import SHORTCUT
 from ..judging.faults import Fault, Interruption
 from ..loading.cells import Cell
 from ..loading.data import found_by_any_path, write_missing
@@ -24,7 +25,7 @@ from ..loading.rules import Rules
 from ..loading.running import Guard
 from ..timers import stop_after
 from . import channel, requests
-from .endless import stopping_endless_loops
+from .endless import LoopWatch
 
 OUT_OF_MEMORY = 113  # the exit status when not even a reply can be built
 # The grader has seen this process sleep for too long. Windows only imports this module.
@@ -33,6 +34,7 @@ READING_SECONDS = 30.0
 
 for_life = ExitStack()  # what is entered here lasts as long as the process
 _program: Program
+_loop_watch: LoopWatch
 _descriptor: int | None = None
 
 
@@ -45,7 +47,9 @@ def serve(descriptor: int) -> NoReturn:
         while True:
             function, arguments = requests.unpack(descriptor)
             result = function(*arguments)
-            channel.write(descriptor, channel.frame(codec.encode((result, time.process_time()))))
+            if function is not load_quietly:
+                reply = codec.encode((result, time.process_time()))
+                channel.write(descriptor, channel.frame(reply))
     except MemoryError:
         status = OUT_OF_MEMORY
     finally:
@@ -56,7 +60,7 @@ def read(
     cells: Sequence[Cell], rules: Rules, files: Mapping[str, bytes], guard: Guard
 ) -> dict[str, Any]:
     """Read a submission, and lay out its own data files. None of its code runs."""
-    global _program
+    global _program, _loop_watch
     try:
         lay_out(files)
         with stop_after(READING_SECONDS):
@@ -68,6 +72,7 @@ def read(
         return {"problem": f"The submission's files could not be laid out: {error}."}
     except (MemoryError, RecursionError, Interruption):
         return {"problem": "The submission's code is too large or too deeply nested to read."}
+    _loop_watch = LoopWatch(_program.scripts)
     return found
 
 
@@ -81,9 +86,14 @@ def on_program(job: Callable[..., Any], *arguments: Any) -> Any:
     return job(_program, *arguments)
 
 
+def load_quietly(target: Target) -> None:
+    """Load an answer by the shortcut. This request gets no reply."""
+    _program.load(target, SHORTCUT)
+
+
 def call(target: Target, inputs: Sequence[Inputs], seed: int, timed: bool, strict: bool) -> Any:
     """Call the loaded answer on `inputs`. They are `strict` if any error loses all the points."""
-    with stopping_endless_loops(_program.scripts) if strict and not timed else nullcontext():
+    with _loop_watch if strict and not timed else nullcontext():
         return flatten(_program.call(target, inputs, seed, stop_after if timed else None))
 
 
@@ -94,13 +104,10 @@ def notify(event: str, index: int) -> None:
 
 
 def flatten(run: Run) -> Any:
-    """Return `run` as a plain value, which `watching` turns back."""
-
-    def pair(outcome: Any) -> tuple[bool, Any]:
-        is_fault = isinstance(outcome, Fault)
-        return is_fault, tuple(vars(outcome).values()) if is_fault else outcome
-
-    return [pair(outcome) for outcome in (run.load_error, *run.outcomes)]
+    """Return `run` as its values and its numbered faults, which `watching` turns back."""
+    outcomes = [run.load_error, *run.outcomes]
+    faults = [(i, *vars(o).values()) for i, o in enumerate(outcomes) if isinstance(o, Fault)]
+    return [None if isinstance(outcome, Fault) else outcome for outcome in outcomes], faults
 
 
 def _wake(number: int, frame: object) -> None:

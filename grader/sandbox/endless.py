@@ -6,8 +6,8 @@ whose condition nothing in the loop can change, and to wait for that one decides
 
 import ast
 import signal
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from types import FrameType
 
 import numpy as np
@@ -26,24 +26,24 @@ _CANNOT_CATCH = (ast.FunctionDef, ast.ClassDef, ast.While, ast.For, ast.If)
 _UNCHANGEABLE = (int, float, bool, type(None), np.float64, np.int64, np.bool_)
 
 
-@contextmanager
-def stopping_endless_loops(scripts: Sequence[Script]) -> Iterator[None]:
-    """Raise `Interruption` in the answer inside, once it can only hang or end in an error."""
+class LoopWatch:
+    """In a `with` block, interrupts an answer that can only hang or end in an error."""
 
-    def look(number: int, frame: FrameType | None) -> None:
-        if _is_stuck(frame, scripts):
-            raise Interruption("time")
+    def __init__(self, scripts: Sequence[Script]) -> None:
+        self._scripts = scripts
+        self._handler = self._look
+        signal.signal(signal.SIGALRM, self._handler)
 
-    if signal.getsignal(signal.SIGALRM) != signal.SIG_DFL:  # the student has an alarm
-        yield
-        return
-    signal.signal(signal.SIGALRM, look)
-    signal.setitimer(signal.ITIMER_REAL, _FIRST_LOOK_SECONDS, _LOOK_SECONDS)
-    try:
-        yield
-    finally:
+    def __enter__(self) -> None:
+        if signal.getsignal(signal.SIGALRM) is self._handler:  # or the student has an alarm
+            signal.setitimer(signal.ITIMER_REAL, _FIRST_LOOK_SECONDS, _LOOK_SECONDS)
+
+    def __exit__(self, *error: object) -> None:
         signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+
+    def _look(self, number: int, frame: FrameType | None) -> None:
+        if _is_stuck(frame, self._scripts):
+            raise Interruption("time")
 
 
 def _is_stuck(frame: FrameType | None, scripts: Sequence[Script]) -> bool:

@@ -43,6 +43,7 @@ _COMMON = """
 # Figures are drawn without a screen, and `n_jobs` in scikit-learn starts no process.
 _FOR_LIBRARIES = {"MPLBACKEND": "agg", "JOBLIB_MULTIPROCESSING": "0"}
 _MAY_WARM_UP = sys.platform == "linux"  # elsewhere, BLAS may not survive a fork once it has run
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000  # most children then end before their first
 _COPIED_BYTES = 8 * limits.MB
 _LIFETIME_SECONDS = 3600  # the kernel's own backstop, far above any check's limit
 
@@ -147,6 +148,7 @@ class _Server:
                 with suppress(Exception):
                     warm_up_library(library)
         self._tried.update(modules)
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.freeze()  # else a child's collector would touch, and so copy, every page
         self._mapped = linux.address_space() if sys.platform == "linux" else 0
 

@@ -11,9 +11,7 @@ import numpy as np
 
 from ..judging import codec
 from ..judging.calls import Target
-from ..judging.checking import SHORTCUT
 from ..loading.cells import Cell
-from ..loading.program import Program
 from ..loading.rules import Rules
 from ..loading.running import Guard
 from . import child
@@ -62,16 +60,17 @@ _FIRST_USES = {
         torch.optim.SGD([torch.zeros(1, requires_grad=True)], 0.1).step()
     """,
 }
-_TIMES = 9  # Python specialises a function's bytecode after about eight calls
+_TIMES = 12  # Python specialises a function's bytecode after about eight calls
 
 
 def warm_up() -> None:
     inputs = pickle.dumps([(np.vander(np.arange(5.0), 3), np.arange(5.0))] * 2, 5)
-    cells, target = [Cell("warmup.py", None, _CODE, "warmup.py")], Target("answer")
-    for _ in range(_TIMES):
-        child.read(cells, Rules(("answer",)), {}, Guard())
-        child.on_program(Program.load, target, SHORTCUT)
-        codec.encode(child.call(target, pickle.loads(inputs), 0, timed=False, strict=True))
+    cells = [Cell("a.ipynb", i, text, "a.ipynb") for i, text in enumerate(_CODE.split("\n\n"))]
+    request = pickle.dumps((cells, Rules(("answer", "helper")), {}, Guard()))
+    for turn in range(_TIMES):
+        codec.encode(child.read(*pickle.loads(request)))
+        child.load_quietly(target := Target("answer"))
+        codec.encode(child.call(target, pickle.loads(inputs), 0, timed=turn % 3 == 0, strict=True))
 
 
 def warm_up_library(name: str) -> None:

@@ -44,7 +44,8 @@ class Child:
             self._pid = server.ask("spawn", student, modules, memory, descriptors=[theirs.fileno()])
         self._socket.setblocking(False)
         self._own_clock = 0.0
-        self._received = bytearray()
+        self._received, self._poller = bytearray(), select.poll()
+        self._unsent = b""
         self.alive = True
         self.on_notice: Callable[[str, int], None] | None = None
 
@@ -53,9 +54,10 @@ class Child:
 
         It should take under `seconds` of CPU time, and sleep for under `asleep` seconds.
         """
-        watch = _Watch(self._pid, seconds, asleep)
+        earlier, self._unsent = self._unsent, b""
+        watch = _Watch(self._pid, seconds + limits.LOADING_SECONDS * bool(earlier), asleep)
         try:
-            self._send(request, watch)
+            self._send(earlier + request if earlier else request, watch)
             while True:
                 match codec.decode(self._receive(watch)):
                     case (result, float(self_reported)) if not self._received:
@@ -74,6 +76,10 @@ class Child:
         except Stopped:
             self.close()
             raise
+
+    def send_later(self, request: bytes) -> None:
+        """Have a request that gets no reply go with the next one, which saves a round trip."""
+        self._unsent += request
 
     def run(self, request: bytes, seconds: float) -> Run:
         """Return the outcomes of a call. After a fatal fault the child is gone."""
@@ -130,9 +136,8 @@ class Child:
                 self._received += received
 
     def _wait(self, event: int, watch: "_Watch") -> bool:
-        poller = select.poll()
-        poller.register(self._socket, event)
-        is_ready = bool(poller.poll(1000 * _TICK_SECONDS))
+        self._poller.register(self._socket, event)
+        is_ready = bool(self._poller.poll(1000 * _TICK_SECONDS))
         watch.look()
         return is_ready
 
@@ -205,17 +210,20 @@ class _Watch:
 
 
 def _as_run(reply: Any) -> Run:
-    if not isinstance(reply, list) or len(reply) < 2:
-        return Run([_INTERFERED])
-    load_error, *outcomes = map(_as_outcome, reply)
-    return Run(outcomes, load_error if isinstance(load_error, Fault) else None)
+    match reply:
+        case tuple((list(outcomes), list(faults))) if len(outcomes) > 1:
+            for fault in faults:
+                index = fault[0] if isinstance(fault, tuple) and fault else None
+                if type(index) is not int or not 0 <= index < len(outcomes):
+                    return Run([_INTERFERED])
+                outcomes[index] = _as_fault(fault[1:])
+            return Run(outcomes[1:], outcomes[0] if isinstance(outcomes[0], Fault) else None)
+    return Run([_INTERFERED])
 
 
-def _as_outcome(pair: Any) -> Any:
-    match pair:
-        case tuple((False, value)):
-            return value
-        case tuple((True, tuple((str(kind), str(name), str(text), tuple(frames), tuple(classes))))):
+def _as_fault(fields: tuple[Any, ...]) -> Fault:
+    match fields:
+        case (str(kind), str(name), str(text), tuple(frames), tuple(classes)):
             lines = all(type(f) is tuple and list(map(type, f)) == [int, int] for f in frames)
             # Only this side may say that the child crashed, since those words are shown as ours.
             if lines and kind in get_args(FaultKind) and kind != "crash":

@@ -42,7 +42,7 @@ def outcome(code, monkeypatch):
         monkeypatch.setattr(endless, name, 0.005)
     program = Program(read_sources({"a.py": f"{CLOCK}{code}\n".encode()}).cells, Rules(("answer",)))
     program.load(Target("answer"), program.routes["answer"][-1])
-    with endless.stopping_endless_loops(program.scripts):
+    with endless.LoopWatch(program.scripts):
         return program.call(Target("answer"), [(20,)]).outcomes[0]
 
 
