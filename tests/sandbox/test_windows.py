@@ -28,6 +28,6 @@ def test_grading_names_wsl_and_the_other_commands_work(course, numgrade):
     assert refused.returncode == 1 and "WSL" in refused.stderr
     assert not list(course.private.glob("*.sqlite"))
     numgrade("grade", "regression", SAMPLES / "sample_right.py", cwd=course.root)
-    for command in ("report regression", "export", "new assignment a"):
+    for command in ("report regression", "export", "gradescope regression", "new assignment a"):
         done = run(*command.split())
         assert done.returncode == 0, done.stderr
