@@ -83,4 +83,4 @@ def test_commands_succeed_and_print_what_is_shown(page, course, numgrade):
 
 def test_the_examples_of_tasks_together_pass_the_audit(course, numgrade):
     write_assignment(course, "summaries", "\n\n".join(blocks("docs/tasks.md", "python")))
-    assert "Audited 4: no problems" in numgrade("audit", "summaries", cwd=course.root).stdout
+    assert "Audited 5: no problems" in numgrade("audit", "summaries", cwd=course.root).stdout
