@@ -10,7 +10,8 @@ It only grows. Each command or edit is an entry in its log, and can be undone. T
 
 from .attempts import Attempt, Delivery
 from .book import Gradebook, Result
-from .decisions import Decisions, Doubt, decide, give_time, hold, lift
+from .decisions import Decisions, decide, give_time
+from .doubts import Doubt
 from .grade import Adjustment, Grade
 from .grades import final_grade, final_grades
 from .groups import group_id
@@ -58,8 +59,6 @@ __all__ = [
     "give_time",
     "grade_of",
     "group_id",
-    "hold",
-    "lift",
     "mark_id",
     "remove_item",
     "rubric",

@@ -358,7 +358,7 @@ class Gradebook:
 
     def _carry_over(self, work: Work, old: str, new: str) -> None:
         """Move what was decided about a stranger's work to the student whose work it is."""
-        for topic in ("mark", "row of marks", "decision", "row of decisions", "hold"):
+        for topic in ("mark", "row of marks", "decision", "row of decisions"):
             for fact in self.journal.read(work.id, topic, [old]):
                 if not fact.key.endswith("excused"):  # which only disposed of the stranger
                     self.journal.write(work.id, topic, old, fact.key, None)

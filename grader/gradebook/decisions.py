@@ -1,4 +1,4 @@
-"""What has been decided about each student: extensions, excusals, times, marks and holds."""
+"""What has been decided about each student: extensions, excusals, times and marks."""
 
 import json
 from collections import defaultdict
@@ -23,31 +23,6 @@ Field = Literal["extension", "excused", "variant"]
 
 
 @dataclass(frozen=True)
-class Doubt:
-    """One reason why a student has no grade. `kind` says what would settle it.
-
-    - "problem": the download left something open, such as whose work this is.
-    - "unreadable": the files cannot be graded as they are.
-    - "fault": the course or the grader failed.
-    - "variant": a variant must be chosen from the record's `scores_by_variant`.
-    - "response": a quiz's response could not be read.
-    - "ungraded": `numgrade grade` must be run.
-    - "delivery": it may not be final work, as with a draft. Giving its time accepts it.
-    - "time": the time of the attempt must be given.
-    - "slip days": the lateness of earlier work must be settled first.
-    - "unmarked": `task` awaits a mark by hand.
-    - "confirm": the mark of `task` must be confirmed or changed. The task "" is the override.
-    - "group": members handed in different work (see `Gradebook.prefer`), or there are none.
-
-    Any other kind was given to `hold`.
-    """
-
-    kind: str
-    message: str
-    task: str = ""
-
-
-@dataclass(frozen=True)
 class Decided:
     """One decision's value, where it came from, and the reason that was given."""
 
@@ -65,7 +40,6 @@ class Decisions:
     decided: dict[str, dict[str, Decided]] = field(default_factory=dict)  # then by field
     standing: dict[str, dict[str, Decided]] = field(default_factory=dict)  # those for every work
     marks: dict[str, list[Mark]] = field(default_factory=dict)
-    holds: dict[str, list[Doubt]] = field(default_factory=dict)
     rubric: dict[int, RubricItem] = field(default_factory=dict)
     slip_days_left: Callable[[str], SlipDays] | None = None  # before this work, for a student's id
 
@@ -86,14 +60,12 @@ class Decisions:
         """Return the decisions that the gradebook holds."""
         groups = Groups(book.groups(work))
         only = None if student is None else groups.owners(student)
-        marks, holds = defaultdict(list), defaultdict(list)
+        marks = defaultdict(list)
         for fact in book.journal.read(work.id, "mark", only):
             marks[fact.student].append(Mark.from_fact(fact))
-        for fact in book.journal.read(work.id, "hold", only):
-            holds[fact.student].append(Doubt(fact.key, json.loads(fact.text)))
         decided, standing = _decided(book, work.id, only), _decided(book, 0, only)
         items = {item.id: item for item in rubric_items(book, work)}
-        return cls(policy, groups, decided, standing, dict(marks), dict(holds), items)
+        return cls(policy, groups, decided, standing, dict(marks), items)
 
     def marks_of(self, student: str) -> dict[str, list[Mark]]:
         """Return a student's marks and those of their group, by task and oldest first."""
@@ -119,7 +91,7 @@ class Decisions:
         excused = {id for id in self.decided if self.value(id, "excused")}
         marked = (mark for marks in self.marks.values() for mark in marks)
         overridden = {m.holder for m in marked if not m.task and m.score is not None}
-        return excused | overridden | self.holds.keys()
+        return excused | overridden
 
 
 def decide(
@@ -184,16 +156,6 @@ def give_time(
     with book.entry(f"{work.label}: the time of an attempt by {attempt.owner}"):
         text = time and time.isoformat()
         write_decision(book, work, attempt.owner, time_field(attempt), text, origin)
-
-
-def hold(book: Gradebook, work: Work, student: str, kind: str, message: str) -> None:
-    """Make a student's work need attention until `lift` is called with the same kind."""
-    book.journal.write(work.id, "hold", student, kind, message, repeat=True)
-
-
-def lift(book: Gradebook, work: Work, student: str, kind: str) -> None:
-    """End a hold, if there is one."""
-    book.journal.write(work.id, "hold", student, kind, None)
 
 
 def rubric_items(book: Gradebook, work: Work) -> list[RubricItem]:

@@ -9,7 +9,8 @@ from ..judging.records import Record, Status
 from ..judging.text import points
 from ..phrases import counted
 from .attempts import Attempt
-from .decisions import Decided, Doubt
+from .decisions import Decided
+from .doubts import Doubt
 from .lateness import Lateness
 from .marks import Mark, RubricItem
 from .roster import Student

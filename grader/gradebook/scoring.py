@@ -1,30 +1,26 @@
 """The one rule for a final grade: from a student's attempts, and what has been decided."""
 
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TypeVar
 
 from ..judging.records import Record
-from ..judging.text import points
 from .attempts import Attempt
 from .book import Gradebook
-from .decisions import ADJUSTMENTS, Decided, Decisions, Doubt
+from .deadlines import lateness_of, own_deadline
+from .decisions import ADJUSTMENTS, Decisions
+from .doubts import Doubt, about_group, confirmation, failure, unknown_time
 from .grade import Adjustment, Grade, Standing
-from .groups import group_name, unordered_with_latest
-from .lateness import Lateness, lateness
+from .lateness import Lateness
 from .marks import Mark, Marking, marking, versions_of_answer
 from .outlines import has_error
 from .roster import Student
-from .slip_days import with_slip_days
-from .times import UNLIMITED, extended
 from .work import Work
 
 # The parts of a result's basis that must be equal before scores can stand side by side.
 COURSE_PARTS = ("assignment", "reference", "secret")
 _UNADJUSTED = Adjustment()
-_NO_DEADLINE = "They have a standing extension, so set the deadline in course.toml too."
 _T = TypeVar("_T")
 
 
@@ -60,20 +56,13 @@ def grade_of(
     marks = decisions.marks_of(id) if decisions.marks else {}
     extension, never_late = own_deadline(id, decisions)
     due = None if never_late else extension or policy.due
-    given = [decisions.time_of(attempt) for attempt in attempts]
-    late = lateness(attempts, given, policy, extension, never_late)
-    if due is None and not never_late and _standing_extension(id, decisions):
-        # The LMS calls work late by a deadline that we do not know, and so cannot extend.
-        late = [replace(t, percent=None, cause=_NO_DEADLINE) if t.percent else t for t in late]
-    if decisions.slip_days_left and any(each.percent != 0 for each in late):
-        left = decisions.slip_days_left(id)
-        late = [t if t.percent == 0 else with_slip_days(t, policy.late, left) for t in late]
+    late = lateness_of(id, attempts, decisions, extension, never_late)
     timed = list(zip(attempts, late, strict=True))
     candidates = [_Candidate(*pair) for pair in (timed if policy.best else timed[-1:])]
     for candidate in candidates:
         _score(candidate, book, work, id, attempts, marks, decisions, newest)
     chosen = _best(candidates) if candidates else _Candidate(None, Lateness(due))
-    doubts = [*_about_all_attempts(work, id, attempts, decisions), *chosen.doubts]
+    doubts = [*about_group(work, id, attempts, decisions), *chosen.doubts]
 
     markings = chosen.markings
     if "" in marks:
@@ -84,7 +73,7 @@ def grade_of(
     if in_force or id in decisions.decided or extension or never_late:
         adjustment = _adjustment(id, in_force, chosen.by_hand, decisions, extension, never_late)
     if "" in markings and markings[""].waiting:
-        doubts = [_confirmation(work, id, markings[""], decisions)]
+        doubts = [confirmation(work, id, markings[""], decisions)]
 
     standing: Standing
     score, penalty = None, 0.0
@@ -123,30 +112,6 @@ def grade_of(
     )
 
 
-def own_deadline(student: str, decisions: Decisions) -> tuple[datetime | None, bool]:
-    """Return a student's deadline if it is not everyone's, and whether they are never late.
-
-    A standing extension applies unless the instructor gave one for this work, or the LMS gave more.
-    """
-    own = decisions.decided.get(student, {}).get("extension")
-    standing = _standing_extension(student, decisions)
-    if not (own or standing):
-        return None, False
-    given = [own.value] if own else []
-    if standing and (own is None or own.origin == "lms"):
-        given.append(standing.value)
-    if UNLIMITED in given:
-        return None, True
-    policy = decisions.policy
-    deadline = max(filter(None, (extended(policy.due, each) for each in given)), default=None)
-    return deadline and deadline.astimezone(policy.zone or deadline.tzinfo), False
-
-
-def _standing_extension(student: str, decisions: Decisions) -> Decided | None:
-    from_file = decisions.decided.get(student, {}).get("standing")
-    return decisions.standing.get(student, {}).get("extension") or from_file
-
-
 def _score(
     candidate: _Candidate,
     book: Gradebook,
@@ -180,7 +145,7 @@ def _score(
             found = marking(marks[task.name], versions, decisions.rubric, task.max_score, score)
             candidate.markings[task.name] = found
             if found.waiting:
-                doubts.append(_confirmation(work, student, found, decisions))
+                doubts.append(confirmation(work, student, found, decisions))
                 undecided += task.max_score
                 continue
             by_hand = found.mark.points(decisions.rubric, task.max_score) if found.mark else None
@@ -192,12 +157,7 @@ def _score(
         subtotal += score or 0.0
 
     if outline.status != "graded" and not _faults_are_marked(outline, candidate):
-        kind = _kind_of_failure(work, attempt, outline)
-        doubts[:] = [Doubt(kind, note) for note in outline.notes or ["This could not be graded."]]
-        if kind == "variant":
-            labels = " or ".join(f'"{label}"' for label in outline.scores_by_variant)
-            advice = f"Choose {labels} in `numgrade serve`, or under `variant` in {ADJUSTMENTS}."
-            doubts.append(Doubt(kind, advice))
+        doubts[:] = failure(work, attempt, outline)
         # Work that could not be read is settled by handing it in again. Our own faults are not.
         if attempt is not attempts[-1] and not attempt.faulty:
             candidate.ceiling = -1
@@ -212,7 +172,7 @@ def _score(
         if attempt is not attempts[-1]:
             candidate.ceiling = -1
     elif late.percent is None and (subtotal or undecided):
-        doubts.append(_unknown_time(work, student, late, attempts, decisions))
+        doubts.append(unknown_time(work, student, late, attempts, decisions))
     message = f"Awaits marks by hand, in `numgrade serve` or {ADJUSTMENTS}: {', '.join(awaiting)}."
     doubts += (Doubt("unmarked", message, task) for task in awaiting)
 
@@ -234,68 +194,6 @@ def _faults_are_marked(outline: Record, candidate: _Candidate) -> bool:
     waiting = {task for task, found in candidate.markings.items() if found.waiting}
     marked = candidate.by_hand.keys() | waiting
     return bool(faulty) and faulty <= marked and not outline.scores_by_variant
-
-
-def _kind_of_failure(work: Work, attempt: Attempt, outline: Record) -> str:
-    if attempt.problem:
-        return "problem"
-    if work.kind == "quiz":
-        return "response"
-    if attempt.faulty:
-        return "fault"
-    return "variant" if outline.scores_by_variant else "unreadable"
-
-
-def _about_all_attempts(
-    work: Work, student: str, attempts: Sequence[Attempt], decisions: Decisions
-) -> Iterator[Doubt]:
-    if decisions.holds:
-        for owner in decisions.groups.owners(student):
-            yield from decisions.holds.get(owner, ())
-    if (name := group_name(student)) and student not in decisions.groups.members:
-        message = f"Nobody is known to be in the group {name}. Grade with a roster that says."
-        yield Doubt("group", message)
-    if student in decisions.groups.names and (others := unordered_with_latest(attempts)):
-        owners = " and ".join(attempt.owner for attempt in (*others, attempts[-1]))
-        yield Doubt(
-            "group",
-            f"{owners} handed in different work for one group, and neither is known to be later. "
-            f"Name the one whose work counts: `numgrade confirm {work.argument} STUDENT`.",
-        )
-
-
-def _unknown_time(
-    work: Work, student: str, late: Lateness, attempts: Sequence[Attempt], decisions: Decisions
-) -> Doubt:
-    if late.depends_on:
-        message = (
-            f"The penalty depends on how many slip days are left after {late.depends_on}. "
-            "Settle that first."
-        )
-        return Doubt("slip days", message)
-    known = "The LMS marks this as late, but the" if late.late else "The"
-    message = (
-        f"{known} penalty depends on when it was submitted, which is not known. "
-        f"Give that time in {ADJUSTMENTS}, under `submitted`."
-    )
-    if any(map(decisions.time_of, attempts)):
-        message += (
-            " The time that was given belongs to an earlier attempt. If it holds for this one too, "
-            f"run `numgrade confirm {work.argument} {_quoted(student)}`."
-        )
-    return Doubt("time", f"{message} {late.cause}".rstrip())
-
-
-def _confirmation(work: Work, student: str, found: Marking, decisions: Decisions) -> Doubt:
-    mark = found.waiting
-    assert mark is not None
-    most = work.points.get(mark.task, work.max_score)
-    worth = mark.points(decisions.rubric, most) or 0
-    what = f"mark of {points(worth)} for {mark.task}" if mark.task else f"score of {points(worth)}"
-    where = f"its row in {ADJUSTMENTS}" if mark.origin == "file" else "it in `numgrade serve`"
-    command = f"numgrade confirm {work.argument} {_quoted(student)} {_quoted(mark.task)}".rstrip()
-    keep = f"To keep it, run `{command}`. Otherwise change" if worth <= most else "Change"
-    return Doubt("confirm", f"The {what} {found.cause}. {keep} {where}.", mark.task)
 
 
 def _adjustment(
@@ -337,8 +235,3 @@ def _with(original: _T, **changes: object) -> _T:
     changed = object.__new__(type(original))
     vars(changed).update(vars(original), **changes)
     return changed
-
-
-def _quoted(word: str) -> str:
-    """Return a name as it must be typed in a shell."""
-    return word and shlex.quote(word)

@@ -18,8 +18,6 @@ from grader.gradebook import (
     give_mark,
     give_time,
     group_id,
-    hold,
-    lift,
     mark_id,
     remove_item,
     save_item,
@@ -218,12 +216,10 @@ def test_a_time_by_hand_belongs_to_its_attempt(small):
     assert grades(small, LATE, rows)["al"].score == 7.2
 
 
-def test_a_draft_and_a_hold_need_attention_until_they_are_settled(small):
+def test_a_draft_needs_attention_until_it_is_given_a_time(small):
     attempt = hand_in(small, "al", 8, "", Delivery("lms", doubt="It is a draft."))
     with opened(small) as (book, work):
-        hold(book, work, "al", "scan", "A mark is faint.")
-        assert grades(small)["al"].reasons == ("A mark is faint.", "It is a draft.")
-        lift(book, work, "al", "scan")
+        assert grades(small)["al"].reasons == ("It is a draft.",)
         give_time(book, work, attempt, datetime(2026, 3, 1, tzinfo=timezone.utc))
     assert grades(small)["al"].score == 8
 

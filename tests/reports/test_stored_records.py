@@ -24,7 +24,7 @@ def report(tmp_path, records):
 
 def scored(student, score, **fields):
     check = Check("correctness", "passed" if score else "failed", "Verdict.")
-    task = TaskResult("q", score, 4.0, (check,), mistake=None if score else "slip")
+    task = TaskResult("q", score, 4.0, (check,), mistake=None if score else "mistake")
     return Record(student, "graded", score, 4.0, tasks=(task,), **fields)
 
 

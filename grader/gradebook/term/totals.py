@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...errors import UsageError
 from ..book import Gradebook
-from ..decisions import Doubt
+from ..doubts import Doubt
 from ..grade import Grade
 from ..grades import GradeReader
 from ..journal import now
