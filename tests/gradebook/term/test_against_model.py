@@ -27,6 +27,7 @@ from grader.gradebook.roster import Roster, Student
 from grader.gradebook.term import term_grades
 from grader.integrations.downloads.grading import taking_in
 from grader.judging.records import Record, TaskResult
+from grader.tasks import Assignment, Written
 from tests.gradebook.books import POINTS
 from tests.gradebook.term import model
 from tests.gradebook.term.model import WORKS, Upload
@@ -42,6 +43,7 @@ term.slip_days = {model.SLIP_DAYS}
     f'assignments.{work} = {{ due = {due.isoformat()}, attempts = "{WORKS[work]}" }}\n'
     for work, due in DEADLINES.items()
 )
+ASSIGNMENT = Assignment("Any", tasks=[], written=[Written("why", "Why?", points=2)])
 STEPS = 45
 
 
@@ -135,7 +137,7 @@ class Game:
             book.journal.database.set_trace_callback(
                 lambda _: next(statements) == die_at and os.kill(os.getpid(), signal.SIGKILL)
             )
-            take_in = taking_in(book, work, ["code"], paths, roster)
+            take_in = taking_in(book, work, ASSIGNMENT, paths, roster)
             take_in(stored := book.begin("assignment", work, work, POINTS))
             for attempt in itertools.chain(*book.attempts(stored).values()):
                 exec(*book.files(attempt).values(), said := {})
