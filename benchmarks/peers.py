@@ -22,7 +22,9 @@ import click
 from .classes import code_cell, flaws_of, notebook, regression_answers
 from .measuring import NUMGRADE, Cost, fresh_course, machine, measure, print_table
 
-NBGRADER = (sys.executable, "-m", "nbgrader")
+# nbgrader looks for its own programs on PATH.
+_PATH = f"PATH={Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+NBGRADER = ("env", _PATH, sys.executable, "-m", "nbgrader")
 _DATA = (
     "import numpy as np\nrng = np.random.default_rng(0)\n"
     "X, y = rng.normal(size=(20, 3)), rng.normal(size=20)\nx = X[:, 0]\n"
