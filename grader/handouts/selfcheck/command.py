@@ -91,5 +91,6 @@ def _heartbeat() -> None:
     `sum(itertools.count())` does, and so stops the watchdog too.
     """
     while True:
-        faulthandler.dump_traceback_later(_FROZEN_SECONDS, exit=True)
+        # During a check, `sys.stderr` is no real file.
+        faulthandler.dump_traceback_later(_FROZEN_SECONDS, exit=True, file=2)
         time.sleep(1)
