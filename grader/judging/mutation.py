@@ -38,7 +38,7 @@ LEFT_ALONE = ("annotation", "returns", "decorator_list", "pattern", "exc", "msg"
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class NodeSite:
     """A node of a syntax tree, and where it hangs: in `parent`'s `field`, at `index` of a list."""
 
     parent: Any
@@ -144,16 +144,16 @@ def functions_run_by(call: Callable[[], Any], folders: tuple[str, ...]) -> list[
     return sorted(found, key=lambda f: (f.__code__.co_filename, f.__code__.co_firstlineno))
 
 
-def sites_in(node: ast.AST) -> list[Site]:
+def sites_in(node: ast.AST) -> list[NodeSite]:
     """Return each node that runs inside `node`, every one before its own parts."""
-    sites: list[Site] = []
+    sites: list[NodeSite] = []
     for field, value in ast.iter_fields(node):
         if field in LEFT_ALONE:
             continue
         children = enumerate(value) if isinstance(value, list) else [(None, value)]
         for index, child in children:
             if isinstance(child, ast.AST) and child._fields and type(child) is not ast.arguments:
-                sites += [Site(node, field, index, child), *sites_in(child)]
+                sites += [NodeSite(node, field, index, child), *sites_in(child)]
     return sites
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, permutations
 from typing import Any
 
-from ..mutation import Site, changed
+from ..mutation import NodeSite, changed
 from .borrowing import Borrowed
 from .summaries import Scope, Summary
 from .templates import fill, parsed, with_names
@@ -32,8 +32,14 @@ _AROUND = {
     "array of rank 2": "E.T; np.linalg.inv(E); np.diag(E)",
     "mask": "~E",
     "bool": "not E",
-    "list": "E[0]; E[1]; E[-1]; E[1:]; E[:-1]; E[::-1]; sorted(E); list(E); np.array(E); len(E)",
+    "list": "E[0]; E[1]; E[-1]; E[1:]; E[:-1]; E[::-1]; sorted(E); set(E); list(E); len(E); "
+    "np.array(E)",
     "text": "E.lower(); E.strip(); E[::-1]; E[1:]; E[:-1]; E.split()",
+}
+_COMMONEST = {f"`… {sign} 1` was too much" for sign in "+-"} | {
+    f"`{arg}{one}(…)` for `{arg}{other}(…)`"
+    for arg in ("", "arg")
+    for one, other in permutations(("min", "max"))
 }
 # The sizes of the changes in place that are less often the fault, by the old and the new node.
 _RARER = {(ast.Assign, ast.AugAssign): 1.2, (ast.BoolOp, ast.BoolOp): 1.2}
@@ -45,22 +51,23 @@ class Edit:
     """Puts `build()` at `site`. `about` is equal for edits that mend the same kind of fault."""
 
     size: float
-    site: Site
+    site: NodeSite
     line: int
     about: str
     build: Callable[[], Any]
     adds_a_line: bool = False
 
 
-def changes_in_place(site: Site, values: Mapping[Any, Summary], scope: Scope) -> Iterator[Edit]:
+def changes_in_place(site: NodeSite, values: Mapping[Any, Summary], scope: Scope) -> Iterator[Edit]:
     """Yield the node with one of its own parts changed, dropped or exchanged."""
     for new in variations(site.node, values, scope):
-        size = _RARER.get((type(site.node), type(new)), 1.0)
-        yield Edit(size, site, _line(site), contrast(site.node, new), functools.partial(_same, new))
+        about = contrast(site.node, new)
+        size = 0.9 if about in _COMMONEST else _RARER.get((type(site.node), type(new)), 1.0)
+        yield Edit(size, site, _line(site), about, functools.partial(_same, new))
 
 
 def other_variables(
-    site: Site, seen: Summary | None, scope: Scope, is_read: bool = True
+    site: NodeSite, seen: Summary | None, scope: Scope, is_read: bool = True
 ) -> Iterator[Edit]:
     """Yield the variables that could have been meant in the place of this expression.
 
@@ -68,6 +75,7 @@ def other_variables(
     """
     node, own = site.node, ast.unparse(site.node)
     is_variable = isinstance(node, ast.Name) or own in scope
+    is_number = isinstance(node, ast.Constant) and seen is not None and seen.kind == "int"
     is_assigned = isinstance(getattr(node, "ctx", None), ast.Store)
     seen = seen or scope.get(own)
 
@@ -76,6 +84,7 @@ def other_variables(
 
     for name, other in scope.items() if seen or is_variable else ():
         is_alike = seen is None or (seen.kind, seen.rank) == (other.kind, other.rank)
+        is_alike = is_alike or (is_number and other.kind == "float")
         if name != own and (is_alike or (seen and _may_be_confused(seen, other, is_variable))):
             is_likely = is_alike and is_variable and not (is_assigned and is_read)
             size = (1.3 if is_assigned else 1.2) if is_likely else 2.2
@@ -83,7 +92,7 @@ def other_variables(
             yield Edit(size, site, node.lineno, "another variable", build)
 
 
-def throughout(site: Site, scope: Scope) -> Iterator[Edit]:
+def throughout(site: NodeSite, scope: Scope) -> Iterator[Edit]:
     """Yield a statement's value with one thing changed at each of the places where it stands."""
     node = site.node
     names = Counter(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
@@ -92,6 +101,9 @@ def throughout(site: Site, scope: Scope) -> Iterator[Edit]:
             if other != name and (seen.kind, seen.rank) == (scope[name].kind, scope[name].rank):
                 build = functools.partial(with_names, node, {name: parsed(other)})
                 yield Edit(1.4, site, node.lineno, "another variable", build)
+        if scope[name].kind == "mask":
+            build = functools.partial(with_names, node, {name: parsed(f"~{name}")})
+            yield Edit(1.9, site, node.lineno, "`~…` was missing", build)
     arrays = [name for name in names if name in scope and scope[name].kind == "array"]
     for index, seen in scope.items() if len(arrays) > 1 else ():
         if seen.kind in _SEQUENCES and seen.rank == 1 and index not in arrays:
@@ -100,7 +112,7 @@ def throughout(site: Site, scope: Scope) -> Iterator[Edit]:
             yield Edit(2.8, site, node.lineno, "`…[v]` was missing", build)
 
 
-def additions(site: Site, seen: Summary, scope: Scope) -> Iterator[Edit]:
+def additions(site: NodeSite, seen: Summary, scope: Scope) -> Iterator[Edit]:
     """Yield the expression with an operation that may be missing around it."""
     templates = [
         (2.0, template, "")
@@ -112,6 +124,11 @@ def additions(site: Site, seen: Summary, scope: Scope) -> Iterator[Edit]:
         for name, other in scope.items()
         for template in _with_a_variable(seen, other)
     ]
+    rows = [
+        f"{a}[{i}]" for a in scope for i in scope if (scope[a].rank, scope[i].kind) == (2, "int")
+    ]
+    if seen.kind == "float":
+        templates += [(3.1, "E * {0}", row) for row in rows]
     if isinstance(site.node, ast.Constant):
         templates = [(2, "-E", "")] if seen.kind in _NUMBERS else []
     if _is_joined_to_a_list(site, scope) or (
@@ -125,13 +142,13 @@ def additions(site: Site, seen: Summary, scope: Scope) -> Iterator[Edit]:
             yield Edit(size, site, site.node.lineno, about, build)
 
 
-def missing_call(site: Site) -> Iterator[Edit]:
+def missing_call(site: NodeSite) -> Iterator[Edit]:
     """Yield a method that is named, with the brackets that would call it."""
     if isinstance(site.node, ast.Attribute):
         yield Edit(1, site, site.node.lineno, "`()` was missing", _filling("E()", site.node))
 
 
-def other_terms(site: Site, seen: Summary, scope: Scope) -> Iterator[Edit]:
+def other_terms(site: NodeSite, seen: Summary, scope: Scope) -> Iterator[Edit]:
     """Yield short expressions that could stand for a single number."""
     if seen.kind not in ("int", "float") or isinstance(site.node, ast.BinOp):
         return
@@ -155,7 +172,9 @@ def other_terms(site: Site, seen: Summary, scope: Scope) -> Iterator[Edit]:
         yield Edit(size, site, site.node.lineno, about, _filling(term.format(*names)))
 
 
-def replacements(site: Site, seen: Summary | None, at_hand: Sequence[Borrowed]) -> Iterator[Edit]:
+def replacements(
+    site: NodeSite, seen: Summary | None, at_hand: Sequence[Borrowed]
+) -> Iterator[Edit]:
     """Yield the borrowed expressions that could stand for this one."""
     is_whole = isinstance(site.parent, ast.stmt)
     for each in at_hand if seen or is_whole else ():
@@ -164,14 +183,14 @@ def replacements(site: Site, seen: Summary | None, at_hand: Sequence[Borrowed]) 
             yield Edit(size, site, site.node.lineno, about, _filling(each.source))
 
 
-def rearrangements(site: Site) -> Iterator[Edit]:
+def rearrangements(site: NodeSite) -> Iterator[Edit]:
     """Yield a statement dropped, moved into the loop beside it, or put later."""
     node, block = site.node, getattr(site.parent, site.field)
     assert site.index is not None
     earlier, later = block[: site.index], block[site.index + 1 :]
 
     def reordered(size: float, about: str, new: list[Any]) -> Edit:
-        whole_block = Site(site.parent, site.field, None, block)
+        whole_block = NodeSite(site.parent, site.field, None, block)
         return Edit(size, whole_block, node.lineno, about, functools.partial(_same, new))
 
     if not isinstance(node, ast.For | ast.While | ast.FunctionDef):
@@ -192,7 +211,7 @@ def rearrangements(site: Site) -> Iterator[Edit]:
             yield reordered(2.3, "statements in the wrong order", new)
 
 
-def moves_out(site: Site, outer: Site) -> Iterator[Edit]:
+def moves_out(site: NodeSite, outer: NodeSite) -> Iterator[Edit]:
     """Yield the loop or `if` at `outer`, with the statement at `site` put before it or after."""
     node, block = site.node, getattr(site.parent, site.field)
     rest = [other for other in block if other is not node] or [ast.Pass()]
@@ -205,7 +224,7 @@ def moves_out(site: Site, outer: Site) -> Iterator[Edit]:
         yield Edit(1.3, outer, node.lineno, about, lambda: _block([node, without]))
 
 
-def missing_statements(site: Site, scope: Scope) -> Iterator[Edit]:
+def missing_statements(site: NodeSite, scope: Scope) -> Iterator[Edit]:
     """Yield the statement with a guard before it, or with an update after it."""
     node, parent = site.node, site.parent
 
@@ -244,13 +263,13 @@ def _names_in(node: ast.AST) -> set[str]:
     return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
 
 
-def _is_joined_to_a_list(site: Site, scope: Scope) -> bool:
+def _is_joined_to_a_list(site: NodeSite, scope: Scope) -> bool:
     parts = operands(site.parent) if isinstance(getattr(site.parent, "op", None), ast.Add) else ()
     names = (part.id for part in parts if isinstance(part, ast.Name) and part is not site.node)
     return any(name in scope and scope[name].kind == "list" for name in names)
 
 
-def _is_as_good_further_out(site: Site, template: str) -> bool:
+def _is_as_good_further_out(site: NodeSite, template: str) -> bool:
     """Return whether the same addition to the surrounding product, or sum, does as much."""
     op = getattr(site.parent, "op", None) if isinstance(site.parent, ast.expr) else None
     if template.startswith(("-E", "2 * E", "E / 2", "E * ", "E / {", "E / len")):
@@ -258,7 +277,7 @@ def _is_as_good_further_out(site: Site, template: str) -> bool:
     return template.startswith(("E + ", "E - {", "E - 1")) and isinstance(op, ast.Add | ast.Sub)
 
 
-def _line(site: Site) -> int:
+def _line(site: NodeSite) -> int:
     return getattr(site.node, "lineno", None) or site.parent.lineno
 
 

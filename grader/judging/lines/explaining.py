@@ -17,7 +17,7 @@ from ..shapes import as_numbers, as_shape
 from ..suites import Suite
 from . import observing
 from .observing import Observation, Observer
-from .outline import Outline, last_line_run, read_outline
+from .outline import CodeOutline, last_line_run, read_outline
 from .pointing import Pointer
 from .repairing import Found, find_repair
 from .subjects import Calls, Cases
@@ -41,7 +41,7 @@ def explain_tasks(runner: Any, judged: Sequence["Judged"]) -> None:
         return
     # Whatever goes wrong in here may cost the student some feedback, but never a mark.
     with suppress(Exception), closing(runner.apart()) as apart:
-        pointer = Pointer(apart, Outline.from_reply(apart.ask(read_outline, seconds=SECONDS)))
+        pointer = Pointer(apart, CodeOutline.from_reply(apart.ask(read_outline, seconds=SECONDS)))
         ends = [
             apart.ask(last_line_run, each.key.target.name, each.route, seconds=SECONDS)
             for each in tasks
@@ -63,34 +63,33 @@ class _Explanation:
         self._key, self._target = judged.key, judged.key.target
 
     def add(self, tasks: Sequence[str], reached: Frame | None) -> None:
+        """Change the task's checks. `reached` is the last line that loading its answer runs."""
         judged, pointer, name = self._judged, self._pointer, self._target.name
         run, check = judged.failed_run, judged.finding.check
+        for i, extra in enumerate(judged.extras):
+            if extra.outcome == "failed":
+                observed = pointer.observed(extra, self._of_extra(extra))
+                judged.extras[i] = pointer.listed(observed, [name], reached)
         if run is None:
             if self._target.variable:
                 check = replace(pointer.last_set(check, name, reached), places=())
-                judged.finding = replace(judged.finding, check=check)
-            judged.extras = [
-                pointer.listed(pointer.observed(extra, self._of_extra(extra)), [name], reached)
-                if extra.outcome == "failed"
-                else extra
-                for extra in judged.extras
-            ]
-            return
-        if judged.finding.cause == "not attempted":
-            if moved := pointer.in_markdown(check, name):
-                judged.finding = replace(
-                    judged.finding, check=moved, cause="written in a Markdown cell"
-                )
-                return
-            if run.outcomes[0].kind == "missing":
-                check = pointer.misspelt(check, name, tasks)
-            if not check.places:
-                return
+        elif judged.finding.cause == "not attempted":
+            check = self._elsewhere(check, run, tasks)
         elif self._target.variable and not check.places:
-            check = pointer.last_set(check, name, reached)
+            check = pointer.listed(pointer.last_set(check, name, reached), [name], reached)
         else:
-            check = self._with_findings(check, run)
-        judged.finding = replace(judged.finding, check=pointer.listed(check, [name], reached))
+            check = pointer.listed(self._with_findings(check, run), [name], reached)
+        judged.finding = replace(judged.finding, check=check)
+
+    def _elsewhere(self, check: Check, run: Run, tasks: Sequence[str]) -> Check:
+        """Look for a missing answer in a Markdown cell, or under another name."""
+        pointer, name = self._pointer, self._target.name
+        if moved := pointer.in_markdown(check, name):
+            self._judged.finding = replace(self._judged.finding, cause="written in a Markdown cell")
+            return moved
+        if run.outcomes[0].kind == "missing":
+            check = pointer.misspelt(check, name, tasks)
+        return pointer.listed(check, []) if check.places else check
 
     def _with_findings(self, check: Check, run: Run) -> Check:
         found, shown = self._repair(run), self._judged.finding.shown

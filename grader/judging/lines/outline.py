@@ -29,14 +29,14 @@ class Binding:
 
 
 @dataclass(frozen=True)
-class Outline:
+class CodeOutline:
     """`bindings` are in the order of the code. `names` are all that is set anywhere in it."""
 
     bindings: tuple[Binding, ...] = ()
     names: frozenset[str] = frozenset()
 
     @classmethod
-    def from_reply(cls, reply: Any) -> "Outline":
+    def from_reply(cls, reply: Any) -> "CodeOutline":
         bindings, names = reply
         return cls(tuple(Binding(*binding) for binding in bindings), frozenset(names))
 
@@ -49,7 +49,7 @@ class Outline:
 
 
 def read_outline(program: Any) -> Any:
-    """Return the fields of the submission's `Outline`, as plain values."""
+    """Return the fields of the submission's `CodeOutline`, as plain values."""
     bindings, names = [], set[str]()
     for statement in (each for script in program.scripts for each in script.statements):
         node, cell, first = statement.node, statement.cell, statement.line

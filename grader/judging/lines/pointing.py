@@ -11,7 +11,7 @@ from ..faults import Fault, Frame
 from ..records import Check, Listing
 from ..text import printable
 from .observing import Observation
-from .outline import Binding, Outline
+from .outline import Binding, CodeOutline
 from .repairing import Found
 
 _LISTED_LINES = 60
@@ -21,7 +21,7 @@ _UNKNOWN_NAME = re.compile(r"name '(\w+)' is not defined|object has no attribute
 class Pointer:
     """Puts lines of one submission into checks. `runner` has its cells, and locates lines."""
 
-    def __init__(self, runner: Any, outline: Outline) -> None:
+    def __init__(self, runner: Any, outline: CodeOutline) -> None:
         self._runner, self._outline = runner, outline
 
     def observed(self, check: Check, observation: Observation | None) -> Check:

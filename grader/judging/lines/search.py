@@ -17,12 +17,12 @@ from ..mutation import Editable
 from . import edits
 from .borrowing import Borrowed, Recipe, borrowed
 from .edits import Edit
-from .subjects import Check
+from .subjects import Rerun
 from .summaries import Scope, Summary, summary
-from .templates import MODULES
+from .templates import MODULES, ROUND
 from .watching import Watcher, call_of, has_value, watching
 
-_ROUND, _ROUNDS = "__numgrade_round__", "__numgrade_rounds__"
+_ROUNDS = "__numgrade_rounds__"
 _SPARE_ROUNDS = 4000  # that a try may take on one check, beyond a few times what the answer took
 _LONGEST_RUN = 50_000  # rounds, after which the answer itself is taken not to end
 # Added where an edit patches what is returned or looped over, or spoils a value that looked right.
@@ -83,7 +83,7 @@ class Search:
     """
 
     def __init__(
-        self, functions: Sequence[Editable], checks: Sequence[Check], recipes: Sequence[Recipe]
+        self, functions: Sequence[Editable], checks: Sequence[Rerun], recipes: Sequence[Recipe]
     ) -> None:
         self._functions = [self._counting_rounds(function) for function in functions]
         self._unedited = {f: code for f in self._functions if (code := f.compiled())}
@@ -157,7 +157,7 @@ class Search:
                 return False
         return True
 
-    def _run(self, check: Check, codes: dict[Editable, CodeType], rounds: int) -> bool:
+    def _run(self, check: Rerun, codes: dict[Editable, CodeType], rounds: int) -> bool:
         self._rounds += 1
         self._last_round = self._rounds + rounds
         with ExitStack() as stack:
@@ -180,7 +180,7 @@ class Search:
             return condition
 
         modules = {MODULES["np"]: np, MODULES["math"]: math}
-        counters = {_ROUND: one_round, _ROUNDS: lambda items: map(one_round, items)}
+        counters = {ROUND: one_round, _ROUNDS: lambda items: map(one_round, items)}
         function.function.__globals__.update(modules, **counters)
         definition, statement = pickle.loads(
             pickle.dumps((function.definition, function.statement))
@@ -189,10 +189,10 @@ class Search:
             if isinstance(node, ast.FunctionDef):
                 nothing = ast.copy_location(ast.Constant(None), node)
                 node.body.insert(
-                    0, ast.copy_location(ast.Expr(call_of(_ROUND, node, nothing)), node)
+                    0, ast.copy_location(ast.Expr(call_of(ROUND, node, nothing)), node)
                 )
             elif isinstance(node, ast.While):
-                node.test = call_of(_ROUND, node.test, node.test)
+                node.test = call_of(ROUND, node.test, node.test)
             elif isinstance(node, ast.For | ast.comprehension):
                 node.iter = call_of(_ROUNDS, node.iter, node.iter)
         return replace(function, definition=definition, statement=statement)
@@ -267,7 +267,7 @@ def _names_read(function: Editable) -> set[str]:
 
 
 def _is_ours(node: ast.AST) -> bool:
-    return getattr(getattr(node, "func", node), "id", "") in (_ROUND, _ROUNDS)
+    return getattr(getattr(node, "func", node), "id", "") in (ROUND, _ROUNDS)
 
 
 def _does_nothing(statement: ast.AST) -> bool:

@@ -9,7 +9,7 @@ from ..calls import Inputs, Target, separate
 from ..faults import Fault, Stopped
 from ..suites import Suite
 
-Check = Callable[[], bool]  # runs one case or test, and says whether it passes
+Rerun = Callable[[], bool]  # runs one case or test, and says whether it passes
 
 CHECK_SECONDS = 0.5  # for one of those. Counting a loop's rounds stops most edits far sooner.
 
@@ -20,7 +20,7 @@ class Subject(Protocol):
     def load(self, runner: Any) -> None:
         """Have the runner's process load the student's code, or raise `Stopped`."""
 
-    def checks(self, program: Any) -> list[Check]:
+    def checks(self, program: Any) -> list[Rerun]:
         """In that process, return a way to run each check. The first is one that fails."""
 
 
@@ -35,7 +35,7 @@ class Cases:
     def load(self, runner: Any) -> None:
         _load(runner, self.suite.target, self.route)
 
-    def checks(self, program: Any) -> list[Check]:
+    def checks(self, program: Any) -> list[Rerun]:
         suite, target = self.suite, _hurried(self.suite.target)
 
         def passes(case: Any) -> bool:
@@ -57,7 +57,7 @@ class Calls:
     def load(self, runner: Any) -> None:
         _load(runner, self.target, self.route)
 
-    def checks(self, program: Any) -> list[Check]:
+    def checks(self, program: Any) -> list[Rerun]:
         def returns(inputs: Inputs) -> bool:
             return not isinstance(
                 _outcome(program, _hurried(self.target), inputs, self.seed), Fault

@@ -7,7 +7,13 @@ from typing import Any
 
 from ..mutation import changed
 
+ROUND = "__numgrade_round__"  # the name under which edited code finds the counter of rounds
 MODULES = {"np": "__numgrade_np__", "math": "__numgrade_math__"}  # whatever the student imported
+
+
+def counted(condition: ast.expr) -> ast.expr:
+    """Return the condition of a loop, such that the search counts its rounds."""
+    return fill(f"{ROUND}(E)", condition)
 
 
 def fill(template: str, inside: ast.AST | None = None) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..mutation import changed, small_changes
 from .summaries import Scope, Summary
-from .templates import fill, parsed
+from .templates import counted, fill, parsed
 from .watching import operands
 
 _OPERATORS = (ast.Add, ast.Sub, ast.Mult, ast.Div)
@@ -61,6 +61,9 @@ def variations(node: Any, values: Mapping[Any, Summary], scope: Scope) -> Iterat
             if joins or not isinstance(op, ast.Add | ast.Mult):
                 yield changed(node, left=right, right=left)
             yield from _other_brackets(node)
+            for matrix in (side for side in (left, right) if side in values):
+                if isinstance(op, ast.Pow | ast.Div) and values[matrix].rank == 2:
+                    yield fill("np.linalg.inv(E)", matrix)  # for `A ** -1` or `1 / A`
         case ast.BoolOp(_, parts):
             yield from parts
         case ast.IfExp(_, body, orelse):
@@ -95,6 +98,10 @@ def variations(node: Any, values: Mapping[Any, Summary], scope: Scope) -> Iterat
                 if getattr(node, field):
                     yield changed(node, **{field: None})
             yield changed(node, lower=upper, upper=lower)
+            if isinstance(lower, ast.UnaryOp) and not upper:  # the other end
+                yield changed(node, lower=None, upper=lower.operand)
+            if upper and not lower:
+                yield changed(node, lower=fill("-E", upper), upper=None)
             for shift in ("E - 1", "E + 1") if lower and upper else ():
                 yield changed(node, lower=fill(shift, lower), upper=fill(shift, upper))
         case ast.Tuple(parts) | ast.List(parts) if len(parts) <= 4:
@@ -126,8 +133,10 @@ def variations(node: Any, values: Mapping[Any, Summary], scope: Scope) -> Iterat
                     yield ast.copy_location(
                         ast.Assign([changed(name, ctx=ast.Store())], call), node
                     )
-            if ast.unparse(function) == "print" and arguments:
-                yield ast.copy_location(ast.Return(arguments[-1]), node)
+            if ast.unparse(function) == "print" and len(arguments) == 1:
+                yield ast.copy_location(ast.Return(arguments[0]), node)
+        case ast.If(test, body, []):
+            yield ast.copy_location(ast.While(counted(test), body, []), node)
         case ast.Expr(value) if not isinstance(value, ast.Constant):
             yield ast.copy_location(ast.Return(value), node)
         case ast.Return(None | ast.Constant() | ast.List([])):
@@ -159,6 +168,8 @@ def _other_brackets(node: ast.BinOp) -> Iterator[Any]:
         yield changed(right, right=changed(node, right=right.right))
     if isinstance(left, ast.Call) and left.args:
         yield changed(left, args=[changed(node, left=left.args[0]), *left.args[1:]])
+    if isinstance(left, ast.Call) and isinstance(left.func, ast.Attribute) and not left.args:
+        yield changed(left, func=changed(left.func, value=changed(node, left=left.func.value)))
     if isinstance(left, ast.BinOp) and isinstance(right, ast.BinOp):  # `a ** 2 - b ** 2`
         yield changed(left, left=changed(node, left=left.left, right=right.left))
     if isinstance(left, ast.Call) and isinstance(right, ast.Call) and left.args and right.args:
@@ -195,6 +206,8 @@ def _other_calls(node: ast.Call) -> Iterator[Any]:
             yield changed(node, keywords=[*keywords, *fill(f"f({source})").keywords])
     if name == "range" and len(arguments) == 1:
         yield from (fill("range(1, E)", arguments[0]), fill("range(1, E + 1)", arguments[0]))
+    if name == "range" and len(arguments) == 1 and isinstance(arguments[0], ast.Constant):
+        yield fill("range(100 * E)", arguments[0])  # too few iterations
     if name == "len" and arguments:
         yield fill("E.shape[1]", arguments[0])
     if name in ("ones", "zeros") and arguments and isinstance(arguments[0], ast.Tuple):
@@ -203,6 +216,9 @@ def _other_calls(node: ast.Call) -> Iterator[Any]:
         yield changed(inner, left=changed(node, args=[inner.left, *arguments[1:]]))
     if arguments and isinstance(inner, ast.Call) and inner.args:  # `abs(sum(x))`
         yield changed(inner, args=[changed(node, args=inner.args[:1]), *inner.args[1:]])
+    if arguments and isinstance(inner, ast.Call) and isinstance(inner.func, ast.Attribute):
+        owner = changed(node, args=[inner.func.value, *arguments[1:]])  # `abs(x.sum())`
+        yield changed(inner, func=changed(inner.func, value=owner))
 
 
 def _exchanges(items: Sequence[Any]) -> Iterator[list[Any]]:

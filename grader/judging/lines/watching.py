@@ -8,7 +8,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from ..faults import CELL_PREFIX, Frame, cell_filename
-from ..mutation import LEFT_ALONE, Editable, Site, changed, editable, functions_run_by
+from ..mutation import LEFT_ALONE, Editable, NodeSite, changed, editable, functions_run_by
 
 _SEEN = "__numgrade_seen__"
 _HAS_NO_VALUE = (ast.Starred, ast.Slice, ast.FormattedValue, ast.Lambda)
@@ -21,7 +21,7 @@ class Watcher:
     """
 
     def __init__(self) -> None:
-        self.sites: dict[ast.AST, Site] = {}
+        self.sites: dict[ast.AST, NodeSite] = {}
         self.cells: dict[ast.AST, int] = {}
 
     def statement(self, node: ast.stmt, frame: FrameType) -> None:
@@ -69,7 +69,7 @@ def watching(functions: Sequence[Editable], watcher: Watcher) -> Iterator[None]:
         nodes.append(node)
         return call_of(_SEEN, node, ast.copy_location(ast.Constant(len(nodes) - 1), node), *value)
 
-    def rewritten(site: Site, cell: int) -> list[Any]:
+    def rewritten(site: NodeSite, cell: int) -> list[Any]:
         node = site.node
         if not isinstance(node, ast.AST) or not node._fields or type(node) is ast.arguments:
             if isinstance(node, ast.stmt):  # `break`, `continue` and `pass`
@@ -92,10 +92,10 @@ def watching(functions: Sequence[Editable], watcher: Watcher) -> Iterator[None]:
         fields = {}
         for field, part in ast.iter_fields(node):
             if isinstance(part, list) and field not in LEFT_ALONE:
-                sites = (Site(node, field, index, item) for index, item in enumerate(part))
+                sites = (NodeSite(node, field, index, item) for index, item in enumerate(part))
                 fields[field] = [new for site in sites for new in rewritten(site, cell)]
             elif field not in LEFT_ALONE:
-                (fields[field],) = rewritten(Site(node, field, None, part), cell)
+                (fields[field],) = rewritten(NodeSite(node, field, None, part), cell)
         return changed(node, **fields)
 
     with ExitStack() as stack:
@@ -103,7 +103,7 @@ def watching(functions: Sequence[Editable], watcher: Watcher) -> Iterator[None]:
             definition = function.definition
             cell = cell_of(function.original)
             watcher.cells[definition] = cell
-            body = Site(definition, "body", None, definition.body)
+            body = NodeSite(definition, "body", None, definition.body)
             with body.holding(with_parts_rewritten(definition, cell).body):
                 code = function.compiled()
             if code:
@@ -123,7 +123,7 @@ def call_of(name: str, place: ast.AST, *arguments: ast.expr) -> ast.Call:
     return ast.copy_location(ast.Call(function, list(arguments), []), place)
 
 
-def has_value(site: Site) -> bool:
+def has_value(site: NodeSite) -> bool:
     """Return whether a node is an expression that could stand alone, and is not being called."""
     node = site.node
     if not isinstance(node, ast.expr) or isinstance(node, _HAS_NO_VALUE) or site.field == "func":

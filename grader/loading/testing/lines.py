@@ -9,7 +9,7 @@ from ...judging.faults import Frame
 from ...judging.lines import observing
 from ...judging.lines.borrowing import Recipe
 from ...judging.lines.explaining import MENDABLE, OF_OPERANDS, SECONDS, look
-from ...judging.lines.outline import Binding, Outline, read_outline
+from ...judging.lines.outline import Binding, CodeOutline, read_outline
 from ...judging.lines.pointing import Pointer
 from ...judging.lines.repairing import Found, find_repair
 from ...judging.lines.subjects import CHECK_SECONDS
@@ -26,15 +26,15 @@ RELOAD_SECONDS = 5.0  # the most that the code before a test may take, for there
 _NEIGHBOURS = 40  # other tests that a repair must not break
 _MOST_LISTED = 3
 
-Run = tuple[Marker, Transcript]
+MarkedRun = tuple[Marker, Transcript]
 
 
 def explain_questions(
     results: Sequence[TaskResult],
     work: Gathered,
     host: Host,
-    scoring: Run,
-    public: Run,
+    scoring: MarkedRun,
+    public: MarkedRun,
     recipes: Callable[[Test], Sequence[Recipe]] = lambda test: (),
 ) -> list[TaskResult]:
     """Return `results` with the student's code in each that has failed.
@@ -47,12 +47,14 @@ def explain_questions(
         for i, result in enumerate(results)
         if result.checks[0].outcome == "failed" and result.cause != "not attempted"
     ]
+    if not wrong:
+        return explained
     # Whatever goes wrong in here may cost the student some feedback, but never a mark.
     with suppress(Exception), closing(host):
-        explainer = _Explainer(work, host, scoring, public, recipes) if wrong else None
+        explainer = _Explainer(work, host, scoring, public, recipes)
         for i in wrong:
             with suppress(Exception):
-                explained[i] = explainer.explained(results[i]) if explainer else results[i]
+                explained[i] = explainer.explained(results[i])
     return explained
 
 
@@ -69,14 +71,16 @@ class _Explainer:
         self,
         work: Gathered,
         host: Host,
-        scoring: Run,
-        public: Run,
+        scoring: MarkedRun,
+        public: MarkedRun,
         recipes: Callable[[Test], Sequence[Recipe]],
     ) -> None:
         self._work, self._scoring, self._public, self._recipes = work, scoring, public, recipes
         self._hidden_runner = KernelRunner(host, scoring[0], work, scoring[1])
         self._public_runner = KernelRunner(host, public[0], work, public[1])
-        self._outline = Outline.from_reply(self._public_runner.ask(read_outline, seconds=SECONDS))
+        self._outline = CodeOutline.from_reply(
+            self._public_runner.ask(read_outline, seconds=SECONDS)
+        )
         self._pointer = Pointer(self._public_runner, self._outline)
         self._found: dict[str, Found | None] = {}
         self._looks = 0

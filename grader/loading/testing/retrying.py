@@ -10,7 +10,7 @@ from typing import Any
 
 from ...judging.faults import CELL_PREFIX, Fault, Frame, Stopped
 from ...judging.lines.borrowing import recipes_of
-from ...judging.lines.subjects import CHECK_SECONDS, Check
+from ...judging.lines.subjects import CHECK_SECONDS, Rerun
 from ...judging.mutation import code_run_by
 from ...judging.records import Place
 from ..cells import Cell, places
@@ -65,7 +65,7 @@ class Tests:
     def load(self, runner: KernelRunner) -> None:
         runner.reach(self.own[0][0])
 
-    def checks(self, program: Any) -> list[Check]:
+    def checks(self, program: Any) -> list[Rerun]:
         tests = [*self.own, *self.neighbours]
         tester = _Tester(kernel.current.tester.namespace, Trusted(), kernel.current.tester.timer)
         calls = _pytest_calls([test.code for test, _ in tests if test.style == "pytest"])
@@ -108,14 +108,14 @@ class _Tester(Tester):
         sys.settrace(tracer)
 
 
-def _tried(check: Check) -> tuple[bool, set[Any]]:
+def _tried(check: Rerun) -> tuple[bool, set[Any]]:
     """Return whether a check passes, and the functions of the student's that it runs."""
     passed: list[bool] = []
     codes = code_run_by(lambda: passed.append(check()), (CELL_PREFIX,)).values()
     return passed[0], {(c.co_filename, c.co_firstlineno) for c in codes if c.co_name[0] != "<"}
 
 
-def _check(tester: _Tester, test: Test, solution: Outcome, calls: dict[str, Any]) -> Check:
+def _check(tester: _Tester, test: Test, solution: Outcome, calls: dict[str, Any]) -> Rerun:
     if test.style == "pytest":
         call = calls.get(test.code)
         return lambda: bool(call and tester.attempt(call, CHECK_SECONDS).fault is None)

@@ -42,6 +42,11 @@ FAULTS = {
             step = 1
             result = n + step  # here
     """,
+    "a bracket in the wrong place": """
+        def spread(x):
+            gaps = x - x.mean()
+            return gaps.sum() ** 2 / (len(x) - 1)  # here
+    """,
     "a helper": """
         def middle(x):
             return x.max()  # here
