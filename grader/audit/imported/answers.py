@@ -72,7 +72,7 @@ class SolvedText:
         lines = enumerate(self.text.split("\n"), start=1)
         return {n for n, line in lines if line.strip() not in given and line.strip()[:1] != "#"}
 
-    def _changes_at(self, site: mutation.Site, function: str) -> Iterator[Change]:
+    def _changes_at(self, site: mutation.NodeSite, function: str) -> Iterator[Change]:
         node, lines = site.node, self.text.encode().split(b"\n")
         shown = site.parent if isinstance(node, ast.Constant) else node  # a number in its setting
         shown = node if len(ast.unparse(shown)) > _SHOWN_CHARACTERS else shown
