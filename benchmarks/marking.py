@@ -59,7 +59,7 @@ def write_class(course: Course, students: int) -> None:
             files = {"work.ipynb": json.dumps(notebook).encode()}
             attempt = book.receive(work, Student(id), Submission(id, files), Delivery())
             record = replace(model.record, student=id, tasks=(code, replace(why, answer=text)))
-            book.store(attempt, record, model.attempt.basis)
+            book.store(attempt, record, model.attempt.dependencies)
 
 
 def waits(page: Page, link: str) -> dict[str, list[float]]:

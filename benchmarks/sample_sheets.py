@@ -56,7 +56,7 @@ class Hand:
         steps = np.linspace(-radius, radius, 14)
         points = steps + 1j * np.sqrt(radius**2 - steps**2 + 1e-9) * (-1) ** np.arange(14)
         around = radius * 0.85 * np.exp(1j * np.linspace(0, 2 * np.pi, 12))
-        path = np.concatenate([points, around]) * np.exp(1j * turn) + self._slip(0.12)
+        path = np.concatenate([points, around]) * np.exp(1j * turn) + self._offset(0.12)
         self._stroke(box, bubble, path, 0.5, strength)
 
     def erase(self, box: Box, bubble: Bubble) -> None:
@@ -64,12 +64,12 @@ class Hand:
         self.fill(box, bubble, self.rng.uniform(0.03, 0.4))
 
     def tick(self, box: Box, bubble: Bubble) -> None:
-        path = np.array([-1.2, -0.2 + 1j, 2 - 2j]) * self.rng.uniform(0.7, 1.2) + self._slip(0.3)
+        path = np.array([-1.2, -0.2 + 1j, 2 - 2j]) * self.rng.uniform(0.7, 1.2) + self._offset(0.3)
         self._stroke(box, bubble, path, 0.35)
 
     def cross(self, box: Box, bubble: Bubble) -> None:
         for diagonal in (1 + 1j, 1 - 1j):
-            ends = np.array([-diagonal, diagonal]) * self.rng.uniform(2.2, 3) + self._slip(0.2)
+            ends = np.array([-diagonal, diagonal]) * self.rng.uniform(2.2, 3) + self._offset(0.2)
             self._stroke(box, bubble, ends, 0.35)
 
     def write(self, box: Box, place: tuple[float, ...], text: str) -> None:
@@ -77,7 +77,7 @@ class Hand:
         font, grey = cv2.FONT_HERSHEY_SCRIPT_SIMPLEX, 255 * (1 - self.ink)
         cv2.putText(self.page, text, (int(x), int(y)), font, 1.2, grey, 2, cv2.LINE_AA)
 
-    def _slip(self, size: float) -> complex:
+    def _offset(self, size: float) -> complex:
         return complex(*self.rng.normal(0, size, 2).clip(-2 * size, 2 * size))
 
     def _stroke(

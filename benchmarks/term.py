@@ -21,7 +21,7 @@ from grader.engine.engine import Engine
 from grader.gradebook import Delivery, Gradebook, Mark, final_grade, give_mark
 from grader.gradebook.marks import answer_version, write_mark
 from grader.gradebook.roster import Student
-from grader.gradebook.staleness import Bases
+from grader.gradebook.staleness import CourseState
 from grader.judging.records import Record
 from grader.loading.submissions import Submission
 
@@ -75,9 +75,9 @@ def _store(
     record: Record,
     rng: random.Random,
 ) -> None:
-    bases = Bases(book.course, name)
-    work = book.begin("assignment", name, name, bases.assignment.points_by_name)
-    bases.remember(book)
+    state = CourseState(book.course, name)
+    work = book.begin("assignment", name, name, state.assignment.points_by_name)
+    state.remember(book)
     book.enrol(work, people)
     for student in people:
         count = rng.choices([0, 1, 2], [5, 75, 20])[0]
@@ -89,7 +89,11 @@ def _store(
             *code, written = record.tasks
             tasks = [replace(task, score=task.max_score * (rng.random() < 0.8)) for task in code]
             tasks.append(replace(written, score=None, answer=f"Because {rng.random()}."))
-            book.store(attempt, replace(record, tasks=tuple(tasks)), bases.of(student.id, attempt))
+            book.store(
+                attempt,
+                replace(record, tasks=tuple(tasks)),
+                state.dependencies_of(student.id, attempt),
+            )
         if count:
             version = answer_version(attempt, "why")
             write_mark(

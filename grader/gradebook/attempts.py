@@ -56,7 +56,7 @@ class Attempt:
     id: int = 0
     received: datetime | None = None
     result: int | None = None
-    basis: dict[str, str] = field(default_factory=dict)  # all else that the result depends on
+    dependencies: dict[str, str] = field(default_factory=dict)  # of the result, besides the files
     faulty: bool = False  # the result is our fault or the course's, and so is always retried
     variant: str = ""  # which of the variants that it may follow was chosen by hand
     outline: Record | None = field(default=None, compare=False)  # the result, without its checks

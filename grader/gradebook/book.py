@@ -37,7 +37,7 @@ class Result:
     """One grading of one attempt."""
 
     graded: datetime
-    basis: dict[str, str]
+    dependencies: dict[str, str]
     record: Record
 
 
@@ -155,8 +155,8 @@ class Gradebook:
             own.sort(key=lambda attempt: (attempt.position, attempt.id))
         return dict(sorted(found.items()))
 
-    def newest_basis(self, work: Work) -> dict[str, str]:
-        """Return the basis of the attempt that was graded last."""
+    def newest_dependencies(self, work: Work) -> dict[str, str]:
+        """Return the dependencies of the attempt that was graded last."""
         query = """SELECT student, key, CAST(value AS INTEGER) AS result FROM facts
             WHERE work = ? AND topic = 'result' AND result ORDER BY result DESC"""
         with closing(self._database.execute(query, (work.id,))) as rows:
@@ -188,8 +188,12 @@ class Gradebook:
         """Return every result that an attempt has had, oldest first."""
         query = "SELECT graded, basis, record FROM results WHERE attempt = ? ORDER BY id"
         return [
-            Result(datetime.fromisoformat(at), _parsed(basis), Record.from_json(json.loads(record)))
-            for at, basis, record in self._database.execute(query, (attempt.id,))
+            Result(
+                datetime.fromisoformat(at),
+                _parsed(dependencies),
+                Record.from_json(json.loads(record)),
+            )
+            for at, dependencies, record in self._database.execute(query, (attempt.id,))
         ]
 
     def get(self, work: Work | None, topic: str, key: str) -> Any:
@@ -282,17 +286,28 @@ class Gradebook:
             files = {path: self.keep_file(data) for path, data in submission.files.items()}
             return self._join(work, student.id, Attempt(files, submission.problem, delivery))
 
-    def store(self, attempt: Attempt, record: Record, basis: Mapping[str, str]) -> None:
+    def store(self, attempt: Attempt, record: Record, dependencies: Mapping[str, str]) -> None:
         """Make `record` the attempt's current result. The earlier ones are kept."""
         text = json.dumps(record.to_json(), separators=(",", ":"))
-        if attempt.result and attempt.basis == basis and self._record_text(attempt.result) == text:
+        if (
+            attempt.result
+            and attempt.dependencies == dependencies
+            and self._record_text(attempt.result) == text
+        ):
             return
         faulty = (
             record.transient
             or any(map(has_error, record.tasks))
             or None in record.scores_by_variant.values()
         )
-        row = (attempt.id, now().isoformat(), json.dumps(basis), faulty, outline_text(record), text)
+        row = (
+            attempt.id,
+            now().isoformat(),
+            json.dumps(dependencies),
+            faulty,
+            outline_text(record),
+            text,
+        )
         with self.transaction():
             added = self._database.execute("INSERT INTO results VALUES (NULL,?,?,?,?,?,?)", row)
             self._write(attempt, "result", added.lastrowid)
@@ -303,7 +318,7 @@ class Gradebook:
         student: Student,
         record: Record,
         delivery: Delivery | None = None,
-        basis: Mapping[str, str] | None = None,
+        dependencies: Mapping[str, str] | None = None,
     ) -> Attempt:
         """Store a result for which no files were submitted, such as a quiz's.
 
@@ -313,7 +328,7 @@ class Gradebook:
             attempt = self.receive(
                 work, student, Submission(student.id, {}), delivery or Delivery()
             )
-            self.store(attempt, record, basis or {})
+            self.store(attempt, record, dependencies or {})
             return attempt
 
     def reassign(self, work: Work, attempt: Attempt, student: Student) -> None:
@@ -321,7 +336,9 @@ class Gradebook:
         with self.transaction():
             self.describe(work, student)
             self.withdraw(attempt)
-            self._join(work, student.id, replace(attempt, result=None, basis={}, outline=None))
+            self._join(
+                work, student.id, replace(attempt, result=None, dependencies={}, outline=None)
+            )
             if attempt.owner != student.id and not self.attempts(work, [attempt.owner]):
                 self._carry_over(work, attempt.owner, student.id)
 
@@ -393,7 +410,7 @@ def _attempt(
     id: str,
     details: str,
     result: int | None,
-    basis: str | None,
+    dependencies: str | None,
     faulty: int | None,
     outline: str | None,
 ) -> Attempt:
@@ -403,7 +420,7 @@ def _attempt(
         owner=owner,
         variant=variant,
         result=result,
-        basis=_parsed(basis or "{}"),
+        dependencies=_parsed(dependencies or "{}"),
         faulty=bool(faulty),
         outline=read_outline(outline) if outline else None,
     )

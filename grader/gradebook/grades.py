@@ -127,11 +127,11 @@ def _grades(
         if student is None:
             attempts, students = book.attempts(work), book.students(work)
             everything = (attempt for own in attempts.values() for attempt in own)
-            newest = max(everything, key=lambda a: a.result or 0, default=Attempt({})).basis
+            newest = max(everything, key=lambda a: a.result or 0, default=Attempt({})).dependencies
             listed = (students.keys() | decisions.settled()) - groups.members.keys()
         else:
             attempts = book.attempts(work, groups.owners(student))
-            students, newest = book.students(work, [student]), book.newest_basis(work)
+            students, newest = book.students(work, [student]), book.newest_dependencies(work)
             listed = (students.keys() | decisions.settled()) & {student}
         if absent := listed - students.keys():
             students |= book.everyone(absent)

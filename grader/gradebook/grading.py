@@ -12,7 +12,7 @@ from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
 from .groups import Groups, group_name
 from .moves import Move, move
 from .owners import settle_dissolved_groups
-from .staleness import Bases
+from .staleness import CourseState
 
 Progress = Callable[[int, str], AbstractContextManager[Callable[[], None]]]
 
@@ -69,7 +69,7 @@ class GradingRun:
 def grade_assignment(
     book: Gradebook,
     name: str,
-    bases: Bases,
+    state: CourseState,
     receive: Callable[[Work], Received],
     options: RunOptions,
     everyone: bool = False,
@@ -78,7 +78,7 @@ def grade_assignment(
 
     The run's students are those whose work was received or is missing; or else `everyone`.
     """
-    assignment = bases.assignment
+    assignment = state.assignment
     work = book.begin("assignment", name, assignment.title, assignment.points_by_name)
     before, groups = book.attempts(work), Groups(book.groups(work))
     received = receive(work)
@@ -87,10 +87,10 @@ def grade_assignment(
         decisions = Decisions(groups=Groups(book.groups(work)))
     else:
         decisions = Decisions.read(book, work)
-        bases.remember(book)
-    due = _due(book, work, bases)
+        state.remember(book)
+    due = _due(book, work, state)
     if due:
-        _grade(book, name, bases, due, options)
+        _grade(book, name, state, due, options)
 
     grades: list[Grade] = []
     moves: list[Move] = []
@@ -107,7 +107,11 @@ def grade_assignment(
 
 
 def _grade(
-    book: Gradebook, name: str, bases: Bases, due: list[tuple[str, Attempt]], options: RunOptions
+    book: Gradebook,
+    name: str,
+    state: CourseState,
+    due: list[tuple[str, Attempt]],
+    options: RunOptions,
 ) -> None:
     from ..engine.batch import grade_all
 
@@ -119,17 +123,17 @@ def _grade(
             with closing(records):  # type: ignore[type-var]
                 for result in records:
                     attempt = batch[result.student]
-                    book.store(attempt, result, bases.of(result.student, attempt))
+                    book.store(attempt, result, state.dependencies_of(result.student, attempt))
                     advance()
 
 
-def _due(book: Gradebook, work: Work, bases: Bases) -> list[tuple[str, Attempt]]:
+def _due(book: Gradebook, work: Work, state: CourseState) -> list[tuple[str, Attempt]]:
     """Earlier attempts are kept up to date too, so that the best of them can always be chosen."""
     return [
         (student, attempt)
         for student, attempts in book.attempts(work).items()
         for attempt in reversed(attempts)
-        if attempt.faulty or attempt.basis != bases.of(student, attempt)
+        if attempt.faulty or attempt.dependencies != state.dependencies_of(student, attempt)
     ]
 
 

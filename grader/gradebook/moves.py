@@ -28,7 +28,7 @@ def move(before: Grade, after: Grade) -> Move | None:
     if score_words(before) == score_words(after) or not (before.attempt and after.attempt):
         return None
     earlier = {attempt.id: attempt for attempt in before.attempts}
-    causes = changes(before.attempt.basis, after.attempt.basis)
+    causes = changes(before.attempt.dependencies, after.attempt.dependencies)
     if after.attempt.id not in earlier or after.attempts[-1].id != before.attempts[-1].id:
         causes = ["the submission changed", *(c for c in causes if "submission" not in c)]
     if before.attempt.id == after.attempt.id and before.lateness != after.lateness:

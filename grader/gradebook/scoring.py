@@ -18,7 +18,7 @@ from .outlines import has_error
 from .roster import Student
 from .work import Work
 
-# The parts of a result's basis that must be equal before scores can stand side by side.
+# The dependencies of a result that must be equal before scores can stand side by side.
 COURSE_PARTS = ("assignment", "reference", "secret")
 _UNADJUSTED = Adjustment()
 _T = TypeVar("_T")
@@ -48,8 +48,10 @@ def grade_of(
     newest: Mapping[str, str] | None = None,
     records: bool = True,
 ) -> Grade:
-    """Return one student's grade. A result that is older than the basis `newest` gives none.
+    """Return one student's grade.
 
+    `newest` holds the dependencies of the result that was graded last. A result that came from
+    another state of the course gives no grade, since its score cannot stand beside the others.
     Without `records`, the grade's record is only an outline, which is much quicker to read.
     """
     id, policy = student.id, decisions.policy
@@ -131,7 +133,7 @@ def _score(
         doubts.append(Doubt("ungraded", f"{cause} was graded. Run `numgrade grade {work.name}`."))
         return
 
-    if attempt.variant != attempt.basis.get("chosen", ""):
+    if attempt.variant != attempt.dependencies.get("chosen", ""):
         message = f"The choice of variant has changed. Run `numgrade grade {work.name}`."
         doubts.append(Doubt("ungraded", message))
         return
@@ -183,9 +185,9 @@ def _best(candidates: list[_Candidate]) -> _Candidate:
 
 
 def _outdated(attempt: Attempt, newest: Mapping[str, str] | None) -> bool:
-    if newest is None or attempt.basis is newest:
+    if newest is None or attempt.dependencies is newest:
         return False
-    return any(attempt.basis.get(part) != newest.get(part) for part in COURSE_PARTS)
+    return any(attempt.dependencies.get(part) != newest.get(part) for part in COURSE_PARTS)
 
 
 def _faults_are_marked(outline: Record, candidate: _Candidate) -> bool:

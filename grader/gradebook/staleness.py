@@ -43,7 +43,7 @@ _CHANGES = {
 
 @dataclass(frozen=True)
 class _Edition:
-    """The parts of a basis that an instructor can change: the course's, and each one's variant."""
+    """The dependencies that an instructor can change: the course, and each student's variant."""
 
     parts: dict[str, str]
     variants: dict[str, str]  # by folded id; "" stands for all who are not in the release record
@@ -51,13 +51,13 @@ class _Edition:
     def is_newer_than(self, attempt: Attempt) -> bool:
         variant = self.variants.get(folded(attempt.owner), self.variants[""])
         return (
-            attempt.basis.get("variant") != variant
-            or not self.parts.items() <= attempt.basis.items()
+            attempt.dependencies.get("variant") != variant
+            or not self.parts.items() <= attempt.dependencies.items()
         )
 
 
-class Bases:
-    """The basis on which each attempt at one assignment would be graded now."""
+class CourseState:
+    """One assignment as it is now, and all else that a result graded now would depend on."""
 
     def __init__(self, course: Course, name: str) -> None:
         # Read before they are imported: an edit in between then causes a regrade, not a stale one.
@@ -85,7 +85,7 @@ class Bases:
         self._others = [*borrowed, *(path.relative_to(course.root).as_posix() for path in paths)]
         self._fingerprint = _fingerprint(course, (own, shared, secret), self._others)
 
-    def of(self, student: str, attempt: Attempt) -> dict[str, str]:
+    def dependencies_of(self, student: str, attempt: Attempt) -> dict[str, str]:
         problem = {"problem": attempt.problem} if attempt.problem else {}
         chosen = {"chosen": attempt.variant} if attempt.variant else {}
         return self._shared | problem | chosen | {"variant": self._release.key(student)}
@@ -131,7 +131,7 @@ def _edition(course: Course, name: str) -> _Edition:
         others, fingerprint, edition = note
         if fingerprint == _fingerprint(course, _own_digests(course, name), others):
             return _Edition(**edition)
-    return Bases(course, name).edition()
+    return CourseState(course, name).edition()
 
 
 def _own_digests(course: Course, name: str) -> tuple[str, str, str]:
@@ -149,7 +149,7 @@ def _fingerprint(course: Course, own: Iterable[str], others: Iterable[str]) -> s
 
 
 def changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
-    """Return, in words, how two bases differ."""
+    """Return, in words, how the dependencies of two results differ."""
     parts = [part for part in _CHANGES if old.get(part) != new.get(part)]
     if "assignment" in parts and "variant" in parts:
         parts.remove("variant")  # it follows from the assignment's options

@@ -20,7 +20,7 @@ from .handout import Handouts
 from .imported import handouts_of
 from .selfcheck.runner import LocalRunner
 from .selfcheck.surroundings import Scratch, as_at_grading
-from .selfcheck.work import Work
+from .selfcheck.work import StudentCode
 
 _TELLING = 24  # characters, without spaces: a shorter body may turn up in a text by chance
 
@@ -90,7 +90,7 @@ def _working(
         texts = ["import math\nimport numpy as np", *texts]
         cells = [loading.Cell("handout", i, text, "handout") for i, text in enumerate(texts, 1)]
         try:
-            runner = LocalRunner(Work(cells, rules), scratch)
+            runner = LocalRunner(StudentCode(cells, rules), scratch)
         except Unreadable:
             continue
         for variant in variants_of(task.options):

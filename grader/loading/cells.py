@@ -57,7 +57,7 @@ def read_sources(files: Mapping[str, bytes]) -> Sources:
         if text.lstrip().startswith("{") and (".ipynb" in name.lower() or '"cells"' in text):
             _read_notebook(name, text, cells, prose)
         else:
-            cells.append(Cell(name, None, _unix(text), name))
+            cells.append(Cell(name, None, joined(text), name))
     if sum(len(cell.text) for cell in cells) > limits.CODE_CHARACTERS:
         raise Unreadable(
             f"The submission's code is over the limit of {_mb(limits.CODE_CHARACTERS)}."
@@ -101,7 +101,7 @@ def _read_notebook(
     try:
         notebook = json.loads(text, strict=False)
         for number, cell in enumerate(_notebook_cells(notebook), start=1):
-            source = _unix("".join(cell.get("source", cell.get("input")) or ""))
+            source = joined(cell.get("source", cell.get("input")))
             if cell["cell_type"] == "code":
                 written = _WRITEFILE.match(source)
                 cells.append(Cell(name, number, source, written[1] if written else name))
@@ -127,8 +127,14 @@ def _nbgrader_id(cell: Any) -> str | None:
         return None
 
 
-def _unix(text: str) -> str:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+def notebook_json(content: bytes) -> Any:
+    """Return a notebook's JSON. A stray byte or a raw control character does not cost the file."""
+    return json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
+
+
+def joined(lines: Any) -> str:
+    """Return a text that is stored whole or as a list of lines, with Unix line endings."""
+    text = "".join(lines or "").replace("\r\n", "\n").replace("\r", "\n")
     # JSON can spell half a character, which no file or page can hold.
     return text if text.isascii() else text.encode(errors="replace").decode()
 

@@ -55,7 +55,7 @@ def test_a_slow_method_that_is_wrong_on_the_large_input_takes_forever(course):
         assert engine.baselines.seconds(key, 0, same.slow_methods[0].function) == math.inf
 
 
-RACE = """
+TIMED = """
     from grader.tasks import Assignment, Task
 
     def total(n):
@@ -64,13 +64,13 @@ RACE = """
     task = Task(total, seconds=0.1)
     task.case(lambda rng: int(rng.integers(5, 50)))
     task.timing(limit=400, hint="")(lambda rng: 1_000_000)
-    assignment = Assignment("Race", [task])
+    assignment = Assignment("Timed", [task])
 """
 
 
 def test_a_short_time_limit_does_not_cut_off_an_answer_that_is_fast_enough(course):
-    write_assignment(course, "race", RACE)
-    with Engine(course, "race") as engine:
+    write_assignment(course, "timed", TIMED)
+    with Engine(course, "timed") as engine:
         record = engine.grade(
             script("def total(n): return max(sum(range(n)) for _ in range(30))\n")
         )

@@ -145,7 +145,7 @@ def test_helpers_are_reached_however_they_are_written(engine, name):
 
 
 @pytest.mark.parametrize("name", INSIDE)
-def test_habits_inside_an_answer_cost_nothing(engine, name):
+def test_everyday_extras_inside_an_answer_cost_nothing(engine, name):
     answer = f"def least_squares(X, y):\n    {INSIDE[name]}\n    return np.linalg.pinv(X) @ y"
     assert_full_marks(engine.grade(script(with_(answer))))
 

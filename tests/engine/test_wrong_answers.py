@@ -138,7 +138,7 @@ def test_another_convention_is_named(engine):
     assert result.mistake and "Your handout says" in result.checks[0].hint
 
 
-def test_an_unknown_slip_is_described_and_not_named(engine):
+def test_an_unknown_mistake_is_described_and_not_named(engine):
     answer = "def least_squares(X, y):\n    return np.linalg.pinv(X) @ y * 1.37"
     first, second = (task(engine.grade(script(with_(answer))), "least_squares") for _ in range(2))
     assert first.mistake is None and first.checks[0].hint == ""

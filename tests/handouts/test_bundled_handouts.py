@@ -19,7 +19,7 @@ from grader.handouts import Handouts
 from grader.handouts.leaks import leaks_in
 from grader.handouts.selfcheck.bundle import Bundle
 from grader.handouts.selfcheck.checking import check_tasks, passed
-from grader.handouts.selfcheck.work import Work
+from grader.handouts.selfcheck.work import StudentCode
 from grader.judging.calls import call_all, separate
 from grader.loading.submissions import Submission
 from grader.tasks.options import bind
@@ -102,7 +102,7 @@ def test_the_self_check_catches_every_listed_mistake(released):
     for task in released.assignment.tasks:
         for mistake in (m for m in task.mistakes if m.applies(variant)):
             function = bind(mistake.function, task.own(variant))
-            work = Work((), bundle.index.rules, objects={task.name: function})
+            work = StudentCode((), bundle.index.rules, objects={task.name: function})
             [result] = check_tasks(bundle, variant, work, [task.name])
             if not passed(result):
                 # Where two mistakes give the same outputs, neither is named.

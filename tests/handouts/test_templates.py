@@ -45,7 +45,7 @@ def test_docstrings_stand_in_for_a_missing_template_or_a_task_left_out(tmp_path)
         ("```python givn\n```", "Did you mean 'given'"),
     ],
 )
-def test_an_authors_slip_is_reported_at_its_line(small, line, words):
+def test_an_authors_mistake_is_reported_at_its_line(small, line, words):
     rewritten(small, handout=f"{HANDOUT}\n{line}\n")
     number = HANDOUT.lstrip().count("\n") + 2
     with pytest.raises(CourseError, match=rf"handout\.md:{number}: .*{words}"):

@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import json
 import re
 import textwrap
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from ... import limits
 from ...errors import CourseError, Unreadable, UsageError
-from ...loading.cells import Cell, read_sources
+from ...loading.cells import Cell, notebook_json, read_sources
 from ...loading.splitting import Broken
 from ...loading.statements import read_scripts
 from .document import Document, Prose, SolutionStep, own_nodes, returns_a_value
@@ -59,7 +58,7 @@ def string_text(node: ast.stmt, source: str) -> str | None:
 
 
 def _read_notebook(content: bytes, file: str) -> Iterator[Prose | SolutionStep]:
-    notebook = json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
+    notebook = notebook_json(content)
     if "cells" not in notebook:
         raise CourseError(f"{file} is in an old format. Open it in Jupyter and save it again.")
     for number, cell in enumerate(notebook["cells"], start=1):

@@ -2,6 +2,15 @@
 
 from .reading import read_table
 from .table import Dialect, Row, Table, TableError, header_key
-from .writing import table_bytes
+from .writing import score_cell, table_bytes
 
-__all__ = ["Dialect", "Row", "Table", "TableError", "header_key", "read_table", "table_bytes"]
+__all__ = [
+    "Dialect",
+    "Row",
+    "Table",
+    "TableError",
+    "header_key",
+    "read_table",
+    "score_cell",
+    "table_bytes",
+]

@@ -24,6 +24,11 @@ def table_bytes(rows: Iterable[Iterable[Cell]], dialect: Dialect | None = None) 
     return text.getvalue().encode(dialect.encoding, "backslashreplace")
 
 
+def score_cell(score: float | None) -> str:
+    """Return a score as a spreadsheet or an LMS takes it. No score is a blank, never a 0."""
+    return "" if score is None else f"{score:.4f}".rstrip("0").rstrip(".")
+
+
 def _as_text(cell: Cell) -> Cell:
     if isinstance(cell, str) and _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell):
         return "'" + cell

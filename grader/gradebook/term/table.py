@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..grade import Grade
-from ..tabular import table_bytes
+from ..tabular import score_cell, table_bytes
 from .totals import Term, TermGrade
 
 
@@ -27,7 +27,7 @@ def _rows(term: Term) -> Iterator[list[str]]:
         yield [
             *(student.id, student.name, student.email, student.section),
             *map(_cell, row.grades.values()),
-            *map(_number, (*percents, row.total, out_of, row.percent)),
+            *map(score_cell, (*percents, row.total, out_of, row.percent)),
             *([row.letter] if rules.letters else []),
             *([str(row.slip_days)] if term.slip_days else []),
             " ".join(_notes(row)),
@@ -35,11 +35,7 @@ def _rows(term: Term) -> Iterator[list[str]]:
 
 
 def _cell(grade: Grade) -> str:
-    return "excused" if grade.standing == "excused" else _number(grade.score)
-
-
-def _number(value: float | None) -> str:
-    return "" if value is None else f"{value:.4f}".rstrip("0").rstrip(".")
+    return "excused" if grade.standing == "excused" else score_cell(grade.score)
 
 
 def _notes(row: TermGrade) -> Iterator[str]:

@@ -17,7 +17,7 @@ from .bundle import Bundle, PublicAnswerKey
 from .runner import LocalRunner
 from .surroundings import as_at_grading
 from .timing import calibration_seconds, fastest, redrawn
-from .work import Work
+from .work import StudentCode
 
 _RIGHT = "Right on every public case."
 _UNTIMED = Check("timing", "skipped", "It cannot be timed here. Grading will time it.")
@@ -25,7 +25,7 @@ _WELL_SHAPED = "It has the right shape. Only grading checks its value."
 
 
 def check_tasks(
-    bundle: Bundle, variant: Mapping[str, str], work: Work, tasks: Iterable[str]
+    bundle: Bundle, variant: Mapping[str, str], work: StudentCode, tasks: Iterable[str]
 ) -> list[TaskResult]:
     """Return the result of each of `tasks`. Their scores mean nothing: timing is only advice."""
     keys = [_SelfCheckKey(bundle.answer_key(task, variant)) for task in tasks]

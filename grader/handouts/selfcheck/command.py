@@ -12,7 +12,7 @@ from ...course.variants.stamps import stamps_in
 from ...errors import NumgradeError
 from .bundle import Bundle
 from .checking import check_tasks, passed, result_text
-from .work import Work, from_files, usual_files
+from .work import StudentCode, from_files, usual_files
 
 _FROZEN_SECONDS = 15
 
@@ -51,7 +51,7 @@ def parser(bundle: Bundle, usual: str) -> argparse.ArgumentParser:
 
 
 def run(bundle: Bundle, folder: Path, arguments: argparse.Namespace) -> int:
-    def read() -> Work:
+    def read() -> StudentCode:
         return from_files(arguments.files or usual_files(bundle.name, folder), bundle.index.rules)
 
     tasks, student = arguments.task or bundle.index.tasks, arguments.id
@@ -76,7 +76,7 @@ def run(bundle: Bundle, folder: Path, arguments: argparse.Namespace) -> int:
     return 0 if count == len(results) else 1
 
 
-def _from_another_handout(work: Work, name: str, variant: dict[str, str]) -> bool:
+def _from_another_handout(work: StudentCode, name: str, variant: dict[str, str]) -> bool:
     return any(
         variant.get(option, values[0]) not in values
         for stamp in stamps_in(cell.text for cell in work.cells)

@@ -21,7 +21,7 @@ from ...loading.runner import ProgramRunner
 from ...loading.running import Guard
 from ...timers import stop_after
 from .surroundings import refusing
-from .work import Work
+from .work import StudentCode
 
 CAN_FORK = hasattr(os, "fork")
 _EXIT = os._exit  # a check replaces this with an exception, and a child must never unwind
@@ -78,7 +78,7 @@ class ForkedHost:
 class ForkedRunner(ProgramRunner):
     """Holds the student's `Program` in a `ForkedHost`. `guard` knows the statements to skip."""
 
-    def __init__(self, work: Work, guard: Guard, tidy: Callable[[], None]) -> None:
+    def __init__(self, work: StudentCode, guard: Guard, tidy: Callable[[], None]) -> None:
         super().__init__(work.cells, work.markdown)
         self._work, self._guard, self._host = work, guard, ForkedHost(tidy)
 

@@ -14,7 +14,7 @@ from ...loading.data import write_missing
 from .bundle import Bundle
 from .checking import check_tasks, result_text
 from .surroundings import close_figures, open_figures
-from .work import Work, from_files, from_kernel
+from .work import StudentCode, from_files, from_kernel
 
 
 def _in_earnest(method: Callable[..., None]) -> Callable[..., None]:
@@ -99,7 +99,7 @@ class SelfCheck:
     def _variant(self) -> dict[str, str]:
         return self._bundle.variant(str(self._namespace.get("STUDENT_ID", "")))
 
-    def _work(self, task: str) -> Work:
+    def _work(self, task: str) -> StudentCode:
         script, rules = self._namespace.get("__file__"), self._bundle.index.rules
         if script and "get_ipython" not in self._namespace and Path(script).is_file():
             return from_files([Path(script)], rules)

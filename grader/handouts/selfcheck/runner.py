@@ -15,13 +15,13 @@ from .forking import CAN_FORK, ForkedRunner
 from .surroundings import Scratch
 from .timing import Stopwatch
 from .watchdog import timer, watched
-from .work import Work
+from .work import StudentCode
 
 
 class LocalRunner(ProgramRunner):
     """Starting afresh means new namespaces and an emptied `scratch` folder."""
 
-    def __init__(self, work: Work, scratch: Scratch) -> None:
+    def __init__(self, work: StudentCode, scratch: Scratch) -> None:
         super().__init__(work.cells, work.markdown)
         self._work, self._scratch = work, scratch
         self._program: Program | None = None

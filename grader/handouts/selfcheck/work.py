@@ -21,7 +21,7 @@ _KERNEL = "<kernel>"
 
 
 @dataclass(frozen=True)
-class Work:
+class StudentCode:
     """A student's cells and own data files. `live` cells are those that a kernel has run.
 
     `objects` are answers that exist only as objects, with no source to load.
@@ -56,7 +56,7 @@ def usual_files(name: str, folder: Path) -> list[Path]:
     return paths
 
 
-def from_files(paths: Sequence[Path], rules: Rules) -> Work:
+def from_files(paths: Sequence[Path], rules: Rules) -> StudentCode:
     """Return the work in these files or folders, with what it imports from beside the first."""
     files: dict[str, bytes] = {}
     for path in paths:
@@ -67,10 +67,10 @@ def from_files(paths: Sequence[Path], rules: Rules) -> Work:
     sources = read_sources(_imported(named, paths[0].parent) | files)
     Program(sources.cells, rules)  # refuses what grading would
     data = _named_data(sources.cells, paths[0].parent)
-    return Work(sources.cells, rules, data, markdown=sources.markdown)
+    return StudentCode(sources.cells, rules, data, markdown=sources.markdown)
 
 
-def from_kernel(namespace: Mapping[str, Any], task: str, rules: Rules) -> Work:
+def from_kernel(namespace: Mapping[str, Any], task: str, rules: Rules) -> StudentCode:
     """Return the answer to `task` as it stands in a running notebook, saved or not.
 
     The cells that were run go through the grader's loader, so that its rules hold here too.
@@ -80,12 +80,12 @@ def from_kernel(namespace: Mapping[str, Any], task: str, rules: Rules) -> Work:
     cells = [Cell(f"In [{n}]", None, text + "\n", _KERNEL) for n, text in enumerate(history)]
     binders = [s for script in read_scripts(cells) for s in script.binders.get(task, [])]
     if not binders:
-        return Work((), rules, objects=namespace)
+        return StudentCode((), rules, objects=namespace)
     if binders[-1].is_stub:  # an earlier attempt is no longer there
         cells = [cells[binders[-1].cell]]
     elif helpers := _imported(cells, Path.cwd()):
         cells += read_sources(helpers).cells
-    return Work(cells, rules, _named_data(cells, Path.cwd()), live=True)
+    return StudentCode(cells, rules, _named_data(cells, Path.cwd()), live=True)
 
 
 def _code_under(folder: Path) -> dict[str, bytes]:

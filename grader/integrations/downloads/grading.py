@@ -12,7 +12,7 @@ from ...gradebook.grading import GradingRun, Progress, Received, RunOptions, gra
 from ...gradebook.owners import Owners
 from ...gradebook.policy import read_policy
 from ...gradebook.roster import Roster
-from ...gradebook.staleness import Bases
+from ...gradebook.staleness import CourseState
 from ...phrases import some
 from ...sandbox.client import check_platform
 from ...tasks import Assignment
@@ -54,10 +54,10 @@ def grade_paths(
     ):
         if not paths:
             book.work(name)  # refuses an assignment with nothing to regrade
-        bases = Bases(course, name)
-        take_in = taking_in(book, name, bases.assignment, paths, listed)
+        state = CourseState(course, name)
+        take_in = taking_in(book, name, state.assignment, paths, listed)
         options = RunOptions(jobs, unconfined, scheduler, progress, paths)
-        return grade_assignment(book, name, bases, take_in, options, everyone=not paths)
+        return grade_assignment(book, name, state, take_in, options, everyone=not paths)
 
 
 def taking_in(

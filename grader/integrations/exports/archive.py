@@ -16,7 +16,7 @@ def archive_entries(book: Gradebook, grades: Iterable[Grade]) -> Iterator[tuple[
         yield f"{folder}/grade.json", _json(grade.to_json())
         for number, attempt in enumerate(grade.attempts, 1):
             results = [
-                {"graded": result.graded, "basis": result.basis, **result.record.to_json()}
+                {"graded": result.graded, "basis": result.dependencies, **result.record.to_json()}
                 for result in book.history(attempt)
             ]
             facts = {"counts": attempt == grade.attempt, "received": attempt.received}

@@ -12,6 +12,7 @@ from ...errors import UsageError, unknown
 from ...gradebook import Grade, Gradebook, Work, final_grades
 from ...gradebook.policy import read_policy
 from ...gradebook.staleness import overtaken, overtaken_in_term
+from ...gradebook.tabular import score_cell
 from ...gradebook.term import term_grades, term_table
 from ...phrases import counted, some
 from ..rosters import read_roster_table
@@ -19,7 +20,7 @@ from ..systems import part_of
 from ..titles import given_maximum, how_to_name, titled, with_title
 from .archive import archive_entries
 from .grade_files import GradeColumn, GradeFile, Rows, content, fill, maximum
-from .plain import number, plain_table
+from .plain import plain_table
 
 _WITHOUT_A_GRADE = {
     "needs_attention": "No grade, as the work needs attention",
@@ -208,9 +209,9 @@ def _write_file(
 def _describe_scale(
     system: str, file: GradeFile, column: GradeColumn, work: Work, done: Exported
 ) -> None:
-    ours = number(work.max_score)
+    ours = score_cell(work.max_score)
     if column.out_of and column.out_of != work.max_score:
-        theirs = number(column.out_of)
+        theirs = score_cell(column.out_of)
         done.lines.append(f"Scores out of {ours} were scaled to that column's {theirs} points.")
     elif not column.out_of:
         highest = max((maximum(row[column.index]) or 0 for row in file.table.rows), default=0)
@@ -219,7 +220,9 @@ def _describe_scale(
             f"under [{system}.out_of] in course.toml, as {work.label} = 100, and export again."
         )
         if highest > work.max_score:
-            done.lines.append(f"Do that before you import: the column holds a {number(highest)}.")
+            done.lines.append(
+                f"Do that before you import: the column holds a {score_cell(highest)}."
+            )
             done.complete = False
 
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 
 from ...gradebook import Grade
 from ...gradebook.roster import Roster, Student
-from ...gradebook.tabular import Row, Table, table_bytes
+from ...gradebook.tabular import Row, Table, score_cell, table_bytes
 from ..rosters import students_by_row
-from .plain import number
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,7 @@ def fill(file: GradeFile, column: GradeColumn, grades: Iterable[Grade], rows: "R
     placed = {grade.student.id for grade in owners.values()}
     return Filled(
         {
-            row: file.excused if grade.score is None else number(scaled(grade, column.out_of))
+            row: file.excused if grade.score is None else score_cell(scaled(grade, column.out_of))
             for row, grade in owners.items()
             if row not in outdated
         },

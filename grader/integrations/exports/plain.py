@@ -3,17 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from ...gradebook import Grade, Work
-from ...gradebook.tabular import table_bytes
+from ...gradebook.tabular import score_cell, table_bytes
 
 
 def plain_table(work: Work, grades: Iterable[Grade]) -> bytes:
     """Return a CSV file with one row a student."""
     return table_bytes(_rows(work, grades))
-
-
-def number(score: float | None) -> str:
-    """Return a score as a spreadsheet or an LMS takes it. No score is a blank, never a 0."""
-    return "" if score is None else f"{score:.4f}".rstrip("0").rstrip(".")
 
 
 def _rows(work: Work, grades: Iterable[Grade]) -> Iterator[list[str]]:
@@ -29,12 +24,12 @@ def _rows(work: Work, grades: Iterable[Grade]) -> Iterator[list[str]]:
         on_tasks = (f"{task}: {comment}" for task, comment in decided.task_comments.items())
         yield [
             *(student.id, student.name, student.email, student.section, grade.standing),
-            *map(number, (grade.score, grade.max_score, *map(scores.get, work.points))),
-            number(grade.subtotal),
+            *map(score_cell, (grade.score, grade.max_score, *map(scores.get, work.points))),
+            score_cell(grade.subtotal),
             late.submitted.isoformat(" ", "minutes") if late.submitted else "",
             "" if late.late is False else str(late),
-            number(grade.penalty or None),
-            number(decided.override),
+            score_cell(grade.penalty or None),
+            score_cell(decided.override),
             "\n".join([*decided.comments, *on_tasks]),
             "\n".join(dict.fromkeys([*grade.reasons, *grade.record.notes])),
         ]

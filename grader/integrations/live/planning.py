@@ -9,10 +9,10 @@ from ...gradebook import Grade, Gradebook, Work, final_grades
 from ...gradebook.outlines import short_digest
 from ...gradebook.policy import read_policy
 from ...gradebook.staleness import overtaken
+from ...gradebook.tabular import score_cell
 from ...phrases import counted
 from ..exports import Exported
 from ..exports.grade_files import scaled
-from ..exports.plain import number
 from .people import as_known
 from .pulling import is_pulled
 from .remote import Connection, Page, Participant
@@ -176,7 +176,7 @@ class PushPlanner:
             if len(changes) > _SHOWN:
                 yield f"  and {len(changes) - _SHOWN:,} more"
             if activity.out_of and activity.out_of != self.work.max_score:
-                ours, theirs = number(self.work.max_score), number(activity.out_of)
+                ours, theirs = score_cell(self.work.max_score), score_cell(activity.out_of)
                 yield f"Scores out of {ours} are scaled to its {theirs} points."
             if self.work.kind == "assignment" and activity.without_pages:
                 yield activity.without_pages
@@ -188,4 +188,4 @@ class PushPlanner:
 
 
 def _words(value: Value) -> str:
-    return value if isinstance(value, str) else number(value) or "no grade"
+    return value if isinstance(value, str) else score_cell(value) or "no grade"

@@ -19,7 +19,7 @@ from ...gradebook.grading import (
 from ...gradebook.owners import move_work, take_roster
 from ...gradebook.policy import read_policy
 from ...gradebook.roster import Roster, Student
-from ...gradebook.staleness import Bases
+from ...gradebook.staleness import CourseState
 from ...gradebook.times import UNLIMITED
 from ...loading.submissions import Submission
 from ...phrases import counted
@@ -49,8 +49,8 @@ def pull(
         Gradebook.open(course, author=author) as book,
         book.entry(f"pull {name}"),
     ):
-        bases = Bases(course, name)
-        wanted = Work(-1, "assignment", name, bases.assignment.title, {})
+        state = CourseState(course, name)
+        wanted = Work(-1, "assignment", name, state.assignment.title, {})
         activity = find_activity(course, site, connection, wanted)
         participants = connection.participants(activity)
 
@@ -58,7 +58,7 @@ def pull(
             return _Pull(book, work, site, connection, activity, participants).run(progress)
 
         options = RunOptions(jobs, unconfined, scheduler, progress)
-        return grade_assignment(book, name, bases, take_in, options, everyone=True)
+        return grade_assignment(book, name, state, take_in, options, everyone=True)
 
 
 class _Pull:

@@ -1,6 +1,5 @@
 """A student's files as cells that any of nbgrader's pages can show, whatever state they came in."""
 
-import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
@@ -50,7 +49,7 @@ def prose_in(notebook: bytes) -> set[str]:
 
 
 def _notebook_cells(content: bytes) -> Iterator[Shown]:
-    notebook = json.loads(content.decode("utf-8-sig", "replace"), strict=False)
+    notebook = loading.notebook_json(content)
     for number, cell in enumerate(notebook["cells"], start=1):
         text = "".join(cell.get("source") or "").encode(errors="replace").decode()
         claim, plots, attachments = None, [], {}

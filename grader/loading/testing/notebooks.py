@@ -1,10 +1,10 @@
 """Reading a notebook with all that it stores: ids, metadata, outputs and pictures."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any
 
 from ...errors import Unreadable
+from ..cells import joined, notebook_json
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class StoredNotebook:
 def read_notebook(file: str, content: bytes) -> StoredNotebook:
     """Return the notebook in `content`, or raise `Unreadable` with the cause."""
     try:
-        stored = json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
+        stored = notebook_json(content)
         if "worksheets" in stored:
             raise Unreadable(f"{file} is in an old format. Open it in Jupyter and save it again.")
         cells = tuple(
@@ -72,13 +72,6 @@ def read_notebook(file: str, content: bytes) -> StoredNotebook:
     except (KeyError, TypeError, AttributeError):
         raise Unreadable(f"{file} is damaged: it is JSON, but not a notebook.") from None
     return StoredNotebook(file, cells, _mapping(stored.get("metadata")))
-
-
-def joined(lines: Any) -> str:
-    """Return a text that a notebook stores whole or as a list of lines."""
-    text = "".join(lines or "").replace("\r\n", "\n").replace("\r", "\n")
-    # JSON can spell half a character, which no file or page can hold.
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _mapping(value: Any) -> dict[str, Any]:

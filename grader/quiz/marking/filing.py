@@ -44,12 +44,12 @@ def file_entries(
         else:
             delivered = _deliveries(book, source, own, stored.get(id, []))
         for entry, delivery in delivered:
-            basis = {"file": responses.name, "row": str(entry.row), "typed": entry.digest}
-            basis |= keep_scan(book, work, entry)
-            basis |= {"roster": "given"} if listed else {}
+            dependencies = {"file": responses.name, "row": str(entry.row), "typed": entry.digest}
+            dependencies |= keep_scan(book, work, entry)
+            dependencies |= {"roster": "given"} if listed else {}
             entry = replace(entry, answers=with_settled(id, entry.answers, settled))
-            record = _record(entry, keys, place_of(basis), work.max_score)
-            filed.add(book.enter(work, entry.student, record, delivery, basis).id)
+            record = _record(entry, keys, place_of(dependencies), work.max_score)
+            filed.add(book.enter(work, entry.student, record, delivery, dependencies).id)
     return filed
 
 
@@ -61,13 +61,15 @@ def mark_again(book: Gradebook, work: Work, keys: Keys, done: set[int]) -> None:
                 old = book.record(attempt.result)
                 answers = list(answers_in(old, keys))
                 if answers and {answered.task for answered in answers} == old.variant.keys():
-                    record = score(id, answers, keys, place_of(attempt.basis))
-                    book.store(attempt, record, attempt.basis)
+                    record = score(id, answers, keys, place_of(attempt.dependencies))
+                    book.store(attempt, record, attempt.dependencies)
 
 
 def had_roster(stored: Stored) -> bool:
     """Was this quiz ever marked with a roster?"""
-    return any("roster" in attempt.basis for attempts in stored.values() for attempt in attempts)
+    return any(
+        "roster" in attempt.dependencies for attempts in stored.values() for attempt in attempts
+    )
 
 
 def _record(entry: Entry, keys: Keys, place: str, max_score: float) -> Record:
@@ -103,7 +105,7 @@ def _paper(
             return replace(new, sequence=attempt.delivery.sequence or 1)
         if attempt.delivery.sequence is None:  # only a numbered attempt can have one after it
             first = replace(attempt.delivery, sequence=1)
-            book.enter(work, Student(attempt.owner), record, first, attempt.basis)
+            book.enter(work, Student(attempt.owner), record, first, attempt.dependencies)
     return replace(new, sequence=1 + max((a.delivery.sequence or 1 for a in stored), default=0))
 
 
@@ -114,7 +116,7 @@ def _drop_mended_rows(
     rows = {entry.digest for entry in responses.entries if entry.typed}
     for id, attempts in stored.items():
         for attempt in () if id in entries else attempts:
-            if attempt.basis.get("typed") in rows and not _codes(book, attempt):
+            if attempt.dependencies.get("typed") in rows and not _codes(book, attempt):
                 book.withdraw(attempt)
 
 
@@ -129,7 +131,7 @@ def _follow_accounts(
             if attempt.result and (owner := owners.get(attempt.delivery.account)):
                 record = replace(book.record(attempt.result), student=owner.id)
                 book.withdraw(attempt)
-                moved = book.enter(work, owner, record, attempt.delivery, attempt.basis)
+                moved = book.enter(work, owner, record, attempt.delivery, attempt.dependencies)
                 stored.setdefault(owner.id, []).append(replace(moved, result=attempt.result))
 
 

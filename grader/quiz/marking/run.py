@@ -180,7 +180,7 @@ def _about_repeats(entries: Entries, grades: list[Grade]) -> Iterator[str]:
     rows = {own[0].digest: id for id, own in entries.items() if own[0].typed}
     for grade in grades:
         for attempt in () if grade.student.id in entries else grade.attempts:
-            if id := rows.get(attempt.basis.get("typed", "")):
+            if id := rows.get(attempt.dependencies.get("typed", "")):
                 yield (
                     f"{grade.student.id} has the same paper and responses as {id}, from an earlier "
                     "run. If that id was mistyped, take both runs back with `numgrade undo`, and "

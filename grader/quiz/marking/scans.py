@@ -26,9 +26,9 @@ def keep_scan(book: Gradebook, work: Work, entry: Entry) -> dict[str, str]:
 
 def scanned_pictures(book: Gradebook, attempt: Attempt | None) -> dict[str, bytes]:
     """Return an attempt's JPEGs: "page 1" and so on, and each doubtful part, such as "q2a"."""
-    if attempt is None or "scan" not in attempt.basis:
+    if attempt is None or "scan" not in attempt.dependencies:
         return {}
-    pictures = json.loads(attempt.basis["scan"])["pictures"]
+    pictures = json.loads(attempt.dependencies["scan"])["pictures"]
     return {name: book.file(digest) for name, digest in pictures.items()}
 
 
@@ -40,10 +40,14 @@ def named_sheets(book: Gradebook, quiz: str) -> dict[str, str]:
 
 def entry_for(book: Gradebook, attempt: Attempt, student: str) -> Entry | None:
     """Return a stored scan as an entry of `student`, or None if it is no whole sheet."""
-    kept = json.loads(attempt.basis.get("scan", "{}"))
+    kept = json.loads(attempt.dependencies.get("scan", "{}"))
     answers = tuple(Answered(task, code, tuple(own)) for task, code, own in kept.get("answers", ()))
     if not answers:
         return None
     typed = (kept["paper"], *(response for answered in answers for response in answered.responses))
-    scan = Scan(attempt.basis["file"], kept["paper"], scanned_pictures(book, attempt), named=True)
-    return Entry(Student(student), int(attempt.basis["row"]), answers, typed=typed, scan=scan)
+    scan = Scan(
+        attempt.dependencies["file"], kept["paper"], scanned_pictures(book, attempt), named=True
+    )
+    return Entry(
+        Student(student), int(attempt.dependencies["row"]), answers, typed=typed, scan=scan
+    )

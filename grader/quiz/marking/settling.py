@@ -53,7 +53,7 @@ def doubts(book: Gradebook, work: Work, keys: Keys | None = None) -> list[Doubtf
         attempt = grade.attempt
         if grade.standing != "needs_attention" or not attempt or not attempt.result:
             continue
-        keys, place = keys or load_keys(book.course, work.name), place_of(attempt.basis)
+        keys, place = keys or load_keys(book.course, work.name), place_of(attempt.dependencies)
         by_hand = {task for task, mark in grade.marks.items() if mark.score is not None}
         for task, variants in marked_variants(book.record(attempt.result), keys).items():
             found += [
@@ -111,7 +111,11 @@ def settle(
         key = _key(student, answered.code, index, given)
         book.put(work, SETTLED, key, response)
         settled = with_settled(student, answers, {key: response})
-        book.store(attempt, score(student, settled, keys, place_of(attempt.basis)), attempt.basis)
+        book.store(
+            attempt,
+            score(student, settled, keys, place_of(attempt.dependencies)),
+            attempt.dependencies,
+        )
 
 
 def with_settled(
@@ -125,9 +129,10 @@ def with_settled(
     return tuple(replace(one, responses=read(one.code, one.responses)) for one in answers)
 
 
-def place_of(basis: Mapping[str, str]) -> str:
+def place_of(dependencies: Mapping[str, str]) -> str:
     """Return the file, and the row or the page, from which an attempt came."""
-    return f"{basis['file']}, {'page' if 'scan' in basis else 'row'} {basis['row']}"
+    unit = "page" if "scan" in dependencies else "row"
+    return f"{dependencies['file']}, {unit} {dependencies['row']}"
 
 
 def _key(student: str, code: str, index: int, response: str) -> str:

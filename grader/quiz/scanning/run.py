@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ...course import Course
 from ...errors import NumgradeError, UsageError, unknown
 from ...gradebook import Gradebook
+from ...gradebook.grading import Progress, no_progress
 from ...gradebook.roster import Roster, Student
 from ...phrases import counted, some
 from ..marking import Marked, mark_quiz
@@ -20,8 +20,6 @@ from ..marking.scans import named_sheets
 from .layout import ID
 from .pictures import page_count
 from .reading import ScannedSheet, Stack
-
-Progress = Callable[[int, str], AbstractContextManager[Callable[[], None]]]
 
 
 def scan_quiz(
@@ -40,7 +38,7 @@ def scan_quiz(
         raise UsageError(unknown("paper", strange[0], codes))
     paths = list(dict.fromkeys(paths))
     stack, total = Stack(name, builds), sum(map(page_count, paths))
-    with progress(total, "Reading") if progress else nullcontext(lambda: None) as advance:
+    with (progress or no_progress)(total, "Reading") as advance:
         for path in paths:
             stack.add(path, advance)
     with Gradebook.open(course) as book:

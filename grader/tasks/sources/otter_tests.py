@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from ...errors import CourseError
-from ...loading.testing.notebooks import StoredCell, joined
+from ...loading.cells import joined
+from ...loading.testing.notebooks import StoredCell
 from ...loading.testing.plan import Test
 from .reading import as_points, parsed_test
 

@@ -24,11 +24,11 @@ def test_five_commands_take_a_solution_file_to_a_graded_class(numgrade, tmp_path
         ran.append(arguments[0])
     assert ran == ["init", "new", "audit", "release", "grade"]
     assert re.search(r"sample_right .* 7 / 7", printed) and re.search(
-        r"sample_slips .* 2 / 7", printed
+        r"sample_wrong .* 2 / 7", printed
     )
 
     with (here / "assignments/integration/tasks.py").open("a") as tasks:
         tasks.write("\n\n" + re.search(r"(?s)```python\n(.*?)```", page)[1])
     lines = numgrade("grade", "integration", "--json", cwd=here).stdout.splitlines()
-    slips = next(r for r in map(json.loads, lines) if r["student"] == "sample_slips")
-    assert [task["mistake"] for task in slips["tasks"]] == [None, None, "even_times"]
+    wrong = next(r for r in map(json.loads, lines) if r["student"] == "sample_wrong")
+    assert [task["mistake"] for task in wrong["tasks"]] == [None, None, "even_times"]

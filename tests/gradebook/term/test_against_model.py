@@ -250,7 +250,7 @@ class Game:
             for row in term.rows
             for work, grade in row.grades.items()
             for a in grade.attempts
-            if work in self.unfinished and (e := a.basis.get("assignment"))
+            if work in self.unfinished and (e := a.dependencies.get("assignment"))
         }
         expected = self.outcomes(editions)
         assert [work.name for work in term.works] == list(expected)

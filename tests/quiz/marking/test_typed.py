@@ -24,7 +24,7 @@ minus = st.sampled_from(["-", "−", "–", "- ", "'-"])
 
 
 @pytest.mark.parametrize(
-    ("number", "spellings"),
+    ("number", "responses"),
     [
         (0.5, "0.5|0,5|.5|,5|1/2|1 / 2|5e-1|5E−1|50%|50 %|½|1⁄2|=1/2|'1/2|m = 0.5|≈0.50|０．５"),
         (0.5, '5×10^-1|5*10**(-1)|5 x 10⁻¹|+0.5|="0.5"|-1/-2|0,500|5,000E-01|\u200e0.5'),
@@ -35,14 +35,14 @@ minus = st.sampled_from(["-", "−", "–", "- ", "'-"])
         (1234567, "1,234,567|1.234.567|1\u202f234\u202f567"),
     ],
 )
-def test_a_number_is_read_as_it_was_meant(number, spellings):
-    assert {text: read_number(text)[0] for text in spellings.split("|")} == dict.fromkeys(
-        spellings.split("|"), number
+def test_a_number_is_read_as_it_was_meant(number, responses):
+    assert {text: read_number(text)[0] for text in responses.split("|")} == dict.fromkeys(
+        responses.split("|"), number
     )
 
 
 @pytest.mark.parametrize(
-    ("reason", "spellings"),
+    ("reason", "responses"),
     [
         ("a date", "2-Jan|Jan-02|1/2/2027|2027-01-02|02.01.2027|02. Jan|01/02|3-Mär|1月2日"),
         ("not one number", "1+1|2²|2**3|sqrt(2)|1/0|1e999|nan|inf|1_0|0x10|1 2|(3)|3-|--3|?|1,2,3"),
@@ -50,8 +50,8 @@ def test_a_number_is_read_as_it_was_meant(number, spellings):
         ("more than", "1" * (LONGEST_RESPONSE + 1)),
     ],
 )
-def test_what_is_not_plainly_one_number_is_asked_about(reason, spellings):
-    for text in spellings.split("|"):
+def test_what_is_not_plainly_one_number_is_asked_about(reason, responses):
+    for text in responses.split("|"):
         with pytest.raises(Unclear, match=reason):
             read_number(text)
 
