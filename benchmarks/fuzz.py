@@ -4,20 +4,26 @@ It needs atheris. A parser may refuse its input with one of our errors. Any othe
 input that takes ten seconds, stops the run and is saved in the working directory.
 """
 
+import io
+import json
 import math
+import re
 import sys
 import tempfile
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
+from html.parser import HTMLParser
 from pathlib import Path
 
 import atheris
 import numpy as np
+from PIL import Image
 
 with atheris.instrument_imports(include=["grader"]):
     from grader.errors import NumgradeError
     from grader.gradebook.roster import file_name
+    from grader.gradebook.tabular import read_table
     from grader.integrations.downloads import Expected, gather
     from grader.integrations.rosters import read_roster
     from grader.judging import codec
@@ -26,11 +32,16 @@ with atheris.instrument_imports(include=["grader"]):
     from grader.loading.cells import read_sources
     from grader.loading.program import Program
     from grader.loading.rules import Rules
+    from grader.quiz.items import Part
     from grader.quiz.marking import typed
+    from grader.quiz.scanning import locating, pictures
+    from grader.tasks.sources.source import read_source
+    from grader.web import notebooks, showing
 
 SAMPLES = Path(__file__).parent.parent / "assignments/regression/samples"
 SCRATCH = tempfile.TemporaryDirectory()
 EXPECTED = [expectation(value) for value in (1.0, np.eye(2), (1.0, [2.0, 3.0]), {"a": None})]
+BLANKS = (Part("number", "", "", ()),) * 4
 
 
 def loader(data: bytes) -> None:
@@ -79,6 +90,170 @@ def responses(data: bytes) -> None:
         assert all(map(math.isfinite, typed.read_number(text)))
     with suppress(typed.Unclear):
         assert set(typed.read_letters(text, 4)) <= set(range(4))
+    for part in (Part("array", "", "", (), blanks=BLANKS), Part("gaps", "", "", (), blanks=BLANKS)):
+        with suppress(typed.Unclear):
+            assert len(typed.read_blanks(text, part)) == len(BLANKS)
+
+
+def notebook_of(data: bytes) -> bytes:
+    """Return a notebook with a cell for each line `@KIND FIELDS`, and the text below that line.
+
+    FIELDS are the cell's other fields, as JSON. Hardly any change to a real file leaves it JSON.
+    """
+    cells = []
+    for piece in data.decode(errors="replace").split("\n@"):
+        head, _, text = piece.partition("\n")
+        kind, _, fields = head.removeprefix("@").partition(" ")
+        cell = {"cell_type": kind, "source": text, "metadata": {}}
+        with suppress(ValueError, TypeError, RecursionError):
+            cell.update(json.loads(fields))
+        cells.append(cell)
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}).encode()
+
+
+def source_notebook(data: bytes) -> None:
+    """Nothing is run, since the folder has neither `autotests.yml` nor a file for pytest."""
+    folder = Path(SCRATCH.name, "source")
+    folder.mkdir(exist_ok=True)
+    (folder / "hw.ipynb").write_bytes(notebook_of(data))
+    with suppress(NumgradeError):
+        assert all(0 <= points < math.inf for points in read_source(folder).points_by_name.values())
+
+
+def workbook(data: bytes) -> None:
+    """The input is a whole file, or the XML of one sheet, around which a workbook is built."""
+    path = Path(SCRATCH.name, "table.xlsx")
+    path.write_bytes(workbook_of(data) if data.startswith(b"<") else data)
+    with suppress(NumgradeError):
+        table = read_table(path, ["id"])
+        assert all(len(row.cells) == len(table.header) for row in table.rows)
+
+
+def workbook_of(sheet: bytes) -> bytes:
+    parts = {
+        "_rels/.rels": '<Relationships><Relationship Id="w" Target="xl/workbook.xml" Type="http://'
+        'schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument"/>'
+        "</Relationships>",
+        "xl/workbook.xml": '<workbook><sheets><sheet name="a" r:id="s"/></sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": '<Relationships><Relationship Id="s" Target="worksheets/'
+        'a.xml" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/'
+        'worksheet"/></Relationships>',
+        "xl/sharedStrings.xml": "<sst><si><t>id</t></si></sst>",
+    }
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as book:
+        for name, text in parts.items():
+            book.writestr(name, text)
+        book.writestr("xl/worksheets/a.xml", sheet)
+    return content.getvalue()
+
+
+class InertPage(HTMLParser):
+    """Fails on any tag or attribute that could run, load or link to something."""
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        assert tag not in ("a", "script", "style", "iframe", "object", "embed", "form", "svg"), tag
+        for name, value in attrs:
+            assert not name.startswith("on") and not name.endswith("href"), name
+            assert name != "src" or (value or "").startswith("data:image/"), value
+            assert name != "style" or not re.search(r"url *\(", value or ""), value
+
+
+def shown_work(data: bytes) -> None:
+    for block in notebooks.whole_work({"hw.ipynb": notebook_of(data)}):
+        if block.kind == "prose":
+            InertPage().feed(showing.illustrated(block.text, block.attachments))
+        elif block.kind == "code":
+            InertPage().feed("\n".join(showing.highlighted(block.text)))
+        elif block.kind == "picture":
+            assert block.text.startswith("data:image/")
+
+
+def scan(data: bytes) -> None:
+    path = Path(SCRATCH.name, "scan.pdf" if data.startswith(b"%PDF") else "scan.png")
+    path.write_bytes(data)
+    with suppress(NumgradeError):
+        pictures.page_count(path)
+        for page in pictures.pages(path):
+            if not locating.find_pages(page.pixels):
+                locating.is_blank(page.pixels)
+
+
+def picture_file(format: str, pages: int = 1) -> bytes:
+    picture = Image.radial_gradient("L").resize((24, 32))
+    more = {"save_all": True, "append_images": [picture] * (pages - 1)} if pages > 1 else {}
+    picture.save(content := io.BytesIO(), format, **more)
+    return content.getvalue()
+
+
+NBGRADER = b"""@code {"metadata": {"nbgrader": {"grade_id": "f", "solution": true}}}
+import numpy as np
+def f(n):
+    ### BEGIN SOLUTION
+    return n
+    ### END SOLUTION
+@code {"metadata": {"nbgrader": {"grade_id": "t", "grade": true, "locked": true, "points": 2}}}
+assert f(1) == 1
+### BEGIN HIDDEN TESTS
+np.testing.assert_equal(f(2), 2)
+### END HIDDEN TESTS
+@markdown {"metadata": {"nbgrader": {"grade_id": "w", "grade": true, "task": true, "points": 1}}}
+Why? ![](attachment:a.png)
+=== BEGIN MARK SCHEME ===
+Because.
+=== END MARK SCHEME ==="""
+
+OTTER = b"""@raw
+# ASSIGNMENT CONFIG
+files: [a.csv]
+student_files: [b.py]
+seed: {variable: s, autograder_value: 4, student_value: 7}
+tests: {ok_format: true}
+@raw
+# BEGIN QUESTION
+name: q1
+points: [1, 2]
+manual: false
+@raw
+# BEGIN SOLUTION
+@code
+x = 3 # SOLUTION
+# BEGIN SOLUTION NO PROMPT
+y = 1
+# END SOLUTION
+@raw
+# END SOLUTION
+@raw
+# BEGIN TESTS
+@code {"execution_count": 1, "outputs": [{"data": {"text/plain": ["3"]}}]}
+x
+@code
+''' # BEGIN TEST CONFIG
+points: 1
+hidden: true
+''' # END TEST CONFIG
+def test(x): assert x
+@raw
+# END TESTS
+@raw
+# END QUESTION"""
+
+SHOWN = rb"""@markdown {"attachments": {"a.png": {"image/png": "AAAA"}}}
+# A $\frac{a}{b} \text{<b>} \color{red}x \href{u}{v} \style{a:b}{c}$ ![x](attachment:a.png)
+<img src="a.png" onerror="f()"> [link](u) <script>f()</script>
+$$\begin{pmatrix}1 & 2 \\ 3 & 4\end{pmatrix}$$
+
+| a | b |
+|---|---|
+| `c` | *d* |
+@code {"outputs": [{"data": {"text/html": "<table><tr><td rowspan='2'>a<![x]><th>b</table>"}}]}
+print("<b>")
+@code {"outputs": [{"text": "a"}, {"traceback": ["b"]}, {"data": {"image/svg+xml": "<svg/>"}}]}
+x = 1"""
+
+SHEET = b"""<worksheet><dimension ref="A1:B2"/><sheetData>
+<row r="1"><c r="A1" t="s"><v>0</v></c><c r="B1" t="inlineStr"><is><t>due</t></is></c></row>
+<row r="2"><c r="A2"><v>7.5</v></c><c r="B2" t="d"><v>2027-01-15T10:00:00</v></c></row>
+<row><c t="b"><v>1</v></c><c t="e"><v>#N/A</v></c></row></sheetData></worksheet>"""
 
 
 TARGETS: dict[str, tuple[Callable[[bytes], None], list[bytes]]] = {
@@ -104,6 +279,9 @@ TARGETS: dict[str, tuple[Callable[[bytes], None], list[bytes]]] = {
             b"HW_ann_attempt_2027-01-02-10-00-00_hw.py\nHW_ann_attempt_2027-01-02-10-00-00.txt",
             b"assignment_1_export/submission_2/a.py\nassignment_1_export/submission_metadata.yml",
             b"submitted/ann/hw/a.ipynb\nsubmitted/ann/hw/timestamp.txt",
+            b"41-7 - Ann Lee - Oct 10, 2025 1022 AM/hw.py\n42-7 - Bo - Oct 9, 2025 122 PM - a.py",
+            b"Team Red_7_assignsubmission_file/hw.py\nAnn_8_assignsubmission_onlinetext/a.html",
+            b"class/ann/hw.py\nclass/bo.ipynb\nclass/lab_3_1001.py\nclass/README.md",
         ],
     ),
     "roster": (
@@ -114,7 +292,18 @@ TARGETS: dict[str, tuple[Callable[[bytes], None], list[bytes]]] = {
             b"Identifier,Full name,Email address,Grade\nParticipant 1,A,a@example.invalid,\n",
         ],
     ),
-    "responses": (responses, [b"-0,5", b"1 1/2", b"5e-1", b"50%", b"x = 2*10^(3)", b"a and c"]),
+    "responses": (
+        responses,
+        [b"-0,5", b"1 1/2", b"5e-1", b"50%", b"x = 2*10^(3)", b"a and c", b"[[1, 2], [3, 4]]"],
+    ),
+    "nbgrader": (source_notebook, [NBGRADER]),
+    "otter": (source_notebook, [OTTER, OTTER.replace(b"true}", b"false}")]),
+    "workbook": (workbook, [SHEET, workbook_of(SHEET)]),
+    "shown_work": (shown_work, [SHOWN]),
+    "scan": (
+        scan,
+        [*map(picture_file, ("PNG", "JPEG", "BMP", "WEBP", "PDF")), picture_file("TIFF", 2)],
+    ),
 }
 
 

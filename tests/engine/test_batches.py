@@ -12,7 +12,9 @@ from pathlib import Path
 import pytest
 
 from grader.engine.batch import grade_all
+from grader.loading.submissions import Submission
 from tests.engine.answers import RIGHT, SAMPLES, script, with_
+from tests.tasks import notebooks
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -122,3 +124,29 @@ def test_a_cluster_gives_the_local_scores_though_a_worker_is_killed(course, tmp_
                 workers[0].kill()
     assert {student: record.score for student, record in remote.items()} == local
     assert "PermissionError" in remote["s2"].tasks[-1].checks[0].message
+
+
+def test_a_cluster_grades_an_imported_assignment_with_its_data_and_hidden_tests(tmp_path):
+    from distributed import LocalCluster
+
+    def cells(expression):
+        hidden = "### BEGIN HIDDEN TESTS\nassert total == 9\n### END HIDDEN TESTS"
+        return [
+            notebooks.locked("load", "rain = [int(line) for line in open('rain.csv')]"),
+            notebooks.answer("total", f"total = {expression}"),
+            notebooks.graded("positive", 1, "assert total > 0"),
+            notebooks.graded("exact", 2, hidden),
+        ]
+
+    course = notebooks.imported(tmp_path, {"hw.ipynb": cells("sum(rain)"), "rain.csv": "4\n5\n"})
+    work = [
+        Submission(student, {"hw.ipynb": notebooks.notebook(cells(expression)).encode()})
+        for student, expression in {"ann": "rain[0] + rain[1]", "bo": "max(rain)"}.items()
+    ]
+    here = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **here) as cluster:
+        records = list(grade_all(course, "hw", work, scheduler=cluster.scheduler_address))
+    assert {record.student: notebooks.scores(record) for record in records} == {
+        "ann": {"positive": 1, "exact": 2},
+        "bo": {"positive": 1, "exact": 0},
+    }
