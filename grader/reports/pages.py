@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 from collections.abc import Callable
 from datetime import datetime
 from itertools import accumulate
@@ -20,6 +21,12 @@ GENERATOR = '<meta name="generator" content="numgrade">'  # tells our pages from
 Render = Callable[..., bytes]  # like `render`; a server's own can add to the pages
 
 _FORMULA_CHARACTERS, _FORMULA_DEPTH = 2000, 40  # a larger one is shown as text
+_OPEN_BRACKETS = 12  # the converter's time doubles with each bracket that is never closed
+_BRACKET_NAMES = "angle|Angle|ang|brace|brack|ceil|floor|group|moustache|paren|vert|Vert"
+_BRACKET = re.compile(
+    rf"\\(?P<side>[lr])(?:{_BRACKET_NAMES}|[lr]bracket)|\\[ul](?P<corner>[lr])corner"
+    r"|\\[{}]|[^\w\s{}\\]"
+)
 _CODE = re.compile(r"`([^`\n]+)`")
 
 
@@ -69,11 +76,25 @@ def _prose_parser() -> MarkdownIt:
 
 
 def bounded_formula(latex: str, display: bool) -> str:
-    """Typeset what a student may have written. Deep nesting would crash the converter."""
+    """Typeset what a student has written. Deep nesting would crash or hang the converter."""
     depths = accumulate((letter == "{") - (letter == "}") for letter in latex)
     if len(latex) > _FORMULA_CHARACTERS or max(depths, default=0) > _FORMULA_DEPTH:
         raise BrokenFormula(latex, "it is too large")
+    if _most_open_brackets(latex) > _OPEN_BRACKETS:
+        raise BrokenFormula(latex, "too many of its brackets are open")
     return mathml(latex, display)
+
+
+def _most_open_brackets(latex: str) -> int:
+    most = depth = 0
+    for found in _BRACKET.finditer(latex):
+        side = found["side"] or found["corner"] or unicodedata.category(found[0][-1])
+        if side in ("l", "Ps"):
+            depth += 1
+        elif side in ("r", "Pe") and depth:
+            depth -= 1
+        most = max(most, depth)
+    return most
 
 
 def _percent(share: float) -> str:

@@ -134,3 +134,14 @@ def test_the_manual_s_rows_fit_under_the_header_that_the_report_offers(pages, op
 )
 def test_no_formula_of_a_student_s_stops_a_report(formula):
     assert "<strong>next</strong>" in prose(f"${formula}$ **next**")
+
+
+@pytest.mark.parametrize("bracket", ["(", "[", "⟨", r"\{", r"\langle ", r"\lfloor ", "{(}"])
+def test_a_formula_with_many_unclosed_brackets_is_shown_as_text(bracket):
+    assert "<math" in prose(f"${bracket * 12}x$")
+    assert "<math" not in prose(f"${')' * 20}{bracket * 13}x$")
+    assert "<math" not in prose(f"${bracket * 100}x$")
+
+
+def test_a_formula_may_have_many_brackets_that_are_closed():
+    assert "<math" in prose("$" + r"\left(x[i] + \lVert w \rVert\right) + [0, 1)" * 30 + "$")

@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,7 +34,7 @@ def page_count(path: Path) -> int:
     """Return the number of pages in a file, or refuse it. No picture is decoded."""
     if path.stat().st_size > FILE_BYTES:
         raise NumgradeError(f"{path} is over {FILE_BYTES // MB:,} MB. Scan it in several parts.")
-    with closing(_open(path)) as opened:
+    with _opened(path) as opened:
         count = getattr(opened, "n_frames", 1) if isinstance(opened, Image.Image) else len(opened)
     if count > PAGES:
         raise NumgradeError(f"{path} has over {PAGES:,} pages. Scan it in several parts.")
@@ -43,16 +43,27 @@ def page_count(path: Path) -> int:
 
 def pages(path: Path) -> Iterator[PagePicture]:
     """Yield each page of a file."""
-    with closing(_open(path)) as opened:
-        try:
-            if isinstance(opened, Image.Image):
-                # A phone's JPEG may hold further frames, which are previews and not pages.
-                frames = ImageSequence.Iterator(opened) if opened.format == "TIFF" else [opened]
-                yield from (_grey(path, frame) for frame in frames)
-            else:
-                yield from (_rendered(path, page) for page in opened)
-        except (OSError, ValueError, pypdfium2.PdfiumError) as error:
-            raise NumgradeError(f"{path} is damaged: {error}. Nothing was changed.") from error
+    with _opened(path) as opened:
+        if isinstance(opened, Image.Image):
+            # A phone's JPEG may hold further frames, which are previews and not pages.
+            frames = ImageSequence.Iterator(opened) if opened.format == "TIFF" else [opened]
+            yield from (_grey(path, frame) for frame in frames)
+        else:
+            yield from (_rendered(path, page) for page in opened)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image | pypdfium2.PdfDocument]:
+    """Open a file, and refuse it if it turns out to be damaged while it is read."""
+    try:
+        with closing(_open(path)) as opened:
+            yield opened
+    except Image.DecompressionBombError:
+        raise _too_large(path) from None
+    except (NumgradeError, MemoryError, FileNotFoundError, PermissionError):
+        raise
+    except Exception as error:  # Pillow reports damage with errors of many kinds
+        raise NumgradeError(f"{path} is damaged: {error}. Nothing was changed.") from error
 
 
 def _open(path: Path) -> Image.Image | pypdfium2.PdfDocument:
@@ -62,8 +73,6 @@ def _open(path: Path) -> Image.Image | pypdfium2.PdfDocument:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # `PIXELS` is the limit
             return Image.open(path, formats=_FORMATS)
-    except Image.DecompressionBombError:
-        raise _too_large(path) from None
     except (Image.UnidentifiedImageError, pypdfium2.PdfiumError):
         raise NumgradeError(
             f"{path} cannot be opened as a PDF or a picture. Save it as PDF with no password, "

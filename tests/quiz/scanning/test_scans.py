@@ -223,6 +223,23 @@ def test_a_file_that_is_no_picture_is_refused(sums, name):
         scan_quiz(sums, "sums", [sums.root / name])
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")  # Pillow's, about the damage
+@pytest.mark.parametrize("format", ["TIFF", "PNG", "JPEG", "WEBP", "BMP"])
+def test_a_picture_that_was_cut_short_is_read_or_refused(tmp_path, format):
+    path, page = tmp_path / "scan", Image.radial_gradient("L").resize((24, 32))
+    second_page = {"save_all": True, "append_images": [page]} if format == "TIFF" else {}
+    page.save(path, format, **second_page)
+    whole, refused = path.read_bytes(), 0
+    for length in range(0, len(whole), 7):
+        path.write_bytes(whole[:length])
+        try:
+            assert pictures.page_count(path) == len(list(pictures.pages(path)))
+        except NumgradeError as error:
+            assert str(path) in str(error)
+            refused += 1
+    assert refused > 1
+
+
 def test_a_scan_past_a_limit_is_refused(tmp_path):
     with (tmp_path / "large.pdf").open("wb") as file:
         file.truncate(pictures.FILE_BYTES + 1)
