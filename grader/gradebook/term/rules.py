@@ -35,15 +35,15 @@ class TermRules:
         return next((letter for letter, least in self.letters.items() if percent >= least), "")
 
 
-def read_term_rules(book: Gradebook) -> TermRules:
-    """Return the rules, or say which setting is wrong."""
+def read_term_rules(book: Gradebook, graded: list[str]) -> TermRules:
+    """Return the rules for the work with the labels `graded`, or say which setting is wrong."""
     settings, names = term_settings(book.course.settings), known_names(book)
     labels = names["assignment"] | {f"quiz-{name}" for name in names["quiz"]}
     extra = _labels(settings.get("extra_credit", []), labels, "term.extra_credit")
     tables = section(settings, "categories", None, "category", "term.")
     categories = tuple(_category(tables, name, labels, extra) for name in tables)
     if categories:
-        _check_together(categories, [work.label for work in book.works()])
+        _check_together(categories, graded)
     return TermRules(categories, extra, _letters(section(settings, "letters", None, "", "term.")))
 
 

@@ -61,12 +61,13 @@ class TermGrade:
 
 @dataclass(frozen=True)
 class Term:
-    """All the work, in order of deadline, and a row for each student, in order of id."""
+    """The graded work, in order of deadline, and a row for each student, in order of id."""
 
     works: list[Work]
     rows: list[TermGrade]
     rules: TermRules
     slip_days: int  # each student's budget
+    ungraded: list[str]  # the work that is left out, as it has only a list of students so far
 
     @property
     def label(self) -> str:
@@ -101,7 +102,7 @@ def _without_collecting() -> Iterator[None]:
 @_without_collecting()
 def term_grades(book: Gradebook, student: str | None = None) -> Term:
     """Return the term for everybody, or for the student with this id."""
-    rules, people, moment = read_term_rules(book), book.everyone(), now()
+    people, moment = book.everyone(), now()
     enrolled = set().union(*map(book.enrolled, book.works()))
     # Work may be under an id that no roster has: it was graded without one, or names nobody.
     unlisted = [person for id, person in people.items() if id not in enrolled]
@@ -111,12 +112,14 @@ def term_grades(book: Gradebook, student: str | None = None) -> Term:
     may_be = {id: _may_be(roster, people[id]) for id in matches.keys() - listed_as.keys()}
     has_other_ids = student in {*listed_as, *listed_as.values(), *chain(*may_be.values())}
     reader = GradeReader(book, None if has_other_ids else student)
+    works = [work for work in reader.works if _is_graded(book, reader, work)]
+    rules = read_term_rules(book, [work.label for work in works])
     # Until its marking stops being anonymous, a piece of work is nobody's grade and nobody's zero.
     anonymous = {id for id, person in people.items() if is_anonymous(person)}
     anonymous = anonymous if len(anonymous) < len(people) else set()
-    hidden = {work.id for work in reader.works if anonymous and book.students(work, anonymous)}
+    hidden = {work.id for work in works if anonymous and book.students(work, anonymous)}
     found: dict[str, dict[str, Grade]] = defaultdict(dict)
-    for work in reader.works:
+    for work in works:
         for id, grade in _with_claims(reader.outlines(work), may_be).items():
             own = found[listed_as.get(id, id)]
             own[work.label] = _one_of(work, own[work.label], grade) if work.label in own else grade
@@ -129,16 +132,19 @@ def term_grades(book: Gradebook, student: str | None = None) -> Term:
         own = found[id]
         # An excusal is also how a file that is nobody's is disposed of.
         if id in enrolled or any(grade.standing != "excused" for grade in own.values()):
-            grades = {
-                w.label: own.get(w.label) or reader.of_absent(w, people[id]) for w in reader.works
-            }
-            grades |= {
-                w.label: _unrevealed(grades[w.label]) for w in reader.works if w.id in hidden
-            }
+            grades = {w.label: own.get(w.label) or reader.of_absent(w, people[id]) for w in works}
+            grades |= {w.label: _unrevealed(grades[w.label]) for w in works if w.id in hidden}
             if sum(grade.lateness.slip_days for grade in grades.values()) > reader.slip_days:
-                grades = {w.label: _under_one_id(w, id, grades[w.label]) for w in reader.works}
+                grades = {w.label: _under_one_id(w, id, grades[w.label]) for w in works}
             rows.append(_term_grade(people[id], grades, rules, moment))
-    return Term(reader.works, rows, rules, reader.slip_days)
+    ungraded = [work.label for work in reader.works if work not in works]
+    return Term(works, rows, rules, reader.slip_days, ungraded)
+
+
+def _is_graded(book: Gradebook, reader: GradeReader, work: Work) -> bool:
+    """Has anybody work or a mark in it? An import or a roster alone makes nobody's zero."""
+    reader.decisions(work)  # which takes in any marks in adjustments.csv
+    return any(book.journal.students(work.id, topic) for topic in ("attempt", "mark"))
 
 
 def _may_be(roster: Roster, stranger: Student) -> list[str]:

@@ -118,6 +118,7 @@ def export_term(
         columns = _term_columns(course, system, file, term.works, done)
         grades = {c: (w, [row.grades[w.label] for row in term.rows]) for c, w in columns.items()}
         _write_file(course, system, folder / term.label, file, grades, done)
+    done.count("Not counted, as nothing is graded yet", term.ungraded, is_fine=True)
     waiting = [row.student.id for row in term.rows if any(g.is_open for g in row.grades.values())]
     done.count("With work that needs attention or marks, and so has no grade or total", waiting)
     what = "Graded before the course was last edited, so run `numgrade grade` for each"

@@ -252,7 +252,8 @@ class Game:
             for a in grade.attempts
             if work in self.unfinished and (e := a.dependencies.get("assignment"))
         }
-        expected = self.outcomes(editions)
+        graded = {key[1] for key in self.model.facts if key[0] in ("upload", "mark", "override")}
+        expected = {work: own for work, own in self.outcomes(editions).items() if work in graded}
         assert [work.name for work in term.works] == list(expected)
         shown = {id for own in expected.values() for id in own if own[id].score != "excused"}
         assert shown <= {row.student.id for row in term.rows}
