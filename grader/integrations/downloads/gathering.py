@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...errors import Unreadable, UsageError
 from ...limits import MB, SUBMISSION_BYTES
+from ..nbgrader.download import in_a_course
 from . import plain
 from .arrivals import Expected, FileListing, FoundWork
 from .entries import DOWNLOAD_FILES, ListedFile, ZipSource, clean_name, is_zip, list_folder, unwrap
@@ -24,10 +25,12 @@ def gather(paths: Iterable[Path], expected: Expected | None = None) -> FoundWork
     """
     expected = expected or Expected()
     paths = list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))
-    gathered, files = FoundWork(), []
     for path in paths:
         if not os.path.lexists(path):
             raise UsageError(f"There is no file or folder at {path}.")
+    collected, others = in_a_course(paths, expected.assignment)
+    gathered, files = FoundWork(collected), []
+    for path in others:
         if path.is_dir():
             gathered += _in_folder(path, expected)
         elif found := is_zip(path.name) and _in_zip(path, expected, alone=len(paths) == 1):

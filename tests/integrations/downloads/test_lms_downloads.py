@@ -251,3 +251,30 @@ def test_a_canvas_group_s_number_is_not_taken_for_its_user(tmp_path):
         "73": ["hw.py"],
         "9": ["2026_hw.py"],
     }
+
+
+@pytest.mark.parametrize(
+    "pattern", [".", "submitted/*", "submitted/*/hw", "submitted/*/hw/hw.ipynb"]
+)
+def test_any_path_in_an_nbgrader_course_keeps_each_student_and_their_time(tmp_path, pattern):
+    files = {"hw.ipynb": "{}", "helper.py": "a"}
+    download = lms.nbgrader([Upload(ANN, files, time=NOON), Upload(LEI, files, time=NOON)], "hw")
+    download |= lms.nbgrader([Upload(JOSE, files)], "hw2") | {"source/hw/hw.ipynb": "{}"}
+    root = write_folder(tmp_path, download)
+    paths = [root] if pattern == "." else sorted(root.glob(pattern))
+    work = gather(paths, Expected(assignment="hw")).arrivals
+    assert [arrival.claim.id for arrival in work] == ["ann_lee", "lei"]
+    assert all(arrival.delivery.submitted == NOON for arrival in work)
+    assert all(set(arrival.load().files) == set(files) for arrival in work)
+
+
+def test_a_notebook_that_is_named_in_nbgrader_s_folder_is_the_one_that_counts(tmp_path):
+    download = lms.nbgrader([Upload(ANN, {"hw.ipynb": "{", "mended.ipynb": "{}"})], "hw")
+    path = write_folder(tmp_path, download) / "submitted/ann_lee/hw/mended.ipynb"
+    [work] = submissions([path])
+    assert (work.student, set(work.files)) == ("ann_lee", {"mended.ipynb"})
+
+
+def test_a_plain_class_in_a_folder_called_submitted_is_not_one_student(tmp_path):
+    root = write_folder(tmp_path, {"submitted/fall/hw/ann.py": "a", "submitted/fall/hw/bo.py": "b"})
+    assert [work.student for work in submissions([root / "submitted/fall/hw"])] == ["ann", "bo"]
