@@ -53,10 +53,12 @@ def release_assignment(course: Course, name: str, roster: Recipients | None, out
         raise CourseError("\n".join([*found, "Nothing was released."]))
     folders = {student: out / file_name for student, file_name in students.items()}
     advice = "Move them, or choose another folder with --out."
-    written.refuse_to_replace(out, [folder, *folders.values()], shared.files(), advice)
+    every_folder, sample = [folder, *folders.values()], shared.files()
+    written.refuse_to_replace(out, every_folder, sample, advice)
+    written.refuse_leftovers(every_folder, sample)
 
     def every_handout() -> Iterator[tuple[Path, Files]]:
-        yield folder, shared.files()
+        yield folder, sample
         for student, own in folders.items():
             yield own, handouts.of(release.variant(student)).files()
 

@@ -1,10 +1,13 @@
 """An imported course from end to end: `import`, `grade`, reports and Gradescope."""
 
+import csv
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 
 import pytest
 
@@ -100,3 +103,45 @@ def test_every_master_of_an_otter_course_is_imported(tmp_path, numgrade):
         "lab",
     }
     assert "neither" in numgrade("import", "quizzes", cwd=tmp_path / "ours", code=2).stderr
+
+
+def test_a_file_that_is_hidden_after_a_release_is_not_left_in_the_handout(tmp_path, numgrade):
+    write(tmp_path / "theirs", {"source/LU/hw.ipynb": SECOND, "source/LU/notes.txt": "Halve 1."})
+    numgrade("init", "ours", "--empty", cwd=tmp_path)
+    root = tmp_path / "ours"
+    numgrade("import", "../theirs", cwd=root)
+    numgrade("release", "LU", cwd=root)
+    tasks = root / "assignments/LU/tasks.py"
+    tasks.write_text(tasks.read_text().replace('/ "source"', '/ "source", hidden=["notes.txt"]'))
+    assert "handouts/LU/notes.txt" in numgrade("release", "LU", cwd=root, code=1).stderr
+    (root / "handouts/LU/notes.txt").unlink()
+    numgrade("release", "LU", cwd=root)
+    assert sorted(os.listdir(root / "handouts/LU")) == ["check.pyz", "hw.ipynb"]
+
+
+def test_an_imported_assignment_is_nobodys_zero_until_it_is_graded(tmp_path, numgrade):
+    files = {f"source/{name}/hw.ipynb": SECOND for name in ("ps1", "ps2", "ps3")}
+    write(tmp_path / "theirs", files | {"submitted/ann/ps2/hw.ipynb": SECOND})
+    with closing(sqlite3.connect(tmp_path / "theirs/gradebook.db")) as database:
+        database.executescript("""
+            CREATE TABLE student (id, first_name, last_name, email);
+            CREATE TABLE assignment (id, name, duedate);
+            CREATE TABLE submitted_assignment (assignment_id, student_id, extension);
+            INSERT INTO student (id) VALUES ('ann'), ('bo');
+            INSERT INTO assignment VALUES (1, 'ps1', '2020-01-01 12:00:00');
+        """)
+    numgrade("init", "ours", "--empty", cwd=tmp_path)
+    root = tmp_path / "ours"
+
+    def totals():
+        with open(root / "exports/term.csv", encoding="utf-8-sig") as file:
+            return [(row["total"], row["out_of"]) for row in csv.DictReader(file)]
+
+    numgrade("import", "../theirs", cwd=root)
+    assert "Nothing is graded yet" in numgrade("export", cwd=root, code=2).stderr
+    numgrade("grade", "ps2", "../theirs", cwd=root)
+    assert "nothing is graded yet: 2 (ps1, ps3)" in numgrade("export", cwd=root).stdout
+    assert totals() == [("1", "1"), ("0", "1")]
+    (root / "adjustments.csv").write_text("assignment,student,score\nps1,bo,0.5\n")
+    numgrade("export", cwd=root)
+    assert totals() == [("1", "2"), ("0.5", "2")]
