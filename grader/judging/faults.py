@@ -88,7 +88,8 @@ def fault_from(error: BaseException) -> Fault:
     }
     known = [kind for cls, kind in kinds.items() if isinstance(error, cls)]
     try:
-        text = str(error)[:500]
+        text = str(error)
+        text = text if len(text) <= 500 else text[:497] + "..."
     except Exception:  # the student's own `__str__`
         text = ""
     classes = tuple(cls.__name__[:100] for cls in type(error).__mro__[:20])

@@ -226,6 +226,21 @@ def test_an_imported_plot_is_shown_with_its_code_and_solution(tmp_path, caller):
     assert "No two submissions" in site.get("work/1/copies").text  # they share what was given
 
 
+def test_only_markers_see_all_of_a_hidden_test_and_times_are_the_courses(tmp_path, caller):
+    test = "### BEGIN HIDDEN TESTS\nassert half * 31337 == 15668.5\n### END HIDDEN TESTS"
+    source = [cells.answer("a", "half = 0.5"), cells.graded("halves", 1, test)]
+    course = cells.imported(tmp_path, {"hw.ipynb": source})
+    with open(course.root / "course.toml", "a") as settings:
+        settings.write('timezone = "America/Chicago"\n')
+    work = {"hw.ipynb": cells.filled(source, {"a": "half = 2"})}
+    cells.write(tmp_path / "submitted/ann/hw", work | {"timestamp.txt": "2026-01-05 18:00:00 UTC"})
+    grade_paths(course, "hw", [tmp_path / "submitted"], jobs=1)
+    site = caller(course)
+    assert "31337" in site.get("work/1/mark?task=halves").text
+    assert "31337" not in site.get("work/1/student?student=ann&feedback=1").text
+    assert "12:00 CST" in site.get("work/1/student?student=ann").text
+
+
 def test_answers_in_pictures_are_shown_and_never_taken_for_equal(graded, caller):
     def work(student, why, **attachments):
         bundles = {name: {"image/png": data} for name, data in attachments.items()}

@@ -60,6 +60,7 @@ def work(id: int) -> Response:
         seen=mark_id(grade, ""),
         standing_extension=decisions.standing.get(grade.student.id, {}).get("extension"),
         time_of=decisions.time_of,
+        zone=decisions.policy.zone,
         attempt=attempt,
         blocks=whole_work(files),
         changed_lines=None if before is None else changes(before, files),
