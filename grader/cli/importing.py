@@ -19,12 +19,17 @@ def show_trial(course: Course, name: str) -> bool:
     except NeedsWSL:
         click.echo(f"Wrote {folder}. To try its solution, run inside WSL: numgrade audit {name}")
         return True
+    if not report.lines:
+        click.echo(f"Wrote {folder}, but its solution could not be tried.")
+        advice = f"Then try it with `numgrade audit {name}`."
+        click.echo(" ".join(["Problem:", *report.problems, advice]), err=True)
+        return False
     click.echo("\n  ".join([f"Wrote {folder}:", *report.lines]))
     for note in report.notes:
         click.echo(f"Note: {note}", err=True)
     for problem in report.problems[:_SHOWN]:
         click.echo(f"Problem: {problem}", err=True)
-    if report.problems and report.lines:
+    if report.problems:
         more = len(report.problems) - _SHOWN
         click.echo(
             (f"There are {more} more. " if more > 0 else "")

@@ -42,8 +42,8 @@ class Engine:
         for library in self.assignment.libraries:
             if not importlib.util.find_spec(library):
                 raise CourseError(
-                    f"assignments/{name}/tasks.py allows answers to use {library}, which is not "
-                    "installed here. Install it beside numgrade."
+                    f"The assignment {name} needs {library}, which is not installed here. "
+                    "Install it beside numgrade."
                 )
         courses = [course.root, bundled_course()]
         libraries, memory_mb = self._rules.libraries, self.assignment.memory_mb

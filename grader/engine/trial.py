@@ -40,6 +40,8 @@ def try_solution(course: Course, name: str) -> SolutionReport:
     hidden = sum(test.hidden for test in tests)
     earned = {test: marker.earned_by_solution(test) for test in tests}
     lines = []
+    if len(notebooks := [notebook.file for notebook in source.plan.notebooks]) > 1:
+        lines.append(f"{counted(len(notebooks), 'notebook')}: {some(notebooks)}.")
     if tests:
         lines.append(
             f"{counted(len(tests), 'test')} in {counted(len(marker.questions), 'question')}, "
@@ -60,6 +62,11 @@ def try_solution(course: Course, name: str) -> SolutionReport:
     if kept_back := sorted(source.plan.files.keys() - source.public.files.keys()):
         lines.append(f"Not given to students: {some(kept_back)}.")
     notes = list(source.notes)
+    if unscored := [question.name for question in by_hand if not question.points]:
+        notes.append(
+            f"No points are set for {some(unscored)}, so no mark is awaited. To set some, add "
+            f'`points={{"{unscored[0]}": 2}}` to `read_source` in assignments/{name}/tasks.py.'
+        )
     problems: list[str] = []
     for test in tests:
         if problem := marker.baseline.problems.get(test.key):

@@ -20,6 +20,7 @@ from ..gradebook.roster import Student
 from ..gradebook.tabular import table_bytes
 from ..tasks.sources.otter import is_for_otter
 
+_FOR_ONE = "For one assignment, or a package, use `numgrade new assignment NAME --from PATH`."
 _EPOCH = datetime(1970, 1, 1)  # nbgrader stores a span of time as that long after this
 _EXTENSIONS = """
     SELECT assignment.name, student_id, extension FROM submitted_assignment
@@ -52,13 +53,17 @@ class _Records:
 def import_course(course: Course, folder: Path) -> ImportedCourse:
     """Add each assignment under `folder` that `course` lacks. Nothing in `folder` is changed."""
     folder = folder.resolve()
+    if folder.is_file():
+        raise UsageError(f"{folder} is a file, and not a course's folder. {_FOR_ONE}")
+    if folder.name == "source" and _nbgrader_assignments(folder):
+        folder = folder.parent
     config = nbgrader_config(folder)
     source = folder / str(config.get("CourseDirectory.source_directory", "source"))
     found = _nbgrader_assignments(source) or _otter_assignments(folder, course)
     if not found:
         raise UsageError(
-            f"{folder} has neither nbgrader's source/ folder nor an Otter master notebook. For one "
-            "assignment, or a package, use `numgrade new assignment NAME --from PATH`."
+            f"{folder} has neither nbgrader's source/ folder nor an Otter master notebook. "
+            + _FOR_ONE
         )
     address = str(config.get("CourseDirectory.db_url", "sqlite:///gradebook.db"))
     if not address.startswith("sqlite:///"):

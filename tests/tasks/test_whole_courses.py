@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 from contextlib import closing
+from importlib.util import find_spec
 
 import pytest
 
@@ -145,3 +146,24 @@ def test_an_imported_assignment_is_nobodys_zero_until_it_is_graded(tmp_path, num
     (root / "adjustments.csv").write_text("assignment,student,score\nps1,bo,0.5\n")
     numgrade("export", cwd=root)
     assert totals() == [("1", "2"), ("0.5", "2")]
+
+
+def test_import_says_what_it_took_and_what_is_left_to_do(tmp_path, numgrade):
+    copied = {"source/LU/hw.ipynb": SECOND, "source/LU/hw-Copy1.ipynb": SECOND}
+    write(tmp_path / "theirs", copied | {"source/essay/hw.ipynb": [by_hand("why", 0, "It is.")]})
+    assert "numgrade import" in numgrade("init", "ours", "--empty", cwd=tmp_path).stdout
+    root = tmp_path / "ours"
+    refused = numgrade("import", "../theirs/source/LU/hw.ipynb", cwd=root, code=2)
+    assert "new assignment NAME --from" in refused.stderr
+    done = numgrade("import", "../theirs/source", cwd=root)
+    assert "2 notebooks: hw-Copy1.ipynb, hw.ipynb." in done.stdout
+    assert 'points={"why": 2}' in done.stderr
+    assert 'Assignment("LU"' in (root / "assignments/LU/tasks.py").read_text()
+
+
+@pytest.mark.skipif(bool(find_spec("bokeh")), reason="it needs a library that is not installed")
+def test_import_says_how_to_go_on_once_a_missing_library_is_installed(tmp_path, numgrade):
+    write(tmp_path / "theirs", {"source/ps1/hw.ipynb": [code("import bokeh"), *SECOND]})
+    numgrade("init", "ours", "--empty", cwd=tmp_path)
+    said = numgrade("import", "../theirs", cwd=tmp_path / "ours", code=1).stderr
+    assert "ps1 needs bokeh" in said and "numgrade audit ps1" in said

@@ -9,9 +9,7 @@ from ...phrases import counted, some
 
 
 @click.command("import")
-@click.argument(
-    "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
-)
+@click.argument("folder", metavar="DIR", type=click.Path(exists=True, path_type=Path))
 @click.pass_context
 def command(context: click.Context, folder: Path) -> None:
     """Bring over the nbgrader or Otter course in DIR.

@@ -15,7 +15,7 @@ def command(folder: Path, empty: bool) -> None:
     from ...course.creation import create_course
 
     course = create_course(folder, empty)
-    step = "new assignment NAME" if empty else "release regression"
+    step = "import OLD_COURSE, or numgrade new assignment NAME" if empty else "release regression"
     click.echo(
         f"Made a course in {folder}, with {len(course.assignment_names)} assignments.\n"
         f"Back up {folder / course.private.name}: it holds the secret that seeds the hidden cases, "

@@ -21,7 +21,7 @@ def create_assignment(course: Course, name: str, source: Path | None = None) -> 
     """Make `assignments/<name>`: a working example, or what can be made of the file `source`."""
     is_imported = source is not None and is_importable(source)
     folder = _free_folder(course, name, is_imported)
-    title = re.sub(r"[_-]+", " ", name).capitalize()
+    title = re.sub(r"[_-]+", " ", name[0].upper() + name[1:])
     with tempfile.TemporaryDirectory(prefix=".new-", dir=course.root) as scratch:
         draft, conversion = Path(scratch) / name, None
         draft.mkdir()
