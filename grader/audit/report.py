@@ -8,7 +8,9 @@ from ..tasks.options import variants_of
 
 @dataclass
 class Report:
-    """`proved` holds short facts. Each of `problems` says where it is, and what to do.
+    """What the audit found out about one `subject`: a task, an assignment or a question.
+
+    `proved` holds short facts. Each of `problems` says where it is, and what to do.
 
     `notes` are worth a look and fail nothing. `suggestion` is code for the author to paste.
     """

@@ -46,7 +46,7 @@ _BENDS: dict[type, dict[str, Callable[[Any], Any]]] = {
 
 
 def variations(inputs: Inputs, names: Sequence[str]) -> Iterator[tuple[str, Inputs]]:
-    """Yield bent copies of `inputs`, each with words for how. Many will not be legal."""
+    """Yield altered copies of `inputs`, each with words for how. Many will not be legal."""
     for i, (name, value) in enumerate(zip(names, inputs, strict=False)):
         for how, bent in _bent(value):
             yield f"{name} {how}", (*inputs[:i], bent, *inputs[i + 1 :])

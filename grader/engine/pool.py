@@ -9,7 +9,7 @@ from .worker import Setup, Worker
 
 
 class Pool:
-    """Has as many workers as there have been threads in `grade` at once."""
+    """Lets several threads grade at once. A worker is started only when none is idle."""
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup

@@ -35,7 +35,11 @@ class Session(ProgramRunner):
         self._live_child()
 
     def load(self, target: Target, route: Route, digest: bool = False) -> str | Fault:
-        """A shortcut through one file needs no reply, so it travels with the next request."""
+        """Load an answer, as `Runner.load` does.
+
+        The shortcut through a single file needs no reply, so it is sent along with the next
+        request.
+        """
         process = self._live_child()
         self._has_run_in_order |= route != SHORTCUT
         if digest or self._has_run_in_order or not self._is_one_file:

@@ -58,7 +58,10 @@ def read_adjustments(book: Gradebook, work: Work, policy: Policy) -> None:
 
 
 def read_before_new_work(book: Gradebook, work: Work) -> None:
-    """Tie new rows to the work that is here, before any more comes. Other students' rows wait."""
+    """Apply new rows of `adjustments.csv` to the work that is stored, before a download adds more.
+
+    Rows for students who are not here yet are left for later.
+    """
     path, policy = adjustments_path(book.course.root), read_policy(book, work)
     if path:
         find = _finder(book, work, strict=False)

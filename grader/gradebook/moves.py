@@ -9,7 +9,10 @@ from .staleness import changes
 
 @dataclass(frozen=True)
 class Move:
-    """A score before and after a run. Where there was none, its place holds the reason."""
+    """A student's score before and after a run, in words.
+
+    In place of a missing score stands the reason for it, such as "needs attention".
+    """
 
     student: str
     before: str

@@ -16,7 +16,10 @@ _DAY = timedelta(days=1)
 
 @dataclass(frozen=True)
 class SlipDays:
-    """How many a student has left. The two differ while some earlier work is `unsettled`."""
+    """How many slip days a student has left.
+
+    `least` and `most` differ while the lateness of some earlier work, `unsettled`, is not known.
+    """
 
     least: int
     most: int

@@ -41,7 +41,10 @@ def handouts_of(course: Course, name: str) -> Handouts:
 
 @dataclass(frozen=True, eq=False)
 class ImportedHandout(Handout):
-    """`cells` are about the tasks that `tasks.py` adds, and go at the end of the last notebook."""
+    """The handout of an imported assignment.
+
+    `cells` are about the tasks that `tasks.py` adds, and go at the end of the last notebook.
+    """
 
     plan: Plan
 

@@ -148,7 +148,7 @@ def task_results(judged: Sequence[Judged], uses: Mapping[str, Sequence[str]]) ->
 
 
 class _Trial:
-    """The tries at one task."""
+    """Checks one task by each of its routes in turn, and keeps the results."""
 
     def __init__(self, runner: Runner, key: AnswerKey) -> None:
         self._runner, self.key = runner, key
@@ -164,7 +164,7 @@ class _Trial:
 
     @property
     def best(self) -> Judged:
-        """The try that did best. Of equal failures, Python's own is told before the shortcut's."""
+        """The try that did best. Of equal failures, a run in order is preferred to the shortcut."""
         first = self.tries[0]
         if self.is_settled:
             return self.tries[-1]
@@ -205,7 +205,11 @@ class _Trial:
         return judged
 
     def name_the_shortcuts_state(self) -> None:
-        """Find out in which state a slow failure came. A right answer never pays for the digest."""
+        """File the shortcut's hangs and failed timing under a digest of the answer's state.
+
+        Another route that reaches the same state need not repeat them. The digest is made only
+        after such a failure, so a right answer never pays for it.
+        """
         timing = self._timings.pop(_BY_SHORTCUT, None)
         if self._hangs or (timing and not self.is_settled):
             self._runner.close()

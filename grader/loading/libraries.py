@@ -20,7 +20,7 @@ _PARTS_OF = {"pylab": "matplotlib", "mpl_toolkits": "matplotlib"}
 
 
 class Libraries:
-    """Imports for one task."""
+    """Imports modules for one task's answer, under the rules on libraries and forbidden calls."""
 
     def __init__(self, allowed: Sequence[str], forbid: Sequence[str], timer: Timer) -> None:
         self._allowed, self._timer = allowed, timer
@@ -83,7 +83,7 @@ class View:
 
 
 class _Forbidden:
-    """Importing a forbidden name costs nothing. Using it does."""
+    """Stands in for a forbidden function. It can be imported, and raises only when it is called."""
 
     def __init__(self, name: str) -> None:
         self._name = name

@@ -60,7 +60,7 @@ class _Pool(Inert):
 
 
 class _ThreadPool(_Pool):
-    """Even the real one needs a semaphore that processes share."""
+    """Stands in for a pool of threads. The real one needs a semaphore that processes share."""
 
     def apply(self, func: _Job, args: Iterable[Any] = (), kwds: Any = None) -> Any:
         return func(*args, **kwds or {})
@@ -80,7 +80,7 @@ class _Queue(queue.Queue[Any]):
 
 
 class _Manager(Inert):
-    """Stands for a manager, and for a context too."""
+    """Stands in for a manager of `multiprocessing`, and for one of its contexts."""
 
     list: Any = type("SharedList", (list,), {})  # of a type that `_copies` leaves shared
     dict: Any = type("SharedDict", (dict,), {})

@@ -16,7 +16,10 @@ from .running import Guard
 
 
 class ProgramRunner(ABC):
-    """A `Runner` but for the calls. It learns which statements hang, or end their process."""
+    """The part of a `Runner` that loads answers. A subclass adds the calls.
+
+    It learns which statements hang, or end their process.
+    """
 
     routes: dict[str, list[Route]]
     uses: dict[str, list[str]]

@@ -168,7 +168,7 @@ class Item:
 
     @property
     def identity(self) -> tuple[str, ...]:
-        """What is equal in two items that differ only by order, or by numbers to choose from."""
+        """A key that is equal for items which differ only in order, or in numerical choices."""
         fields = [field for part in self.parts for field in part.fields]
         choices = [a.text for field in fields for a in field.answers if a.value is None]
         rows = [blank.prompt for part in self.parts for blank in part.blanks]

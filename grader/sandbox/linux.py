@@ -41,7 +41,9 @@ _libc = ctypes.CDLL(None, use_errno=True)
 
 
 class Jail:
-    """Built once, in the fork server. Each child then enters it before any student code runs.
+    """The confinement of a child on Linux.
+
+    It is built once, in the fork server. Each child enters it before any student's code runs.
 
     Landlock guards the files. Where it is missing, root gives each child a user of its own, and
     file permissions guard them. seccomp stops the rest, chmod and utime included.

@@ -31,7 +31,10 @@ _FOR_KERNELS = """
 
 
 class SeatbeltJail:
-    """Built once, in the fork server. Each child then enters it before any student code runs."""
+    """The confinement of a child on macOS.
+
+    It is built once, in the fork server. Each child enters it before any student's code runs.
+    """
 
     def __init__(self, access: Access, scratch: Path) -> None:
         self.enter = _compiled(*profile(_FOR_ANSWERS, access))

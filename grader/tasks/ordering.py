@@ -42,7 +42,10 @@ class _Sort:
 
 
 class RowOrder:
-    """The order rule for the tables that `solve()` returns. `ordered` is the task's own word."""
+    """Decides whether the order of rows counts in the tables that `solve()` returns.
+
+    `ordered` is the task's own setting, which decides unless it is None.
+    """
 
     def __init__(self, solve: Callable[[], Any], ordered: bool | None) -> None:
         self._solve, self._ordered = solve, ordered

@@ -34,7 +34,10 @@ def is_a_verdict(failure: Failure) -> bool:
 
 
 def audit_idle_tests(tests: SourceTests, refuted: Collection[str], report: Report) -> None:
-    """`refuted` holds the keys of the tests that have been seen to reject a mutant."""
+    """Report the tests that cannot fail, and those that the untouched starter passes.
+
+    `refuted` holds the keys of the tests that have been seen to reject a mutant.
+    """
     problems = tests.marker.baseline.problems
     plan = tests.source.plan
     sound = [test for test in plan.tests if test.points and test.key not in problems]

@@ -31,7 +31,7 @@ class ExampleCall:
 
     @property
     def form(self) -> tuple[Any, ...]:
-        """What examples must share, to share a driver."""
+        """Its calls and its formulas. Examples can share a driver only if these are equal."""
         return self.calls, tuple(self.formulas)
 
     @property

@@ -64,7 +64,11 @@ class TaskPlan:
 
 @dataclass(frozen=True)
 class _Case:
-    """A case that the solution is happy with. `hidden` is what the secret draws, with outputs."""
+    """A case that the solution can answer.
+
+    `hidden` holds the inputs that the course's secret draws for it, each with the solution's
+    output.
+    """
 
     arguments: Arguments
     chosen: list[Draw]

@@ -13,7 +13,10 @@ Definition = ast.FunctionDef | ast.ClassDef
 
 @dataclass(eq=False)
 class Prose:
-    """Markdown. With `answer`, the instructor's own, it is a question that is marked by hand."""
+    """A passage of Markdown.
+
+    If it has the instructor's `answer`, it is a question that is marked by hand.
+    """
 
     text: str
     place: str
@@ -80,7 +83,10 @@ class SolutionStep:
 
 @dataclass
 class Document:
-    """Ask what a step needs only once the file has run, since that shows what each changes."""
+    """A solution file, as its prose and its statements in order.
+
+    Run the file before asking what a step needs, since only the run shows what each step changes.
+    """
 
     items: list[Prose | SolutionStep] = field(default_factory=list)
 

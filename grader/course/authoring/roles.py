@@ -10,7 +10,10 @@ from .recording import Recording
 
 @dataclass(frozen=True)
 class Roles:
-    """Each answer is known by the last step that makes it."""
+    """Which steps of a solution file are answers, and which are given to students.
+
+    `functions` and `variables` hold, for each answer, the last step that makes it.
+    """
 
     functions: dict[str, SolutionStep]
     variables: dict[str, SolutionStep]

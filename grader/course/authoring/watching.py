@@ -38,7 +38,10 @@ class Use:
 
 
 class CallLog:
-    """The uses of what it watches, by name. `passed` are those that were given to another."""
+    """Records how the functions and classes of a solution file are used, by their names.
+
+    `passed` names those that were given to another function as an argument.
+    """
 
     def __init__(self) -> None:
         self.uses: dict[str, list[Use]] = {}

@@ -22,7 +22,7 @@ _STORED = ("plain", "pool", "tasks", "students", "emails")
 
 @dataclass(frozen=True)
 class Resolution:
-    """The variants that a submission may follow, by where each comes from.
+    """The variants that a submission may follow, each by its source, such as "record".
 
     Without a `problem` there is exactly one. With one, the submission needs attention.
     """

@@ -20,7 +20,10 @@ _TYPED_ID = re.compile(r"""^STUDENT_ID[ \t]*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(\
 
 @dataclass(frozen=True)
 class Stamp:
-    """What a handout was made from. That for `everyone` leaves a choice to the student's id."""
+    """The assignment and the variant from which a handout was made.
+
+    In the handout for `everyone`, an option lists several values, and the student's id picks one.
+    """
 
     assignment: str
     pool: Pool

@@ -64,7 +64,10 @@ class ClassList:
 
 @dataclass(frozen=True)
 class Index:
-    """What a handout is of. Answers may read `data`; other data files are for the demos."""
+    """The table of contents of a `check.pyz`.
+
+    Answers may read the files in `data`. Any other data files are for the demos.
+    """
 
     stamp: Stamp
     tasks: tuple[str, ...]

@@ -19,7 +19,10 @@ from .work import StudentCode
 
 
 class LocalRunner(ProgramRunner):
-    """Starting afresh means new namespaces and an emptied `scratch` folder."""
+    """Runs a student's answers in their own process.
+
+    It cannot start a new process, so `close` gives new namespaces and empties the `scratch` folder.
+    """
 
     def __init__(self, work: StudentCode, scratch: Scratch) -> None:
         super().__init__(work.cells, work.markdown)

@@ -92,7 +92,7 @@ def as_at_grading(data: Mapping[str, bytes]) -> Iterator[Scratch]:
 
 @contextmanager
 def refusing() -> Iterator[None]:
-    """Inside `as_at_grading`, refuse this thread too all that the sandbox would."""
+    """Apply the restrictions of `as_at_grading` to this thread too."""
     _also_heeded.add(thread := threading.get_ident())
     try:
         yield

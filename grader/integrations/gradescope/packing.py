@@ -25,7 +25,10 @@ _ENGINE_NEEDS = ("numpy", "py-landlock", "pyseccomp", "python-dateutil", "pyyaml
 
 @dataclass(frozen=True)
 class Packed:
-    """`unmatched` students have a personal variant, and no address by which to know them."""
+    """What the instructor must know of an autograder that has been written.
+
+    `unmatched` students have a personal variant, and no email address by which to know them.
+    """
 
     points: float
     by_hand: dict[str, float]

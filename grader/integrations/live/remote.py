@@ -111,6 +111,6 @@ def same_score(one: float | None, other: float | None) -> bool:
 
 
 def refuse_if_changed(participant: Participant, now: float | None, ours: float | None) -> None:
-    """A long push must not replace a grade that somebody gave while it ran."""
+    """Raise `RequestFailed` if somebody changed this grade in the LMS during the push."""
     if not (same_score(now, participant.score) or same_score(now, ours)):
         raise RequestFailed("its grade was changed in the LMS a moment ago")

@@ -20,7 +20,10 @@ def same_value(one: Value, other: Value) -> bool:
 
 
 class SentRecord:
-    """A value is noted before it is sent, and again once it has been read back."""
+    """What we have sent to the LMS for each student, in one piece of work.
+
+    A value is noted before it is sent, and again once it has been read back.
+    """
 
     def __init__(self, book: Gradebook, work: Work, place: str) -> None:
         self._book, self._work, self._topic = book, work, f"pushed to {place}"

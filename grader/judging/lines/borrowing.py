@@ -124,7 +124,7 @@ def _steps(expression: ast.expr, frame: FrameType) -> list[Recipe]:
     recipes, names = [], {**frame.f_globals, **frame.f_locals}
 
     def value_of(node: Any) -> Any:
-        """Raises if the node has no plain value."""
+        """Return the value of an expression, or raise if it has no plain one."""
         if isinstance(node, ast.Name):
             return names[node.id]
         if not isinstance(node, _STEPS) or not _changes_nothing(node, names):

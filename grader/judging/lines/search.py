@@ -76,7 +76,7 @@ class _Survey(Watcher):
 
 
 class Search:
-    """The `edits` of `functions` in order of size, and the means to try each.
+    """Tries the `edits` of a student's `functions`, from the smallest to the largest.
 
     The first of `checks` is one that fails, and `recipes` are the course's steps on it. Calls and
     rounds of loops are counted, so that an edit which never ends is stopped alike on every machine.

@@ -15,7 +15,10 @@ CHECK_SECONDS = 0.5  # for one of those. Counting a loop's rounds stops most edi
 
 
 class Subject(Protocol):
-    """Cases or tests. It is made by the grader, and travels to the student's process."""
+    """The cases or the tests that an edited answer must pass.
+
+    The grader makes it, and sends it to the student's process.
+    """
 
     def load(self, runner: Any) -> None:
         """Have the runner's process load the student's code, or raise `Stopped`."""

@@ -16,7 +16,10 @@ _WEIGHTS = np.sqrt(np.arange(2, _MOST_NUMBERS + 2))
 
 @dataclass(frozen=True)
 class Summary:
-    """Numbers that agree to nine digits have one `digest`, as a list, a row or a column."""
+    """A value's kind, shape and digest.
+
+    Numbers that agree to nine digits have the same digest, whether in a list, a row or a column.
+    """
 
     kind: ValueKind
     shape: tuple[int, ...] | None = None

@@ -26,7 +26,10 @@ from .tester import Tester
 
 
 class KernelRunner:
-    """Gives `judging.lines` the kernels of `host`, on `work`. `earlier` is its run by `marker`."""
+    """Lets `judging.lines` run a student's `work` in the kernels of `host`.
+
+    `earlier` records how that work ran when `marker` graded it.
+    """
 
     markdown: Sequence[Cell] = ()
 

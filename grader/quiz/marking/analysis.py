@@ -25,7 +25,10 @@ _ALIKE = ", or the like with other numbers"
 
 @dataclass
 class CommonMistake:
-    """One way to lose marks. `title` and `hint` are Markdown, from the first who took it."""
+    """One way to lose marks, and the students who lost them that way.
+
+    `title` and `hint` are Markdown, and come from the first such student's variant.
+    """
 
     title: str
     hint: str
@@ -109,7 +112,7 @@ class Analysis:
         )
 
     def add(self, grade: Grade) -> None:
-        """Count the attempt that counts, unless its student has no score."""
+        """Add a student's grade to the analysis, unless they have no score."""
         tasks = marked_variants(grade.record, self._keys) if grade.standing == "graded" else {}
         self.students += bool(tasks)
         id, sums = grade.student.id, {}

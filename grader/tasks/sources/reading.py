@@ -15,7 +15,9 @@ from ..written import Written
 
 @dataclass
 class Reading:
-    """One notebook, and the same without what is hidden from students, but with its solutions.
+    """What was read from one source notebook.
+
+    `whole` is all of it. `public` lacks the hidden tests, but still has the solutions.
 
     `order` names all of its questions. `hidden_files` are for tests alone, and `student_files`
     are those that students write.
