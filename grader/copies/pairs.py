@@ -189,7 +189,7 @@ def _identical(
 
 
 def _wrong_outputs(candidate: Candidate) -> set[tuple[str, str]]:
-    """A known mistake is one that students make unaided, and so is no evidence."""
+    """Return each task's wrong outputs, but for known mistakes, which students make unaided."""
     tasks = candidate.record.tasks if candidate.record else ()
     own = (task for task in tasks if not (task.mistake or task.likely_cause))
     return {(task.name, task.fingerprint) for task in own if task.fingerprint}

@@ -95,7 +95,7 @@ class Key:
         return check_timing(runner, self._baselines, self)
 
     def _once(self, name: object, make: Callable[[], T]) -> T:
-        """Keep a failure too, so that a solution that hangs does so only once."""
+        """Return `make()`, computed once. A failure is kept too, so a solution hangs only once."""
         if name not in self._parts:
             try:
                 with _drawing:

@@ -64,7 +64,7 @@ class Session(ProgramRunner):
         return self._live_child().ask(requests.pack(child.on_program, job, *arguments), seconds)
 
     def _live_child(self) -> Child:
-        """Raises `Unreadable` if the submission cannot be read."""
+        """Return a child that has read the submission, or raise `Unreadable`."""
         if self._child is None or not self._child.alive:
             self._child = self._sandbox.student(self._code)
             self._child.on_notice, self._has_run_in_order = self._notice, False

@@ -128,7 +128,7 @@ def _grade(
 
 
 def _due(book: Gradebook, work: Work, state: CourseState) -> list[tuple[str, Attempt]]:
-    """Earlier attempts are kept up to date too, so that the best of them can always be chosen."""
+    """Return the attempts that need grading. Earlier ones count too, as one may be the best."""
     return [
         (student, attempt)
         for student, attempts in book.attempts(work).items()
@@ -138,7 +138,7 @@ def _due(book: Gradebook, work: Work, state: CourseState) -> list[tuple[str, Att
 
 
 def _batches(due: list[tuple[str, Attempt]]) -> list[dict[str, Attempt]]:
-    """A record names only its student, so a batch holds one attempt of each."""
+    """Return batches with one attempt of each student, since a record names only its student."""
     batches: dict[int, dict[str, Attempt]] = defaultdict(dict)
     for student, attempts in groupby(due, key=lambda pair: pair[0]):
         for index, (_, attempt) in enumerate(attempts):

@@ -64,7 +64,10 @@ class Routes:
         return self._needed[task]
 
     def _sources(self, name: str, is_called: bool) -> list[Statement]:
-        """A name that is called means a function or a module, though a demo may say `sum = 0`."""
+        """Return the statements that may give `name` its value.
+
+        A name that is called means a function or a module, even if a demo says `sum = 0`.
+        """
         binders = self.script.binders.get(name, [])
         if not binders or not (is_called or name in self._rules.functions):
             return binders

@@ -134,7 +134,11 @@ class Dealer:
 
     @cached_property
     def _is_computed(self) -> bool:
-        """Whether sides go by an item's numbers, so that mending its prose moves no item across."""
+        """Whether most draws have numbers of their own.
+
+        Such items are dealt to practice or to marks by their numbers, so editing the prose moves
+        none.
+        """
         return len({self._sample(index)[0].data for index in range(_SAMPLE)}) > _SAMPLE * 0.7
 
     def _sample(self, index: int) -> tuple[Draft, Item]:

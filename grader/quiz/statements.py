@@ -167,7 +167,10 @@ class Division:
             own.update(dict.fromkeys(sorted(names), side))
 
     def _share_out(self, free: list[str], shown: set[str]) -> None:
-        """Give marks half of the true and half of the false, and more if it needs them."""
+        """Put half of the true statements and half of the false on the side of marks.
+
+        That side gets more if it could not otherwise fill the question.
+        """
         fixed = self.survey.fixed
         for truth in (True, False, None):
             alike = {name for name in fixed if _truth(fixed[name].verdict) == truth}
@@ -196,7 +199,7 @@ class Division:
         return fmean(share == 1 for share in self._fullness(names)) >= _FEWEST_USABLE
 
     def _can_use(self, names: set[str]) -> bool:
-        """Practice may offer fewer choices than the question usually has."""
+        """Can practice be drawn from these statements, if need be with fewer choices than usual?"""
         return fmean(share > 0 for share in self._fullness(names)) >= _FEWEST_USABLE
 
 

@@ -80,7 +80,10 @@ def _as_read(
     seen: AnswerAsShown,
     task: str,
 ) -> StudentAnswer:
-    """Where the best attempt counts, a mark can change which that is. It stays on the one read."""
+    """Return the answer in the attempt that the marker read.
+
+    Where the best attempt counts, giving a mark can make another attempt the best.
+    """
     if answer and answer.grade.attempts[-1].id == seen.latest:
         for attempt in answer.grade.attempts:
             content = found.content(book, attempt, task) if attempt.id == seen.attempt else None

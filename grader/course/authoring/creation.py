@@ -41,7 +41,10 @@ def create_assignment(course: Course, name: str, source: Path | None = None) -> 
 
 
 def _free_folder(course: Course, name: str, is_imported: bool) -> Path:
-    """Refuse a name that is taken or unfit. An imported assignment's names no Python module."""
+    """Return the folder for a new assignment, or refuse a name that is taken or unfit.
+
+    An imported assignment may have a Python module's name, since its handout has no `NAME.py`.
+    """
     if not _NAME.fullmatch(name) or not (is_imported or name[0].isalpha()):
         raise UsageError(
             f"{name!r} cannot name an assignment: use up to 60 letters, digits, _ and -, "

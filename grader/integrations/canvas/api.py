@@ -197,7 +197,7 @@ class CanvasConnection:
 
     @contextmanager
     def _errors(self, kind: type[SiteError] = SiteError) -> Iterator[None]:
-        """Put Canvas's refusals into words. One that concerns a single student is a `kind`."""
+        """Put Canvas's refusals into words. One about a single student is raised as `kind`."""
         try:
             yield
         except exceptions.InvalidAccessToken:
@@ -247,7 +247,7 @@ def _deadline(submission: Json, activity: Activity) -> datetime | None:
 
 
 def _score(submission: Json) -> float | None:
-    """A quiz's own score, and a policy's zero for missing work, have no person as grader."""
+    """Return the score that a person gave. A quiz's own, or a zero for missing work, is None."""
     is_given = (submission.get("grader_id") or 0) > 0
     return submission.get("entered_score", submission.get("score")) if is_given else None
 

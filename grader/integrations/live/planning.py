@@ -152,7 +152,7 @@ class PushPlanner:
     def _in_whole_groups(
         self, changes: list[GradeChange], participants: Sequence[Participant]
     ) -> Iterator[GradeChange]:
-        """Where the LMS gives one member's grade to all, all must be due the same."""
+        """Yield the changes, but hold back a group that gets one grade if its members' differ."""
         values = {change.participant.user: change.value for change in changes}
         groups = defaultdict(set)
         for participant in participants:

@@ -221,7 +221,10 @@ def _is_blind(settings: Json) -> bool:
 
 
 def _group(settings: Json, user: Json) -> str:
-    """Those who are in no one group share the default group's work, if they may hand in any."""
+    """Return the name of a user's group, or "".
+
+    Moodle puts those who are not in exactly one group into a default group, if they may hand in.
+    """
     if not settings["teamsubmission"]:
         return ""
     if user.get("groupid"):

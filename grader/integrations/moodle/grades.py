@@ -127,7 +127,10 @@ def _from_moodle(grade: Grade) -> Attempt | None:
 
 
 def _grade_column(table: Table) -> int:
-    """Headers are translated; but the grade is always just before the maximum, one for all."""
+    """Return the column of grades.
+
+    If the headers are translated, it is the one before the maximum, which is equal in every row.
+    """
     if (named := table.column("Grade")) is not None:
         return named
     found = [

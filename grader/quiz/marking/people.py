@@ -45,7 +45,7 @@ def identify(
 
 
 def _has_account(entries: list[Entry]) -> bool:
-    """One account in an LMS tells attempts from namesakes. A name or a typed id does not."""
+    """Are these rows all from one account in an LMS? Then they are attempts, not namesakes."""
     return bool(entries[0].account) and len({entry.account for entry in entries}) == 1
 
 

@@ -178,7 +178,7 @@ def _answer_page(queue: AnswerQueue, shown: StudentAnswer, also_open_by: str | N
 
 
 def _without_file_names(result: TaskResult) -> TaskResult:
-    """A file is often named after its student."""
+    """Take the files' names out of the messages, since a file is often named after its student."""
     checks = []
     for check in result.checks:
         message = check.message
