@@ -19,7 +19,7 @@ from .wording import difference, entry_words, first_of, shape_words, show, sort_
 # Rounding in well-conditioned float64 work is near 1e-13, and real mistakes are above 1e-3.
 RTOL = 1e-6
 ATOL = 1e-9
-_ROUNDING = 1e-3  # the most by which a float may miss the integer that it stands for
+ROUNDING = 1e-3  # the most by which a float may miss the integer that it stands for
 _EXACT_FLOATS = 2**53  # above this, a float cannot hold every integer
 
 
@@ -175,7 +175,7 @@ class Whole(Entrywise):
     def right(self, got: np.ndarray) -> np.ndarray:
         if self.dtype is object:
             return np.asarray(got == self._exact, dtype=bool)
-        is_rounding = np.abs(got - self._floats.centre) <= self.atol + _ROUNDING
+        is_rounding = np.abs(got - self._floats.centre) <= self.atol + ROUNDING
         return is_rounding & self._floats.right(got)
 
     def objection(self, got: Any) -> str:

@@ -67,6 +67,8 @@ def objection(expected, got, **strictness):
         (RAIN.set_index(["town", "n"]), RAIN[::-1].set_index(["town", "n"])),
         (pd.Series([1], index=[0.3]), pd.Series([1], index=[0.1 + 0.2])),
         (TOTALS.to_numpy(), TOTALS),
+        ([[10**7, 0.3], [0, 0.5]], np.array([[1e7, 0.1 + 0.2], [1e-13, 0.5]])),
+        (np.cumsum(np.full(1000, 0.1, np.float32)), 0.1 * np.arange(1, 1001)),
     ],
 )
 def test_what_means_the_same_is_accepted(expected, got):
@@ -82,6 +84,10 @@ def test_what_means_the_same_is_accepted(expected, got):
         (10**7, 10**7 + 0.5, "off by 0.5"),
         ([10**9, 5], [10**9, 6], "For entry [1], expected exactly 5, got 6."),
         ((0.5, 10**7), (0.5, 10**7 + 1), "in value 2 of 2, expected exactly"),
+        ([math.factorial(22), 0.5], [math.factorial(22) + 1, 0.5], "off by 1."),
+        ([[3, 2.5e7], [4, 1.5e7]], [[3, 2.5e7], [5, 1.5e7]], "expected exactly 4, got 5."),
+        ([10**9, 0.25], [10**9, 0.5], "expected 0.25, got 0.5"),
+        (np.ones(2, np.float32), [1, 1.001], "entry [1]"),
         ({"n": 10**8}, {"n": 10**8 - 1}, "off by -1"),
         (True, False, "expected exactly True, got False."),
         ("Yes", "yes", "expected 'Yes', got 'yes'."),

@@ -10,7 +10,7 @@ from ..faults import NotPlain
 from ..shapes import as_numbers
 from ..values import Flattener, ValueKind, without_labels
 from ..wording import as_code, show, show_items, sort_of, wrong_kind
-from .numeric import expect_numbers
+from .numeric import blurs_integers, expect_numbers
 
 _MOST_COLLISIONS = 500  # the first 30,000 powers of two share 61 hashes, and stay below this
 
@@ -33,7 +33,8 @@ class List(ValueKind):
         return parts
 
     def expect(self, value: Any, strictness: Strictness) -> Expectation:
-        if not _holds_labels(value) and as_numbers(value, complex) is not None:
+        is_array = not _holds_labels(value) and as_numbers(value, complex) is not None
+        if is_array and not blurs_integers(value, strictness):
             return expect_numbers(value, strictness)
         return Parts(tuple(expect(item, strictness) for item in value))
 

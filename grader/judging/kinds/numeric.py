@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ..expectations import RTOL, Close, Expectation, Strictness, Whole
+from ..expectations import ROUNDING, RTOL, Close, Expectation, Strictness, Whole
 from ..shapes import as_numbers
 from ..values import Flattener, ValueKind
 from ..wording import as_code, shape_words, show, show_items
 
 # Rounding in float32 is near 1e-7 for each step, where in float64 it is near 1e-16.
 SINGLE_PRECISION_RTOL = 1e-4
+_SINGLE = (np.float32, np.complex64)
 _SHOWN_BITS = 3000  # Python refuses to print much longer integers
 
 
@@ -101,7 +102,8 @@ class Array(ValueKind):
         if isinstance(array, np.ma.MaskedArray):
             array, kind = np.ma.filled(array.astype(float), np.nan), "f"
         dtype = {"b": np.bool_, "f": np.float64, "c": np.complex128}.get(kind, np.int64)
-        return np.array(array, dtype=dtype, order="C")
+        # Single precision is kept, since it needs a wider tolerance.
+        return np.array(array, dtype=array.dtype if array.dtype in _SINGLE else dtype, order="C")
 
     def expect(self, value: Any, strictness: Strictness) -> Expectation:
         return expect_numbers(value, strictness)
@@ -149,11 +151,19 @@ def expect_numbers(value: Any, strictness: Strictness) -> Close | Whole:
     return Close(as_numbers(value, complex if "c" in kinds else float), rtol, atol, exact_shape)
 
 
+def blurs_integers(value: Any, strictness: Strictness) -> bool:
+    """Return whether a list mixes integers and floats that are too large to share a tolerance."""
+    kinds = _dtypes(value)
+    if "i" not in kinds or kinds <= {"b", "i"} or strictness.rtol > RTOL:
+        return False
+    sizes = np.abs(np.asarray(as_numbers(value, complex)))
+    return bool(np.any(strictness.rtol * sizes > ROUNDING))
+
+
 def _dtypes(value: Any) -> set[str]:
     """Return numpy's letters for the kinds of number in `value`, with "single" for float32."""
     if isinstance(value, list | tuple):
         return set().union(*map(_dtypes, value))
     if isinstance(value, np.ndarray):
-        is_single = value.dtype in (np.float32, np.complex64)
-        return {value.dtype.kind, "single"} if is_single else {value.dtype.kind}
+        return {value.dtype.kind, "single"} if value.dtype in _SINGLE else {value.dtype.kind}
     return {{bool: "b", int: "i", complex: "c"}.get(type(value), "f")}

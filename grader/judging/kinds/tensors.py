@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from ..values import Flattener, ValueKind, inherits
 from ..wording import as_code, show
 
@@ -16,10 +14,7 @@ class Tensor(ValueKind):
         tensor = value.detach().cpu().to_dense().resolve_conj().resolve_neg()
         if tensor.is_floating_point() and tensor.element_size() < 4:  # numpy has no bfloat16
             tensor = tensor.float()
-        array = tensor.numpy()
-        plain = flattener.plain(array)
-        # Single precision is kept, since it needs a wider tolerance.
-        return plain.astype(array.dtype) if array.dtype in (np.float32, np.complex64) else plain
+        return flattener.plain(tensor.numpy())
 
     def show(self, value: Any) -> str:
         return f"tensor({show(Flattener().plain(value))})".replace("\n", "\n       ")
