@@ -214,3 +214,41 @@ def test_the_handout_checks_a_package_on_public_tests_alone(course, tmp_path):
 def test_a_package_whose_solution_would_be_handed_out_is_refused(tmp_path, module, message):
     with pytest.raises(CourseError, match=message):
         imported(tmp_path, {"m.py": module, "test_m.py": "def test_f():\n    pass"})
+
+
+def test_hidden_inputs_and_stray_copies_do_not_reach_students(tmp_path):
+    module = "def double(x):\n    # BEGIN SOLUTION\n    return x + x\n    # END SOLUTION\n"
+    tests = """
+        import pytest
+
+        from ops import double
+
+        def test_one():
+            assert double(1) == 2
+
+        @pytest.mark.hidden
+        @pytest.mark.parametrize("x, y", [(31337, 62674), (0, 0)])
+        def test_more(x, y):
+            assert double(x) == y
+
+        @pytest.mark.hidden
+        class TestLarge:
+            EXPECTED = 62674
+
+            def test_large(self):
+                assert double(31337) == self.EXPECTED
+    """
+    copies = {"ops.py.orig": module, "test_ops.py.bak": tests, "notes.md": "# Solution\n"}
+    course = imported(tmp_path, {"ops.py": module, "test_ops.py": tests, **copies})
+    source = course.assignment("hw").source
+    assert sorted(source.handed_out) == ["notes.md", "ops.py", "pytest.ini", "test_ops.py"]
+    assert b"62674" not in source.public.files["test_ops.py"]
+    with grading(course) as grade:
+        record = grade({"ops.py": "def double(x):\n    return 2 * x if x < 9 else 0\n"})
+    assert scores(record) == {
+        "test_one": 1,
+        "test_more[1]": 0,
+        "test_more[2]": 1,
+        "TestLarge::test_large": 0,
+    }
+    assert "31337" not in "".join(map(task_text, record.tasks))

@@ -17,12 +17,15 @@ from .trying import tried
 
 @dataclass(frozen=True)
 class Collected:
-    """One of pytest's tests. `lines` are the first and the last of its function, in `file`."""
+    """One of pytest's tests. `lines` are the first and the last of its function, in `file`.
+
+    If it is marked as hidden, `hidden` has those of the function or the class that is marked.
+    """
 
     id: str
     name: str
     points: float
-    hidden: bool
+    hidden: tuple[int, int] | None
     file: str
     lines: tuple[int, int]
 
@@ -40,7 +43,7 @@ def collect(files: Mapping[str, bytes], cache: Path) -> tuple[list[Collected], l
             id,
             short[id] if counts[short[id]] == 1 else id,
             as_points(points, f"{file}:{lines[0]}"),
-            hidden,
+            (hidden[0], hidden[1]) if hidden else None,
             file,
             (lines[0], lines[1]),
         )
@@ -89,11 +92,18 @@ def _described(item: Any) -> list[Any]:
         "",
         "visible",
     )
-    source, first = inspect.getsourcelines(function) if function else ([""], 1)
     file = inspect.getsourcefile(inspect.unwrap(function)) if function else item.path
     path = Path(os.path.relpath(file or item.path)).as_posix()
     points = points if isinstance(points, int | float) else repr(points)
-    return [item.nodeid, points, bool(hidden), path, (first, first + len(source) - 1)]
+    owner = getattr(item, "cls", None)
+    in_class = any(mark.name == "hidden" for mark in vars(owner or object).get("pytestmark", ()))
+    marked = owner if owner and in_class and inspect.getsourcefile(owner) == file else function
+    return [item.nodeid, points, _lines(marked) if hidden else None, path, _lines(function)]
+
+
+def _lines(definition: Any) -> tuple[int, int]:
+    source, first = inspect.getsourcelines(definition) if definition else ([""], 1)
+    return first, first + len(source) - 1
 
 
 def _last_lines(text: str) -> str:

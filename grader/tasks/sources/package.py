@@ -16,12 +16,22 @@ _END = re.compile(rf"\s*#\W*(?:END{_WHAT}|YOUR CODE ENDS)", re.IGNORECASE)
 # Where there is only an end marker, the solution begins under the comment that sets the task.
 _TASK = re.compile(r"\s*#.*(?:TODO|YOUR CODE HERE)")
 _NOT_CODE = re.compile(r"\s*(?:#|$)")
+_WITHHOLDS = re.compile(
+    rf"#[ *]{{0,80}}(?:(?i:END{_WHAT}|YOUR CODE ENDS)|END HIDDEN TESTS|SOLUTION\b)".encode()
+)
 _KNOWN = "A solution lies between `# BEGIN SOLUTION` and `# END SOLUTION`."
 
 
 def is_for_pytest(path: str) -> bool:
     """Return whether pytest itself would read this module."""
     return bool(re.fullmatch(r"test_.*\.py|.*_test\.py|conftest\.py", PurePosixPath(path).name))
+
+
+def is_a_stray_copy(path: str, content: bytes) -> bool:
+    """Return whether a file from which nothing is cut, such as `ops.py.bak`, has such markers."""
+    if path.endswith((".py", ".ipynb")) or b"\0" in content:
+        return False
+    return b"@pytest.mark.hidden" in content or bool(_WITHHOLDS.search(content))
 
 
 def module_starter(text: str, path: str, is_cell: bool = False) -> str | None:

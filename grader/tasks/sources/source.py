@@ -165,12 +165,16 @@ class _Parts:
 
     def source(self, folder: Path, seconds: float) -> Source:
         public_files = self._public_files()
-        whole, public = [], []
+        whole, public, numbers = [], [], Counter[str]()
         for test in self.tests:
             inside = self._hidden_lines(test.file) & set(range(test.lines[0], test.lines[1] + 1))
             is_withheld = self._is_withheld(test) or test.id.partition("::")[0] not in public_files
             where = f"{test.file}:{test.lines[0]}"
-            made = Test(test.id, test.name, "pytest", test.id, test.points, where)
+            name, has_parameters, _ = test.name.partition("[")
+            numbers[name] += 1
+            # pytest names a test by its inputs, and students see the name.
+            name = f"{name}[{numbers[name]}]" if is_withheld and has_parameters else test.name
+            made = Test(test.id, name, "pytest", test.id, test.points, where)
             whole.append(replace(made, hidden=is_withheld or bool(inside)))
             public += [] if is_withheld else [made]
         plan = Plan(
@@ -194,7 +198,7 @@ class _Parts:
             protected(shown, self.solutions) if has_secrets else plan,
             self.solutions,
             [question for reading in self.readings for question in reading.written],
-            [*(name for r in self.readings for name in r.order), *(t.name for t in self.tests)],
+            [*(name for r in self.readings for name in r.order), *(t.question for t in whole)],
             [*(note for reading in self.readings for note in reading.notes), *self.notes],
             seconds,
         )
@@ -203,12 +207,14 @@ class _Parts:
         files = {p: content for p, content in self.files.items() if not matches(p, self.hidden)}
         for path in [path for path in files if path.endswith(".py")]:
             tests = [test for test in self.tests if test.file == path]
-            marked = [test.lines for test in tests if test.hidden]
+            marked = [test.hidden for test in tests if test.hidden]
             if tests and all(map(self._is_withheld, tests)):
                 del files[path]
             elif marked or self._hidden_lines(path):
                 files[path] = package.without_hidden(_text(files[path]), path, marked).encode()
-        return files
+        return {
+            p: content for p, content in files.items() if not package.is_a_stray_copy(p, content)
+        }
 
     def _is_withheld(self, test: Collected) -> bool:
         is_marked = any(
