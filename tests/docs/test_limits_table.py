@@ -16,6 +16,7 @@ from grader.course.variants import release
 from grader.engine import cluster, key
 from grader.gradebook import database
 from grader.gradebook.tabular import reading as tables
+from grader.gradebook.tabular import workbooks
 from grader.handouts import archive, public_cases
 from grader.handouts.selfcheck import command
 from grader.integrations.downloads import entries, gathering, layouts, receiving, unpacking
@@ -47,6 +48,7 @@ LIMITS = {
     "Gradescope's metadata": [gradescope.METADATA_BYTES],
     "Nesting in that metadata": [gradescope.METADATA_DEPTH],
     "A CSV file or a workbook": [tables.TABLE_BYTES],
+    "What a workbook unpacks to": [workbooks.UNPACKED_BYTES],
     "Cells in it": [tables.TABLE_CELLS],
     "The row of its header": [tables._HEADER_WITHIN],
     "Members of a group in a roster's column": [receiving.MOST_MEMBERS],

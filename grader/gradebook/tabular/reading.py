@@ -83,11 +83,12 @@ def _records(path: Path, text: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _read_workbook(path: Path, data: bytes, keys: set[str]) -> tuple[Iterator[Row], int, Dialect]:
-    """Return the rows of the one sheet that has the most known headers, as `_read_csv` does."""
+    """Return the rows of the one sheet that has known headers, as `_read_csv` does."""
     sheets = read_sheets(path, data, TABLE_CELLS)
     guesses = {name: _find_header(_rows(records), keys) for name, records in sheets.items()}
     fits = {name: recognised for name, ((recognised, filled), _) in guesses.items() if filled}
-    best = [name for name in fits if fits[name] == max(fits.values())]
+    # A sheet with two known headers may be more of the table, even if another has more of them.
+    best = [name for name in fits if fits[name] >= min(2, max(fits.values()))]
     if len(best) > 1:
         raise TableError(
             f"{path}: the table could be on any of the sheets {some(list(map(repr, best)))}. "

@@ -1,11 +1,24 @@
 """The cells of an Excel or OpenDocument workbook, as the text that a CSV file would hold."""
 
 import io
+import re
+import zipfile
+import zlib
 from pathlib import Path
 
+from ...limits import MB
 from .table import TableError
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+UNPACKED_BYTES = 512 * MB
+
+# What makes a cell an error in .xlsx and in .ods, and what makes it text instead.
+_AS_TEXT = {
+    rb' t="e"': b' t="str"',
+    rb'office:value-type="\w+" (?:office:[\w-]+="0?" )?calcext:value-type="error"': (
+        b'office:value-type="string"'
+    ),
+}
 
 
 def read_sheets(path: Path, data: bytes, most_cells: int) -> dict[str, list[list[str]]]:
@@ -13,13 +26,13 @@ def read_sheets(path: Path, data: bytes, most_cells: int) -> dict[str, list[list
     from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
 
     try:
-        workbook = load_workbook(io.BytesIO(data))
+        workbook = load_workbook(_with_errors_as_text(path, data))
         sheets = [
             workbook.get_sheet_by_name(sheet.name)
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         ]
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise TableError(
             f"{path}: this workbook cannot be read ({error}). Open it in a spreadsheet, and save "
             'it as "CSV UTF-8", or as .xlsx without a password.'
@@ -31,6 +44,22 @@ def read_sheets(path: Path, data: bytes, most_cells: int) -> dict[str, list[list
         sheet.name: [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
         for sheet in sheets
     }
+
+
+def _with_errors_as_text(path: Path, data: bytes) -> io.BytesIO:
+    """Return a workbook in which `#REF!` is text, as in a CSV file. calamine reads it as blank."""
+    if not data.startswith(b"PK"):
+        return io.BytesIO(data)
+    copy = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(copy, "w") as new:
+        if sum(part.file_size for part in old.infolist()) > UNPACKED_BYTES:
+            raise TableError(f"{path}: a workbook may unpack to at most {UNPACKED_BYTES // MB} MB.")
+        for name in old.namelist():
+            content = old.read(name)
+            for error, text in _AS_TEXT.items():
+                content = re.sub(error, text, content)
+            new.writestr(name, content)
+    return io.BytesIO(copy.getvalue())
 
 
 def _text(cell: object) -> str:

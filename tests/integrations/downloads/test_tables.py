@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+import zipfile
 from datetime import date, datetime
 
 import pytest
@@ -70,7 +72,7 @@ def test_a_huge_file_is_refused(tmp_path):
 def workbook(path, **sheets):
     import pandas as pd
 
-    with pd.ExcelWriter(path) as writer:
+    with pd.ExcelWriter(path, engine="odf" if path.suffix == ".ods" else "openpyxl") as writer:
         for name, rows in sheets.items():
             pd.DataFrame(rows).to_excel(writer, sheet_name=name, header=False, index=False)
     return path
@@ -94,3 +96,34 @@ def test_a_workbook_that_is_unclear_or_damaged_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:500])
     with pytest.raises(TableError, match="cannot be read"):
         read_table(path, ["id"])
+
+
+def test_a_second_sheet_with_fewer_columns_is_not_passed_over(tmp_path):
+    first, second = [["id", "name", "email"], [1, "Ann", "a@x"]], [["id", "name"], [2, "Bo"]]
+    with pytest.raises(TableError, match="any of the sheets 'A', 'B'"):
+        read_table(workbook(tmp_path / "t.xlsx", A=first, B=second), ["id", "name", "email"])
+
+
+def test_a_cell_with_an_error_is_its_text_and_not_a_blank(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", A=[["id", "mark"], [1, "#REF!"], [2, "#N/A"]])
+    assert [row.cells for row in read_table(path, ["id"]).rows] == [("1", "#REF!"), ("2", "#N/A")]
+
+
+@pytest.mark.parametrize("value", ['"string" office:string-value=""', '"float" office:value="0"'])
+def test_an_error_as_libreoffice_saves_it_is_its_text(tmp_path, value):
+    cell = f'<table:table-cell office:value-type={value} calcext:value-type="error"><text:p>#REF!'
+    path = tmp_path / "errors.ods"
+    sound = workbook(tmp_path / "t.ods", A=[["id", "mark"], [1, "HERE"]])
+    with zipfile.ZipFile(sound) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            new.writestr(
+                name,
+                re.sub(rb"<table:table-cell[^>]*HERE[^>]*>.*?HERE", cell.encode(), old.read(name)),
+            )
+    assert [row.cells for row in read_table(path, ["id"]).rows] == [("1", "#REF!")]
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("grader.gradebook.tabular.workbooks.UNPACKED_BYTES", 1000)
+    with pytest.raises(TableError, match="may unpack to at most"):
+        read_table(workbook(tmp_path / "t.xlsx", A=[["id"], [1]]), ["id"])
