@@ -19,6 +19,7 @@ from ..judging.calls import Timer, steady
 from ..judging.faults import Fault, Interruption, fault_from
 from ..judging.output import silenced
 from ..judging.seeding import bookmark
+from ..limits import TASK_SECONDS
 from .inert import Inert
 from .libraries import Libraries
 from .rules import Rules
@@ -76,8 +77,8 @@ class Execution:
     """The modules of one submission, as far as they have been run.
 
     A statement that fails is noted in `failures` and passed over. The statements in `needed`, which
-    answers name, keep their full time however long the others have taken. A `shortcut` is given
-    only some of the statements.
+    answers name, have as long as an answer has, however long the others have taken. A `shortcut`
+    is given only some of the statements.
     """
 
     def __init__(
@@ -195,7 +196,8 @@ class Execution:
         # One that overran before still gets a moment, for what it sets before it hangs.
         is_late = self._spent > _PATIENCE * self._seconds and statement not in self._needed
         is_hurried = is_late or statement.index in self._guard.overran
-        seconds = self._seconds * (_HURRIED_SHARE if is_hurried else 1)
+        seconds = max(self._seconds, TASK_SECONDS if statement in self._needed else 0)
+        seconds = self._seconds * _HURRIED_SHARE if is_hurried else seconds
         start = time.process_time()
         try:
             if statement.is_bare_function:  # it runs none of the student's code

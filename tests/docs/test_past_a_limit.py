@@ -126,6 +126,21 @@ def test_a_slow_statement_fails_the_answer_that_rests_on_it(engine):
     assert result.score == 0 and "line 1" in result.checks[0].message
 
 
+def test_a_statement_that_an_answer_uses_has_as_long_as_the_answer(engine):
+    code = f"""
+import time
+def prepare():
+    end = time.process_time() + {limits.STATEMENT_SECONDS} + 0.2
+    while time.process_time() < end:
+        pass
+    return 0
+ZERO = prepare()
+def same(x):
+    return x + ZERO
+"""
+    assert task(engine.grade(script(code)), "same").score > 0
+
+
 def test_a_slow_import_is_stopped(tmp_path):
     (tmp_path / "slow.py").write_text("while True: pass\n")
     code = """
