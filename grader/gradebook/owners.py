@@ -45,14 +45,16 @@ class Owners:
         grouped = (replace(s, group=groups.get(s.id, "")) if groups else s for s in earlier)
         return Roster((*given, *grouped))
 
+    @cached_property
+    def known(self) -> Roster:
+        """This work's rosters or, if it has none, those of the course's other work."""
+        return self.roster or whole_class(self._book)
+
     def resolve(self, claims: Sequence[Claim]) -> list[tuple[Student, str]]:
         """Return under whom to store each hand-in, and the problem if that is nobody known."""
-        # Without a roster, an LMS's work is matched against those of the course's other work.
-        roster = self.roster or whole_class(self._book)
-        asked = (claim for claim, delivery in claims if self.roster or delivery.source)
-        matches = roster.resolve_all(asked)
+        matches = self.known.resolve_all(claim for claim, _ in claims)
         spelt = {folded(id): id for id in self.students}
-        return [self._owner(c, delivery, matches.get(c, Match()), spelt) for c, delivery in claims]
+        return [self._owner(claim, delivery, matches[claim], spelt) for claim, delivery in claims]
 
     def owner_of_account(self, delivery: Delivery) -> str | None:
         """Return the id under which this LMS account's earlier work is stored."""
@@ -76,11 +78,10 @@ class Owners:
         if match.student and not (match.by_name and earlier in self._enrolled):
             return match.student, ""
         if earlier:
-            is_settled = not self.roster or earlier in self._enrolled or group_name(earlier)
+            is_settled = not self.known or self.known.having("id", earlier) or group_name(earlier)
             return self.students[earlier], "" if is_settled else match.problem
-        # A file that is named by hand may add a student, unless this run's roster lacks them.
-        if self._given or (self.roster and (delivery.source or match.candidates)):
-            return self.roster.stranger(claim, delivery.source or "file"), match.problem
+        if self.known:
+            return self.known.stranger(claim, delivery.source or "file"), match.problem
         student = replace(claim, id=spelt.setdefault(folded(claim.id), claim.id))
         if self._has_another_account(student, delivery):
             student = replace(claim, id=f"{delivery.source}-{claim.id}")

@@ -110,7 +110,8 @@ def term_grades(book: Gradebook, student: str | None = None) -> Term:
     matches = {person.id: roster.resolve(person, by_name=False) for person in unlisted}
     listed_as = {id: match.student.id for id, match in matches.items() if match.student}
     may_be = {id: _may_be(roster, people[id]) for id in matches.keys() - listed_as.keys()}
-    has_other_ids = student in {*listed_as, *listed_as.values(), *chain(*may_be.values())}
+    claimed = (person.id for person in chain(*may_be.values()))
+    has_other_ids = student in {*listed_as, *listed_as.values(), *claimed}
     reader = GradeReader(book, None if has_other_ids else student)
     works = [work for work in reader.works if _is_graded(book, reader, work)]
     rules = read_term_rules(book, [work.label for work in works])
@@ -120,7 +121,7 @@ def term_grades(book: Gradebook, student: str | None = None) -> Term:
     hidden = {work.id for work in works if anonymous and book.students(work, anonymous)}
     found: dict[str, dict[str, Grade]] = defaultdict(dict)
     for work in works:
-        for id, grade in _with_claims(reader.outlines(work), may_be).items():
+        for id, grade in _with_claims(reader, work, may_be).items():
             own = found[listed_as.get(id, id)]
             own[work.label] = _one_of(work, own[work.label], grade) if work.label in own else grade
     rows = []
@@ -147,20 +148,23 @@ def _is_graded(book: Gradebook, reader: GradeReader, work: Work) -> bool:
     return any(book.journal.students(work.id, topic) for topic in ("attempt", "mark"))
 
 
-def _may_be(roster: Roster, stranger: Student) -> list[str]:
+def _may_be(roster: Roster, stranger: Student) -> tuple[Student, ...]:
     match = roster.resolve(stranger)
-    return [student.id for student in ([match.student] if match.student else match.candidates)]
+    return (match.student,) if match.student else match.candidates
 
 
-def _with_claims(grades: dict[str, Grade], may_be: Mapping[str, list[str]]) -> dict[str, Grade]:
+def _with_claims(
+    reader: GradeReader, work: Work, may_be: Mapping[str, tuple[Student, ...]]
+) -> dict[str, Grade]:
     """Keep a student from counting as missing while work that may be theirs is nobody's."""
-    claimed = {}
+    grades, claimed = reader.outlines(work), {}
     for stranger in may_be.keys() & grades.keys():
         if any(doubt.kind == "problem" for doubt in grades[stranger].doubts):
             doubts = (Doubt("problem", f"The work under {stranger} may be theirs."),)
-            for id in may_be[stranger]:
-                if id in grades and grades[id].standing == "missing":
-                    claimed[id] = replace(grades[id], standing="needs_attention", doubts=doubts)
+            for student in may_be[stranger]:
+                grade = grades.get(student.id) or reader.of_absent(work, student)
+                if grade.standing == "missing":
+                    claimed[student.id] = replace(grade, standing="needs_attention", doubts=doubts)
     return grades | claimed
 
 

@@ -13,6 +13,7 @@ from ...gradebook import Delivery
 from ...gradebook.roster import Student
 from ..downloads.arrivals import Arrival, Expected, FileListing
 from ..downloads.entries import ListedFile, is_code
+from ..downloads.plain import imported, stem
 
 NAME = re.compile(
     r"(?P<user>\d+)-\d+ - (?P<name>[^/]{1,200}?) ?- "
@@ -62,8 +63,11 @@ def _attempts(
     files: dict[str, ListedFile] = {}
     for text in sorted(times, key=lambda text: times[text] or datetime.min):
         upload = {entry.path: entry for entry in by_time[text]}
-        # An upload without code, such as a forgotten data file, adds to the one before it.
-        files = upload if any(map(is_code, upload)) else files | upload
+        # An upload without code adds to the one before it. Any other keeps only its helpers.
+        if files and any(map(is_code, upload)):
+            used = set().union(*map(imported, (files | upload).values()))
+            files = {path: entry for path, entry in files.items() if stem(path) in used}
+        files = files | upload
         yield times[text], tuple(files.values()), None
 
 

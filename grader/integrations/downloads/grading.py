@@ -68,7 +68,7 @@ def taking_in(
     work = next(stored, Work(-1, "assignment", name, name, {}))  # nothing is stored under -1
     owners = Owners(book, work, roster)
     expected = Expected(
-        roster or owners.roster,
+        roster or owners.known,
         name,
         assignment.answer_names,
         None if book.is_scratch else read_policy(book, work).zone,

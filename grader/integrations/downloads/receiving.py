@@ -134,7 +134,7 @@ class _Receiver:
         return {
             _content(only): only
             for id, (only, *others) in self._owners.stored.items()
-            if only.files and not (others or id in present or self._owners.roster.having("id", id))
+            if only.files and not (others or id in present or self._owners.known.having("id", id))
         }
 
     def _replace_stray(self, student: Student, arrival: Arrival, files: dict[str, str]) -> None:
@@ -146,7 +146,7 @@ class _Receiver:
         is_same_upload = (one.source, one.sequence) == (other.source, other.sequence)
         if is_same_upload and one.sequence and other.account and not one.account:
             move_work(self._book, self._work, [stray], student)
-        elif stray.problem and self._owners.roster:
+        elif stray.problem and self._owners.known:
             self._book.withdraw(stray)
         else:
             return

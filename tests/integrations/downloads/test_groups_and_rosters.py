@@ -7,7 +7,8 @@ import pytest
 from grader.errors import NumgradeError
 from grader.gradebook import Gradebook
 from grader.gradebook.owners import assign, candidates
-from grader.gradebook.roster import Student
+from grader.gradebook.roster import Roster, Student
+from grader.gradebook.term import term_grades
 from grader.integrations.downloads.receiving import MOST_MEMBERS
 from tests.gradebook.term.small_course import answer, scores
 from tests.integrations.downloads import downloads as lms
@@ -143,7 +144,9 @@ def test_without_a_roster_an_lms_s_work_is_matched_against_other_work_s(intake, 
         quiz = book.begin("quiz", "sums", "Sums", {})
         book.enrol(quiz, [Student(person.number, person.name) for person in CLASS[:2]])
     download = lms.moodle([Upload(person, {"a.py": "3"}) for person in CLASS[1:3]])
-    assert intake(download) == intake(download) == {"3": 3, "s2": 3}
+    found = intake(download)
+    assert found == intake(download) and found["s2"] == 3
+    assert "Cy Wu (3) is not on the roster" in found["3"]
 
 
 def test_a_file_that_was_given_to_a_student_stays_theirs(intake, small):
@@ -172,3 +175,29 @@ def test_another_assignment_s_download_is_refused_before_it_is_stored(grade, sma
     unheard_of = download("unheard of", "def kmeans(x): ...")
     assert "does not look like the work for sums" in grade(unheard_of, code=1).stderr
     assert scores(grade()) == before
+
+
+def test_a_file_that_no_earlier_roster_knows_does_not_add_a_student(intake):
+    intake({"s1.py": "1", "s5.py": "2"}, lms.canvas_gradebook(CLASS))
+    found = intake({"s1.py": "1", "s5 (1).py": "9"})
+    assert "s5 (1) is not on the roster" in found["s5 (1)"]
+    assert intake({"s1.py": "1", "s2.py": "9"}).keys() == {p.number for p in CLASS}
+
+
+def test_without_a_roster_plain_files_are_matched_against_other_work_s(intake):
+    with Gradebook.open(intake.course) as book, book.entry("grade other"):
+        listed = Roster(tuple(Student(p.number, p.name) for p in CLASS))
+        book.enrol(book.begin("quiz", "other", "Other", {"total": 1}), listed)
+    assert intake({"hw_2_s1.py": "1", "hw_2_s2.py": "2"}) == {"s1": 1, "s2": 2}
+    assert intake({"s1.py": "1", "Cy Wu.py": "3"}) == {"s1": 1, "s2": 2, "s3": 3}
+    assert "s4 (1) is not on the roster" in intake({"s1.py": "1", "s4 (1).py": "4"})["s4 (1)"]
+
+
+def test_namesakes_on_another_work_s_roster_have_no_total_while_one_may_have_handed_in(intake):
+    with Gradebook.open(intake.course) as book:
+        quiz = book.begin("quiz", "sums", "Sums", {})
+        book.enrol(quiz, [Student("s1", "Ann Lee"), Student("s2", "Ann Lee"), Student("s3", "Bo")])
+    intake({"Ann Lee.py": "1", "s3.py": "2"})
+    with Gradebook.open(intake.course) as book:
+        totals = {row.student.id: row.total for row in term_grades(book).rows}
+    assert totals == {"Ann Lee": None, "s1": None, "s2": None, "s3": 2}

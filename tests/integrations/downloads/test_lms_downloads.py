@@ -237,6 +237,13 @@ def test_brightspace_keeps_every_upload_and_gives_only_names(tmp_path, separator
     assert {submission.student for submission in found(tmp_path, download, roster)} == {"9"}
 
 
+def test_a_brightspace_upload_keeps_the_earlier_scripts_that_it_imports(tmp_path):
+    first = Upload(JOSE, {"v1.py": "import tools", "tools.py": "k = 1"}, NOON)
+    second = Upload(JOSE, {"v2.py": "from tools import k"}, NOON + timedelta(hours=1))
+    latest = arrivals(tmp_path, lms.brightspace([first, second]))[-1]
+    assert sorted(latest.load().files) == ["tools.py", "v2.py"]
+
+
 def test_brightspace_uploads_whose_order_cannot_be_read_need_attention(tmp_path):
     days = {"1": ["3 mrt 2026 1200"], "2": ["3 mrt 2026 1200", "12 mei 2026 900"]}
     download = {f"{id}-7 - A {id} - {day}/a.py": day for id in days for day in days[id]}
