@@ -105,10 +105,17 @@ def with_relu(body):
         ("net/ops.py", "net/models/layer.py"),
         ("hw/net/ops.py", "hw/net/models/layer.py"),
         ("ops.py", "layer.py"),
+        ("ops (1).py", "ann_layer.py"),
     ],
 )
 def test_modules_are_found_with_or_without_their_folders(grade, ops, layer):
     assert scores(grade({ops: OPS, layer: LAYER})) == FULL
+
+
+def test_a_starter_does_not_hide_the_copy_that_was_worked_on(course, grade):
+    starters = course.assignment("hw").source.plan.modules
+    files = {path: content.decode() for path, content in starters.items()}
+    assert scores(grade(files | {"ops.py": OPS, "net/models/layer (2).py": LAYER})) == FULL
 
 
 def test_a_module_that_was_not_handed_in_costs_only_its_tests(grade):

@@ -1,5 +1,6 @@
 """Finding a student's copy of each module, with or without its folders."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
@@ -45,10 +46,19 @@ def copies_of_modules(
     if not copies and len(scripts) == len(plan.modules) == 1 and not plan.notebooks:
         return dict(zip(plan.modules, scripts.values(), strict=True))  # it was renamed
     modules = {}
-    for path, found in copies.items():
-        names = [name for likeness, name in found if likeness == max(found)[0]]
-        worked = [n for n in names if files[n].split() != plan.modules[path].split()]
-        if len({files[name] for name in worked}) > 1:
-            raise two_copies(worked, path)
-        modules[path] = scripts[(worked or names)[0]]
+    others = [name for name in scripts if not any(_shared_ending(name, path) for path in known)]
+    for path, starter in plan.modules.items():
+        # A copy that was worked on counts before the starter, whatever its folder or its name.
+        found, wanted = copies.get(path, []), _defined(starter)
+        renamed = [(0, name) for name in others if wanted and wanted <= _defined(files[name])]
+        worked = [each for each in (*found, *renamed) if files[each[1]].split() != starter.split()]
+        names = [name for likeness, name in worked if likeness == max(worked)[0]]
+        if len({files[name] for name in names}) > 1:
+            raise two_copies(names, path)
+        if names or found:
+            modules[path] = scripts[names[0] if names else max(found)[1]]
     return modules
+
+
+def _defined(code: bytes) -> set[bytes]:
+    return set(re.findall(rb"(?m)^(?:def|class) +(\w+)", code))
