@@ -1,3 +1,3 @@
 """numgrade's engine and command. Authors of assignments import from `grader.tasks`."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
