@@ -26,13 +26,20 @@ from .timing import Baselines
 class Engine:
     """Grades submissions to one assignment, one at a time. Use it in a `with` block.
 
-    Answers cannot read the course, nor the paths in `hidden`.
+    Answers cannot read the course, nor the paths in `hidden`. A caller that wants only
+    verdicts may turn off `find_lines`, the search for the faulty line of a task with cases.
     """
 
     def __init__(
-        self, course: Course, name: str, unconfined: bool = False, hidden: Sequence[Path] = ()
+        self,
+        course: Course,
+        name: str,
+        unconfined: bool = False,
+        hidden: Sequence[Path] = (),
+        find_lines: bool = True,
     ) -> None:
         self.assignment = course.assignment(name)
+        self._find_lines = find_lines
         self._secret, data = course.secret, course.data(name)
         source = self.assignment.source
         data |= source.public.files if source else {}
@@ -124,7 +131,7 @@ class Engine:
         if source and not keys:
             return written
         with closing(Session(self._sandbox, sources, self._rules)) as session:
-            judged = judge_tasks(session, keys)
+            judged = judge_tasks(session, keys, self._find_lines)
             results = task_results(judged, session.uses)
         return (*results, *written)
 

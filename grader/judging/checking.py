@@ -107,8 +107,11 @@ class Judged:
         return verdicts.task_result(key.target.name, key.shares, self.finding, self.extras)
 
 
-def judge_tasks(runner: Runner, keys: Sequence[AnswerKey]) -> list[Judged]:
-    """Return the best result of each task in `keys`, with its feedback."""
+def judge_tasks(runner: Runner, keys: Sequence[AnswerKey], find_lines: bool) -> list[Judged]:
+    """Return the best result of each task in `keys`, with its feedback.
+
+    `find_lines` adds the search for each faulty line, which is most of a wrong answer's cost.
+    """
     trials = [_Trial(runner, key) for key in keys]
     # In this order, one run through the file serves every task.
     tries = [(route, trial) for trial in trials for route in runner.routes[trial.key.target.name]]
@@ -135,7 +138,8 @@ def judge_tasks(runner: Runner, keys: Sequence[AnswerKey]) -> list[Judged]:
                 each.finding = _explain(runner, each, each.failed_run)
             except CourseError as error:
                 each.finding = Finding(_error("correctness", error))
-    explain_tasks(runner, judged)
+    if find_lines:
+        explain_tasks(runner, judged)
     return judged
 
 

@@ -11,7 +11,7 @@ from grader.loading.submissions import Submission
 def open_engine(tmp_path_factory, name):
     course = create_course(tmp_path_factory.mktemp(name) / "course")
     course.secret_file.write_text("a secret that only the tests use\n")
-    return Engine(type(course)(course.root), name)
+    return Engine(type(course)(course.root), name, find_lines=False)
 
 
 def marks(engine, code, **variant):

@@ -103,7 +103,7 @@ def test_the_self_check_catches_every_listed_mistake(released):
         for mistake in (m for m in task.mistakes if m.applies(variant)):
             function = bind(mistake.function, task.own(variant))
             work = StudentCode((), bundle.index.rules, objects={task.name: function})
-            [result] = check_tasks(bundle, variant, work, [task.name])
+            [result] = check_tasks(bundle, variant, work, [task.name], find_lines=False)
             if not passed(result):
                 # Where two mistakes give the same outputs, neither is named.
                 assert result.mistake in (mistake.name, None) or result.convention

@@ -25,14 +25,18 @@ _WELL_SHAPED = "It has the right shape. Only grading checks its value."
 
 
 def check_tasks(
-    bundle: Bundle, variant: Mapping[str, str], work: StudentCode, tasks: Iterable[str]
+    bundle: Bundle,
+    variant: Mapping[str, str],
+    work: StudentCode,
+    tasks: Iterable[str],
+    find_lines: bool = True,
 ) -> list[TaskResult]:
     """Return the result of each of `tasks`. Their scores mean nothing: timing is only advice."""
     keys = [_SelfCheckKey(bundle.answer_key(task, variant)) for task in tasks]
     data = {**work.data, **{name: bundle.files[name] for name in bundle.index.data}}
     with as_at_grading(data) as scratch:
         runner = LocalRunner(work, scratch)
-        judged = judge_tasks(runner, keys)
+        judged = judge_tasks(runner, keys, find_lines)
     for each in judged:
         if (check := each.finding.check).outcome == "passed":
             message = _WELL_SHAPED if each.key.target.variable else _RIGHT
