@@ -4,6 +4,8 @@ A command parses, calls one function and prints. It imports that function when i
 `--help` loads nothing but click.
 """
 
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -38,6 +40,7 @@ def main() -> None:
 
     # Work is spread over processes, so more BLAS threads would only compete for the cores.
     os.environ.update(ONE_THREAD)
+    atexit.register(gc.freeze)  # or Python, as it ends, would free a term's grades one by one
 
 
 for _found in pkgutil.iter_modules(commands.__path__):
