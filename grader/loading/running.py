@@ -66,7 +66,7 @@ class Guard:
     skipped: dict[int, Fault] = field(default_factory=dict)
 
     def note(self, event: str, index: int) -> None:
-        """Learn from the end of a statement, where `event` is the kind of its fault."""
+        """Remember a statement that ran out of time or slept. `event` is the kind of its fault."""
         if event == "time":
             self.overran.add(index)
         elif event == "asleep":
@@ -160,7 +160,10 @@ class Execution:
     def _execute(
         self, namespace: dict[str, Any], statements: Sequence[Statement], whole: Script | None
     ) -> None:
-        """`whole` is their script, unless they are a shortcut, which holds no demo to announce."""
+        """Run those of `statements` that have not run yet.
+
+        `whole` is the script that they come from. It is None for a shortcut, which holds no demo.
+        """
 
         def is_used(name: str) -> bool:
             return any(

@@ -87,7 +87,7 @@ class _Score(NamedTuple):
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """Python looks for cycles the more often, the more objects are made. A term's have none."""
+    """Pause the garbage collector, which would search a term's many objects for cycles in vain."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -184,7 +184,10 @@ def _one_of(work: Work, one: Grade, other: Grade) -> Grade:
 
 
 def _under_one_id(work: Work, id: str, grade: Grade) -> Grade:
-    """Each of a student's two ids had a budget of slip days, and together they spent too many."""
+    """Put a grade in doubt if it was earned under another id of the same student.
+
+    This is for a student whose two ids, with a budget each, together spent too many slip days.
+    """
     return grade if grade.student.id == id else _in_doubt(work, grade, id)
 
 
