@@ -259,3 +259,9 @@ def test_hidden_inputs_and_stray_copies_do_not_reach_students(tmp_path):
         "TestLarge::test_large": 0,
     }
     assert "31337" not in "".join(map(task_text, record.tasks))
+
+
+def test_a_mistyped_pair_of_markers_is_refused_beside_a_sound_one(tmp_path):
+    module = "# BEGIN SOLUTION\na = 1\n# END SOLUTION\n# BEGIN SOLUTON\nb = 2\n# END SOLUTON\n"
+    with pytest.raises(CourseError, match="`# BEGIN SOLUTON` is no marker"):
+        imported(tmp_path, {"ops.py": module, "test_ops.py": "def test_b():\n    import ops\n"})

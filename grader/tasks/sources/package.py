@@ -43,8 +43,9 @@ def module_starter(text: str, path: str, is_cell: bool = False) -> str | None:
     if is_cell and any(map(_BEGIN.match, lines)) and not any(map(_END.match, lines)):
         lines.append("# END SOLUTION")
     regions = list(_regions(lines, path))
+    others = (line for line in lines if not (_BEGIN.match(line) or _END.match(line)))
+    refuse_unknown_markers("\n".join(others), path, _KNOWN)
     if not regions:
-        refuse_unknown_markers(text, path, _KNOWN)
         return None
     bodies = _function_bodies(text)
     for first, end in reversed(regions):
