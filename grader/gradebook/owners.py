@@ -199,7 +199,7 @@ def candidates(book: Gradebook, work: Work, stranger: str) -> list[Student]:
     """Return who may have handed in the work under this id, the likeliest first."""
     owners = Owners(book, work)
     claim = owners.students.get(stranger, Student(stranger))
-    match = owners.roster.resolve(replace(claim, id=claim.canvas_id or claim.moodle_id or claim.id))
+    match = owners.known.resolve(replace(claim, id=claim.canvas_id or claim.moodle_id or claim.id))
     found = [match.student] if match.student else match.candidates
     return sorted(found, key=lambda student: student.id in owners.stored)
 

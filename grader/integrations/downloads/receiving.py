@@ -114,7 +114,7 @@ class _Receiver:
         earlier = self._owners.owner_of_account(arrival.delivery)
         if earlier and earlier != student.id and not group_name(earlier):
             self._take_over(earlier, arrival, student)
-        elif not problem and student.id not in self._owners.stored:
+        elif not problem:
             self._replace_stray(student, arrival, digests(submission.files))
         attempt = book.receive(work, student, submission, arrival.delivery)
         self.attempts[student.id] = attempt.id
@@ -123,7 +123,7 @@ class _Receiver:
     def _take_over(self, earlier: str, arrival: Arrival, student: Student) -> None:
         """Move an account's earlier work to whoever the account has turned out to be."""
         stored = self._book.attempts(self._work, [earlier]).get(earlier, [])
-        if self._owners.roster.having("id", earlier):
+        if self._owners.known.having("id", earlier):
             stored = [a for a in stored if a.delivery.account == arrival.delivery.account]
         move_work(self._book, self._work, stored, student)
         self.renamed[earlier] = student.id
@@ -140,7 +140,7 @@ class _Receiver:
     def _replace_stray(self, student: Student, arrival: Arrival, files: dict[str, str]) -> None:
         """Work that had a wrong name, or none, may have come again under the right one."""
         stray = self._strays.get(content := tuple(sorted(files.values())))
-        if stray is None:
+        if stray is None or content in map(_content, self._owners.stored.get(student.id, ())):
             return
         one, other = stray.delivery, arrival.delivery
         is_same_upload = (one.source, one.sequence) == (other.source, other.sequence)

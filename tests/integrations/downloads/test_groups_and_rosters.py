@@ -181,7 +181,8 @@ def test_a_file_that_no_earlier_roster_knows_does_not_add_a_student(intake):
     intake({"s1.py": "1", "s5.py": "2"}, lms.canvas_gradebook(CLASS))
     found = intake({"s1.py": "1", "s5 (1).py": "9"})
     assert "s5 (1) is not on the roster" in found["s5 (1)"]
-    assert intake({"s1.py": "1", "s2.py": "9"}).keys() == {p.number for p in CLASS}
+    found = intake({"s1.py": "1", "s5.py": "9"})
+    assert found["s5"] == 9 and found.keys() == {p.number for p in CLASS}
 
 
 def test_without_a_roster_plain_files_are_matched_against_other_work_s(intake):
