@@ -96,6 +96,11 @@ class Program:
     def execution(self, forbid: Sequence[str] = (), shortcut: bool = False) -> Execution:
         """Return new, empty namespaces in which to run statements."""
         needed = {statement for task in self._files for statement in self.needed_by(task)}
+        # A statement that uses an answer's data may be what prepares it, as `model.fit(X)` does.
+        data = {name for s in needed if not (s.is_definition or s.is_import) for name in s.binds}
+        if data and not shortcut:
+            everything = (s for script in self.scripts for s in script.statements)
+            needed |= {s for s in everything if not data.isdisjoint(s.names.mentions)}
         return Execution(self.scripts, self.rules, self.guard, forbid, needed, shortcut)
 
     def load(self, target: Target, route: Route, digest: bool = False) -> str | None:

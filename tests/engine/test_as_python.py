@@ -136,6 +136,12 @@ def test_demos_that_crash_or_hoard_are_left_out(small_engine):
     assert small_engine.grade(script(code)).score == 1
 
 
+def test_a_slow_statement_that_changes_an_answer_s_data_is_not_cut_short(small_engine):
+    fit = "def fit(table):\n    end = time.process_time() + 1.3\n    while time.process_time() < end: pass\n    table[0] = 1\n"
+    code = f"import time\nT = [0]\n{fit}fit(T)\ndef answer(n): return n + T[0]\n"
+    assert task(small_engine.grade(script(code)), "answer").score == 1
+
+
 def test_each_endless_demo_costs_its_limit_only_once(small_engine):
     counted = "import time\nstart = time.process_time()\n" + "while 2: pass\n" * 12
     code = f"{counted}def answer(n): raise ValueError(round(time.process_time() - start))\n"
