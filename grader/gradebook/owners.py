@@ -54,7 +54,12 @@ class Owners:
         """Return under whom to store each hand-in, and the problem if that is nobody known."""
         matches = self.known.resolve_all(claim for claim, _ in claims)
         spelt = {folded(id): id for id in self.students}
-        return [self._owner(claim, delivery, matches[claim], spelt) for claim, delivery in claims]
+        # Other work's rosters say who is a stranger only if this work comes from that class.
+        is_listed = bool(self.roster) or (
+            any(match.student or match.candidates for match in matches.values())
+            or any(self.known.having("id", id) for id in self.stored)
+        )
+        return [self._owner(c, delivery, matches[c], spelt, is_listed) for c, delivery in claims]
 
     def owner_of_account(self, delivery: Delivery) -> str | None:
         """Return the id under which this LMS account's earlier work is stored."""
@@ -70,7 +75,12 @@ class Owners:
         return self.stored.get(owner or ("" if delivery.account else claim.id), ())
 
     def _owner(
-        self, claim: Student, delivery: Delivery, match: Match, spelt: dict[str, str]
+        self,
+        claim: Student,
+        delivery: Delivery,
+        match: Match,
+        spelt: dict[str, str],
+        is_listed: bool,
     ) -> tuple[Student, str]:
         earlier = self.owner_of_account(delivery)
         if match.student and match.by_name and self._has_another_account(match.student, delivery):
@@ -78,9 +88,9 @@ class Owners:
         if match.student and not (match.by_name and earlier in self._enrolled):
             return match.student, ""
         if earlier:
-            is_settled = not self.known or self.known.having("id", earlier) or group_name(earlier)
+            is_settled = not is_listed or self.known.having("id", earlier) or group_name(earlier)
             return self.students[earlier], "" if is_settled else match.problem
-        if self.known:
+        if is_listed:
             return self.known.stranger(claim, delivery.source or "file"), match.problem
         student = replace(claim, id=spelt.setdefault(folded(claim.id), claim.id))
         if self._has_another_account(student, delivery):

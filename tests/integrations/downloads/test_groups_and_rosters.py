@@ -202,3 +202,9 @@ def test_namesakes_on_another_work_s_roster_have_no_total_while_one_may_have_han
     with Gradebook.open(intake.course) as book:
         totals = {row.student.id: row.total for row in term_grades(book).rows}
     assert totals == {"Ann Lee": None, "s1": None, "s2": None, "s3": 2}
+
+
+def test_other_work_s_roster_does_not_hold_up_people_who_are_all_new(intake, small):
+    with Gradebook.open(small) as book:
+        book.enrol(book.begin("quiz", "sums", "Sums", {}), [Student("s1"), Student("s2")])
+    assert intake({"visitor.py": "1", "guest.py": "2"}) == {"guest": 2, "visitor": 1}
