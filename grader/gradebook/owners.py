@@ -146,7 +146,7 @@ def take_roster(book: Gradebook, work: Work, roster: Roster) -> dict[str, str]:
 
 
 def _refuse_reused_ids(students: dict[str, Student], roster: Roster) -> None:
-    """Two sections that each count from 1 would take each other's places."""
+    """Refuse a roster that gives known ids to other people, as when sections each count from 1."""
     again = [(students[student.id], student) for student in roster if student.id in students]
     clashes = [(old, new) for old, new in again if not names.resemble(old.name, new.name)]
     if len(clashes) > 1 and 2 * len(clashes) > len(again):
@@ -159,7 +159,10 @@ def _refuse_reused_ids(students: dict[str, Student], roster: Roster) -> None:
 
 
 def move_work(book: Gradebook, work: Work, attempts: Sequence[Attempt], student: Student) -> None:
-    """Give attempts to `student`. If their files were read, the only problem was whose they are."""
+    """Give attempts to `student`.
+
+    An attempt that has files loses its `problem`, which can only have been whose they are.
+    """
     for attempt in attempts:
         problem = None if attempt.files else attempt.problem
         book.reassign(work, replace(attempt, problem=problem), student)

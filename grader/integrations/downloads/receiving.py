@@ -138,7 +138,7 @@ class _Receiver:
         }
 
     def _replace_stray(self, student: Student, arrival: Arrival, files: dict[str, str]) -> None:
-        """Work that had a wrong name, or none, may have come again under the right one."""
+        """Move or withdraw the same files, if they came earlier under a wrong name or none."""
         stray = self._strays.get(content := tuple(sorted(files.values())))
         if stray is None or content in map(_content, self._owners.stored.get(student.id, ())):
             return
