@@ -265,3 +265,11 @@ def test_a_mistyped_pair_of_markers_is_refused_beside_a_sound_one(tmp_path):
     module = "# BEGIN SOLUTION\na = 1\n# END SOLUTION\n# BEGIN SOLUTON\nb = 2\n# END SOLUTON\n"
     with pytest.raises(CourseError, match="`# BEGIN SOLUTON` is no marker"):
         imported(tmp_path, {"ops.py": module, "test_ops.py": "def test_b():\n    import ops\n"})
+
+
+def test_the_instructors_own_options_for_pytest_play_no_part(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTEST_ADDOPTS", "--cov -k nothing")
+    module = "def one():\n    # BEGIN SOLUTION\n    return 1\n    # END SOLUTION\n"
+    tests = "from ops import one\n\ndef test_one():\n    assert one() == 1\n"
+    course = imported(tmp_path, {"ops.py": module, "test_ops.py": tests})
+    assert course.assignment("hw").points == 1

@@ -19,6 +19,8 @@ _NEVER_RAN = Fault("raised", text="pytest did not run it to its end")
 def pytest_arguments() -> list[str]:
     """Return the options that make pytest quiet, and independent of what else is installed."""
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+        os.environ.pop(name, None)
     unwanted = ("cacheprovider", "faulthandler", "stepwise", "junitxml", "pastebin", "doctest")
     return [
         *(f"-pno:{plugin}" for plugin in unwanted),
