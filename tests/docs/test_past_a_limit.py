@@ -184,7 +184,7 @@ def test_a_frozen_self_check_ends_and_prints_the_line(tmp_path):
         import faulthandler, runpy, sys
 
         later = faulthandler.dump_traceback_later
-        faulthandler.dump_traceback_later = lambda seconds, exit: later(seconds / 10, exit=exit)
+        faulthandler.dump_traceback_later = lambda seconds, **how: later(seconds / 10, **how)
         sys.argv = ["check.pyz", "frozen.py"]
         runpy.run_path("check.pyz", run_name="__main__")
     """

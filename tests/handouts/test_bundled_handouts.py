@@ -30,7 +30,13 @@ from tests.handouts.notebooks import cells_of, filled, printed
 STUDENTS = ["007", "s1", "s2"]
 
 
-@pytest.fixture(scope="module", params=Course(bundled_course()).assignment_names)
+ASSIGNMENTS = [
+    pytest.param(name, marks=pytest.mark.xdist_group(f"handout_{name}"))
+    for name in Course(bundled_course()).assignment_names
+]
+
+
+@pytest.fixture(scope="module", params=ASSIGNMENTS)
 def released(request, tmp_path_factory):
     name, folder = request.param, tmp_path_factory.mktemp("released")
     course = create_course(folder / "course")
@@ -41,7 +47,7 @@ def released(request, tmp_path_factory):
     handouts = Handouts(course, name)
     everyone = handouts.for_everyone(release.stamp, STUDENTS)
     (folder / "check.pyz").write_bytes(everyone.archive)
-    with Engine(course, name) as engine:
+    with Engine(course, name, find_lines=False) as engine:
 
         def grade(student, notebook):
             files = {"work.ipynb": nbformat.writes(notebook).encode()}

@@ -57,7 +57,7 @@ GREEDY = """
 import numpy as np
 def spread(x):
     held = []
-    while True:
+    for _ in range(10**6):
         held.append(np.ones(1 << 20))
 """
 

@@ -13,6 +13,8 @@ from tests.integrations.nbgrading import gradebook, hand_in, nbgrader
 
 from .notebooks import answer, by_hand, code, filled, graded, locked, marked, prose, write
 
+pytestmark = pytest.mark.xdist_group("beside_nbgrader")
+
 FIRST = [
     prose("# Sums"),
     locked("setup", "import numpy as np\nfrom numpy.testing import assert_allclose\nimport helpers"),

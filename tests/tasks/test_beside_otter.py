@@ -12,6 +12,8 @@ from tests.integrations.nbgrading import environment
 
 from .notebooks import cell, code, filled, grading, imported, prose, question, scores, shown, task
 
+pytestmark = pytest.mark.xdist_group("beside_otter")
+
 CONFIG = """
 # ASSIGNMENT CONFIG
 export_cell: false
