@@ -2,6 +2,8 @@
 
 import functools
 import re
+import subprocess
+import sys
 import unicodedata
 from collections.abc import Callable
 from datetime import datetime
@@ -22,6 +24,7 @@ Render = Callable[..., bytes]  # like `render`; a server's own can add to the pa
 
 _FORMULA_CHARACTERS, _FORMULA_DEPTH = 2000, 40  # a larger one is shown as text
 _OPEN_BRACKETS = 12  # the converter's time doubles with each bracket that is never closed
+_TRIAL_SECONDS = 3
 _BRACKET_NAMES = "angle|Angle|ang|brace|brack|ceil|floor|group|moustache|paren|vert|Vert"
 _BRACKET = re.compile(
     rf"\\(?P<side>[lr])(?:{_BRACKET_NAMES}|[lr]bracket)|\\[ul](?P<corner>[lr])corner"
@@ -80,21 +83,39 @@ def bounded_formula(latex: str, display: bool) -> str:
     depths = accumulate((letter == "{") - (letter == "}") for letter in latex)
     if len(latex) > _FORMULA_CHARACTERS or max(depths, default=0) > _FORMULA_DEPTH:
         raise BrokenFormula(latex, "it is too large")
-    if _most_open_brackets(latex) > _OPEN_BRACKETS:
+    opened, most_at_once = _open_brackets(latex)
+    if most_at_once > _OPEN_BRACKETS or (opened > _OPEN_BRACKETS and not _converts_in_time(latex)):
         raise BrokenFormula(latex, "too many of its brackets are open")
     return mathml(latex, display)
 
 
-def _most_open_brackets(latex: str) -> int:
-    most = depth = 0
+@functools.lru_cache(maxsize=256)
+def _converts_in_time(latex: str) -> bool:
+    """Try a formula in a process that can be ended. In `(^)`, the bracket only looks closed."""
+    code = (
+        "import sys, math_core; "
+        "math_core.LatexToMathML().convert_with_local_state(sys.stdin.read(), displaystyle=False)"
+    )
+    text = latex.encode(errors="replace")
+    command = [sys.executable, "-X", "utf8", "-c", code]
+    try:
+        subprocess.run(command, input=text, capture_output=True, cwd="/", timeout=_TRIAL_SECONDS)
+    except subprocess.TimeoutExpired:
+        return False
+    return True
+
+
+def _open_brackets(latex: str) -> tuple[int, int]:
+    """Return how many brackets a formula opens, and the most that seem to be open at once."""
+    opened = most = depth = 0
     for found in _BRACKET.finditer(latex):
         side = found["side"] or found["corner"] or unicodedata.category(found[0][-1])
         if side in ("l", "Ps"):
-            depth += 1
+            opened, depth = opened + 1, depth + 1
         elif side in ("r", "Pe") and depth:
             depth -= 1
         most = max(most, depth)
-    return most
+    return opened, most
 
 
 def _percent(share: float) -> str:

@@ -143,5 +143,9 @@ def test_a_formula_with_many_unclosed_brackets_is_shown_as_text(bracket):
     assert "<math" not in prose(f"${bracket * 100}x$")
 
 
+def test_brackets_that_only_look_closed_do_not_hang_a_page():
+    assert "<math" not in prose(f"${'(^)' * 60}$")
+
+
 def test_a_formula_may_have_many_brackets_that_are_closed():
     assert "<math" in prose("$" + r"\left(x[i] + \lVert w \rVert\right) + [0, 1)" * 30 + "$")
