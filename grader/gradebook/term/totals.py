@@ -144,7 +144,9 @@ def term_grades(book: Gradebook, student: str | None = None) -> Term:
 
 def _is_graded(book: Gradebook, reader: GradeReader, work: Work) -> bool:
     """Has anybody work or a mark in it? An import or a roster alone makes nobody's zero."""
-    reader.decisions(work)  # which takes in any marks in adjustments.csv
+    # The term needs these grades anyway, and reading them takes in any marks in adjustments.csv.
+    if any(grade.attempts for grade in reader.outlines(work).values()):
+        return True
     return any(book.journal.students(work.id, topic) for topic in ("attempt", "mark"))
 
 
