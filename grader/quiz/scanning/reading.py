@@ -38,6 +38,7 @@ class ScannedSheet:
     paper: Paper
     build: Build
     pages: list[list[Box]]
+    columns: list[list[str]]  # the build's, which take a pass over all its variants to find
     scans: dict[int, list[ScannedPage]] = field(default_factory=lambda: defaultdict(list))
 
     @property
@@ -78,9 +79,9 @@ class Stack:
         self.sheets: dict[str, ScannedSheet] = {}
         self._quiz, self._left_out = quiz, defaultdict[str, list[str]](list)
         self._printed = {
-            paper.code: (paper, build, layouts[paper.code])
+            paper.code: (paper, build, layouts[paper.code], columns)
             for build in builds
-            for layouts in [sheet_pages(build)]
+            for layouts, columns in [(sheet_pages(build), build.columns())]
             for paper in build.papers
         }
 

@@ -97,7 +97,7 @@ def _entry(sheet: ScannedSheet, owner: str | None, known: Mapping[str, list[str]
 def _answers(sheet: ScannedSheet) -> tuple[tuple[Answered, ...], dict[str, bytes]]:
     """Return the responses, and a picture of each part that is in doubt."""
     build, answers, pieces = sheet.build, [], {}
-    slots = zip(sheet.paper.variants, task_names(build), build.columns(), strict=True)
+    slots = zip(sheet.paper.variants, task_names(build), sheet.columns, strict=True)
     for code, task, columns in slots:
         responses = []
         for column, part in zip(columns, build.variants[code].item.parts, strict=False):
