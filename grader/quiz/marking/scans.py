@@ -10,6 +10,14 @@ from .entries import Answered, Entry, Scan
 _OWNERS = "named sheets"  # the gradebook's topic
 
 
+def scanned_entry(
+    student: Student, page: int, answers: tuple[Answered, ...], scan: Scan, problem: str = ""
+) -> Entry:
+    """Return a sheet as an entry, which is known again by its paper and its responses."""
+    typed = (scan.paper, *(response for answered in answers for response in answered.responses))
+    return Entry(student, page, answers, problem, typed=typed, scan=scan)
+
+
 def keep_scan(book: Gradebook, work: Work, entry: Entry) -> dict[str, str]:
     """Store an entry's scan, if it has one, and return what its result must hold to find it."""
     if (scan := entry.scan) is None:
@@ -44,10 +52,7 @@ def entry_for(book: Gradebook, attempt: Attempt, student: str) -> Entry | None:
     answers = tuple(Answered(task, code, tuple(own)) for task, code, own in kept.get("answers", ()))
     if not answers:
         return None
-    typed = (kept["paper"], *(response for answered in answers for response in answered.responses))
     scan = Scan(
         attempt.dependencies["file"], kept["paper"], scanned_pictures(book, attempt), named=True
     )
-    return Entry(
-        Student(student), int(attempt.dependencies["row"]), answers, typed=typed, scan=scan
-    )
+    return scanned_entry(Student(student), int(attempt.dependencies["row"]), answers, scan)

@@ -16,7 +16,7 @@ from ..marking import Marked, mark_quiz
 from ..marking.entries import Answered, Entry, Responses, Scan
 from ..marking.keys import task_names
 from ..marking.run import keys_to_mark_by
-from ..marking.scans import named_sheets
+from ..marking.scans import named_sheets, scanned_entry
 from .layout import ID
 from .pictures import page_count
 from .reading import ScannedSheet, Stack
@@ -89,9 +89,8 @@ def _entry(sheet: ScannedSheet, owner: str | None, known: Mapping[str, list[str]
     else:
         answers, pieces = _answers(sheet)
         pictures |= pieces
-    typed = (paper.code, *(response for answered in answers for response in answered.responses))
     scan = Scan(first.file, paper.code, pictures, named=bool(owner))
-    return Entry(student, first.place, answers, problem, typed=typed, scan=scan)
+    return scanned_entry(student, first.place, answers, scan, problem)
 
 
 def _answers(sheet: ScannedSheet) -> tuple[tuple[Answered, ...], dict[str, bytes]]:
