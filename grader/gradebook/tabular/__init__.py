@@ -1,7 +1,7 @@
 """Tables: reading them as people and LMSs save them, and writing them for spreadsheets."""
 
 from .reading import read_table
-from .table import Dialect, Row, Table, TableError, header_key
+from .table import Dialect, Row, Table, TableError, header_key, read_number
 from .writing import score_cell, table_bytes
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Table",
     "TableError",
     "header_key",
+    "read_number",
     "read_table",
     "score_cell",
     "table_bytes",

@@ -1,5 +1,6 @@
 """A table of text, which remembers where each row came from and how its file was saved."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,3 +74,12 @@ class Table:
 def header_key(header: str) -> str:
     """Return what `Student ID`, `student_id` and ` STUDENT-ID ` have in common."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", header).casefold()))
+
+
+def read_number(cell: str) -> float | None:
+    """Return the number in a cell such as `20`, `20.00`, `20,00` or `1,000.00`, or else None."""
+    if re.fullmatch(r"\d+([.,]\d{1,2}|[.,]\d{4,}|[.,]\d+E\+\d\d)?", cell):
+        return float(cell.replace(",", "."))
+    if grouped := re.fullmatch(r"(\d{1,3})[., \u00a0\u202f](\d{3})[.,](\d+)", cell):
+        return float("{}{}.{}".format(*grouped.groups()))
+    return None

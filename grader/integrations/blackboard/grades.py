@@ -3,8 +3,8 @@
 import re
 from datetime import tzinfo
 
-from ...gradebook.tabular import Table
-from ..exports.grade_files import GradeColumn, GradeFile, maximum
+from ...gradebook.tabular import Table, read_number
+from ..exports.grade_files import GradeColumn, GradeFile
 from ..rosters import column_of
 
 # "Homework 1 [Total Pts: 20 Score] |4021". A calculated column has "up to 20", and takes no grades.
@@ -23,7 +23,7 @@ def grade_file(table: Table, zone: tzinfo | None) -> GradeFile:
             "Download."
         )
     columns = [
-        GradeColumn(index, match["title"], maximum(match["points"]))
+        GradeColumn(index, match["title"], read_number(match["points"]))
         for index, match in enumerate(map(_COLUMN.fullmatch, table.header))
         if match and not _NOT_POINTS.search(match["shown"])
     ]

@@ -3,8 +3,8 @@
 import re
 from datetime import tzinfo
 
-from ...gradebook.tabular import Table
-from ..exports.grade_files import GradeColumn, GradeFile, maximum
+from ...gradebook.tabular import Table, read_number
+from ..exports.grade_files import GradeColumn, GradeFile
 from .roster import LAST_HEADER
 
 # "Homework 1 Points Grade <Numeric MaxPoints:20 Weight:10>"
@@ -22,7 +22,7 @@ def grade_file(table: Table, zone: tzinfo | None) -> GradeFile:
             "In Brightspace, choose Grades, then Export, with the points grades."
         )
     columns = [
-        GradeColumn(index, match["title"], maximum(match["points"] or ""))
+        GradeColumn(index, match["title"], read_number(match["points"] or ""))
         for index, match in enumerate(map(_COLUMN.fullmatch, table.header))
         if match
     ]

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 from datetime import tzinfo
 
-from ...gradebook.tabular import Row, Table, header_key
-from ..exports.grade_files import GradeColumn, GradeFile, maximum
+from ...gradebook.tabular import Row, Table, header_key, read_number
+from ..exports.grade_files import GradeColumn, GradeFile
 
 # Canvas knows these by their position, and takes any other header for an assignment.
 _IDENTITY = (
@@ -31,13 +31,13 @@ def grade_file(table: Table, zone: tzinfo | None) -> GradeFile:
         Row(row.number, (*row.cells[:label], "Points Possible", *row.cells[label + 1 :]))
         for row in table.rows
         if not any(row[column] for column in ids)
-        and (any(maximum(row[c]) for c in titles) or header_key(row[label]) == "pointspossible")
+        and (any(read_number(row[c]) for c in titles) or header_key(row[label]) == "pointspossible")
     ][:1]
     columns = []
     for index, title in titles.items():
         cell = points[0][index] if points else ""
-        if re.search(r"\d", cell) and maximum(cell) is None:
+        if re.search(r"\d", cell) and read_number(cell) is None:
             raise table.error(f"the points possible, {cell!r}, are unclear.", points[0])
-        columns.append(GradeColumn(index, title, maximum(cell)))
+        columns.append(GradeColumn(index, title, read_number(cell)))
     header = tuple(identity.get(index, text) for index, text in enumerate(table.header))
     return GradeFile(replace(table, header=header), columns, identity, points, excused="EX")

@@ -30,6 +30,10 @@ class Arrival:
     extensions: tuple[tuple[Student, datetime], ...] = ()  # the LMS's own, for author or members
     advice: str = "Correct the roster, or the name of the submission."  # if nobody is matched
 
+    @property
+    def people(self) -> tuple[Student, ...]:
+        return self.members or (self.claim,)
+
     def load(self) -> Submission:
         """Read the files. A failure becomes the submission's `problem`."""
         try:
@@ -58,6 +62,7 @@ class FileListing:
     folder: str
     entries: list[ListedFile]
     saved: float | None = None  # the date of the zip or folder itself, as a timestamp
+    is_zip: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import stat
+import time
 import unicodedata
 import zipfile
 import zlib
@@ -36,7 +37,7 @@ class ListedFile:
     size: int = 0
     open: Callable[[], IO[bytes]] = io.BytesIO
     refusal: str | None = None  # why it will not be read, as the end of a sentence
-    dated: tuple[int, ...] = ()  # in a zip: the year, month, day, hour, minute and second
+    dated: tuple[int, ...] = ()  # the year, month, day, hour, minute and second
 
     def at(self, path: str) -> "ListedFile":
         return ListedFile(path, self.size, self.open, self.refusal, self.dated)
@@ -75,7 +76,8 @@ def file_entry(location: str, path: str, within: str | None = None) -> ListedFil
         return ListedFile(path, refusal=f"cannot be read: {error.strerror}")
     if not stat.S_ISREG(status.st_mode):
         return ListedFile(path, refusal="is not an ordinary file")
-    return ListedFile(path, status.st_size, lambda: open(location, "rb"))
+    dated = time.localtime(max(status.st_mtime, 0))[:6]  # as it was in the zip that it came from
+    return ListedFile(path, status.st_size, lambda: open(location, "rb"), dated=dated)
 
 
 def list_folder(root: Path) -> list[ListedFile]:

@@ -68,7 +68,7 @@ def _in_zip(path: Path, expected: Expected, alone: bool) -> FoundWork | None:
             raise
         return None  # loading it as a student's will say what is wrong
 
-    found = from_an_lms(FileListing(name, entries, path.stat().st_mtime), expected)
+    found = from_an_lms(FileListing(name, entries, path.stat().st_mtime, is_zip=True), expected)
     # A zip among other paths is never a plain class: its owner could put work in others' names.
     found = found or (_plain_class(entries, expected) if alone else None)
     if found is None:

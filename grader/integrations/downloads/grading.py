@@ -16,6 +16,7 @@ from ...gradebook.staleness import CourseState
 from ...phrases import some
 from ...sandbox.client import check_platform
 from ...tasks import Assignment
+from ..moodle.pairing import left_out, own_worksheet
 from ..rosters import read_roster
 from .arrivals import Expected
 from .gathering import gather
@@ -82,10 +83,14 @@ def taking_in(
         refuse_other_assignment(book, gathered.arrivals, expected, owners)
 
     def take_in(work: Work) -> Received:
-        received = receive(book, work, gathered.arrivals, roster)
+        arrivals = gathered.arrivals
+        if worksheet := own_worksheet(arrivals, expected.roster):
+            arrivals = [*arrivals, *left_out(arrivals, worksheet, expected)]
+            book.put(work, "maximum", "moodle", worksheet.out_of)  # its gradebook gives none
+        received = receive(book, work, arrivals, roster)
         if not gathered.skipped:
             return received
-        left_out = f"Left out, as nobody's work: {some(gathered.skipped, 5)}."
-        return replace(received, notices=[left_out, *received.notices])
+        skipped = f"Left out, as nobody's work: {some(gathered.skipped, 5)}."
+        return replace(received, notices=[skipped, *received.notices])
 
     return take_in

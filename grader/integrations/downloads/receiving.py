@@ -129,7 +129,10 @@ class _Receiver:
         self.renamed[earlier] = student.id
 
     def _find_strays(self) -> dict[tuple[str, ...], Attempt]:
-        """Return, by content, the only attempts of strangers who have not come this time."""
+        """Return earlier work that this run may bring again under its right name, by content.
+
+        That is the single attempt of any id that is on no roster, and is not in this run.
+        """
         present = {student.id for student, _ in self._people.values()}
         return {
             _content(only): only
@@ -138,7 +141,11 @@ class _Receiver:
         }
 
     def _replace_stray(self, student: Student, arrival: Arrival, files: dict[str, str]) -> None:
-        """Move or withdraw the same files, if they came earlier under a wrong name or none."""
+        """Leave no second copy of this work under the id that an earlier run gave it.
+
+        If it came in an anonymous download, that attempt becomes the student's. If it came under a
+        name that was on no roster, that attempt is withdrawn.
+        """
         stray = self._strays.get(content := tuple(sorted(files.values())))
         if stray is None or content in map(_content, self._owners.stored.get(student.id, ())):
             return

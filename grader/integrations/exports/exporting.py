@@ -12,14 +12,14 @@ from ...errors import UsageError, unknown
 from ...gradebook import Grade, Gradebook, Work, final_grades
 from ...gradebook.policy import read_policy
 from ...gradebook.staleness import overtaken, overtaken_in_term
-from ...gradebook.tabular import score_cell
+from ...gradebook.tabular import read_number, score_cell
 from ...gradebook.term import term_grades, term_table
 from ...phrases import counted, some
 from ..rosters import read_roster_table
 from ..systems import part_of
 from ..titles import given_maximum, how_to_name, titled, with_title
 from .archive import archive_entries
-from .grade_files import GradeColumn, GradeFile, Rows, content, fill, maximum
+from .grade_files import GradeColumn, GradeFile, Rows, content, fill
 from .plain import plain_table
 
 _WITHOUT_A_GRADE = {
@@ -28,6 +28,7 @@ _WITHOUT_A_GRADE = {
     "missing": "No grade, as nothing was submitted",
     "excused": "Excused",
 }
+Columns = Mapping[GradeColumn, tuple[Work, list[Grade]]]  # what goes into each
 
 
 @dataclass
@@ -77,7 +78,7 @@ def export_grades(
         given = {system: _read(system, path, zone) for system, path in (files or {}).items()}
         for system, file in given.items():
             own = _only_column(course, system, file, work, column)
-            _write_file(course, system, stem, file, {own: (work, grades)}, done)
+            _write_file(book, system, stem, file, {own: (work, grades)}, done)
         for system in feedback:
             final = [grade for grade in grades if grade.score is not None]
             places = part_of(system, "feedback").page_paths(final, given.get(system))
@@ -105,7 +106,14 @@ def export_term(
     done, folder = Exported(), out or course.root / "exports"
     with Gradebook.open(course) as book:
         term = term_grades(book)
-    term.refuse_if_empty()
+        term.refuse_if_empty()
+        for system, path in (files or {}).items():
+            file, stem = _read(system, path), folder / term.label
+            columns = {
+                column: (work, [row.grades[work.label] for row in term.rows])
+                for column, work in _term_columns(course, system, file, term.works, done).items()
+            }
+            _write_file(book, system, stem, file, columns, done)
     if not files:
         path = folder / f"{term.label}.csv"
         write_atomically(path, term_table(term))
@@ -113,11 +121,6 @@ def export_term(
         done.lines.append(f"Wrote {size} of work to {_shown(path)}.")
         zeros = [row.student.id for row in term.rows if row.zeros]
         done.count("With missing work that was due, and counts as 0", zeros, is_fine=True)
-    for system, path in (files or {}).items():
-        file = _read(system, path)
-        columns = _term_columns(course, system, file, term.works, done)
-        grades = {c: (w, [row.grades[w.label] for row in term.rows]) for c, w in columns.items()}
-        _write_file(course, system, folder / term.label, file, grades, done)
     done.count("Not counted, as nothing is graded yet", term.ungraded, is_fine=True)
     waiting = [row.student.id for row in term.rows if any(g.is_open for g in row.grades.values())]
     done.count("With work that needs attention or marks, and so has no grade or total", waiting)
@@ -174,18 +177,10 @@ def _term_columns(
 
 
 def _write_file(
-    course: Course,
-    system: str,
-    stem: Path,
-    file: GradeFile,
-    columns: Mapping[GradeColumn, tuple[Work, list[Grade]]],
-    done: Exported,
+    book: Gradebook, system: str, stem: Path, file: GradeFile, columns: Columns, done: Exported
 ) -> None:
     path, given, rows = Path(f"{stem}-{system}.csv"), file.table.path, Rows(file.table)
-    columns = {
-        replace(column, out_of=column.out_of or given_maximum(course, system, work)): (work, grades)
-        for column, (work, grades) in columns.items()
-    }
+    columns = _with_maxima(book, system, file, columns, done)
     if path.exists() and path.samefile(given):
         raise UsageError(f"{given} would be replaced. Give a fresh file from the LMS.")
     filled = {column: fill(file, column, grades, rows) for column, (_, grades) in columns.items()}
@@ -201,30 +196,48 @@ def _write_file(
     for column, (work, _) in columns.items():
         count, header = counted(len(filled[column].cells), "grade"), file.table.header[column.index]
         done.lines.append(f"Wrote {count} to {_shown(path)}, as {header!r}.")
-        _describe_scale(system, file, column, work, done)
+        if column.out_of and column.out_of != work.max_score:
+            ours, theirs = score_cell(work.max_score), score_cell(column.out_of)
+            done.lines.append(f"Scores out of {ours} were scaled to that column's {theirs} points.")
         what = f"Left out, as {given.name} shows a draft, or newer work than was graded"
         done.count(what, filled[column].outdated)
     done.count(f"Graded, but with no row in {given.name}", unplaced)
 
 
-def _describe_scale(
-    system: str, file: GradeFile, column: GradeColumn, work: Work, done: Exported
-) -> None:
-    ours = score_cell(work.max_score)
-    if column.out_of and column.out_of != work.max_score:
-        theirs = score_cell(column.out_of)
-        done.lines.append(f"Scores out of {ours} were scaled to that column's {theirs} points.")
-    elif not column.out_of:
-        highest = max((maximum(row[column.index]) or 0 for row in file.table.rows), default=0)
-        done.lines.append(
-            f"It gives no maximum, so scores are out of {ours}. If the LMS has another, write it "
-            f"under [{system}.out_of] in course.toml, as {work.label} = 100, and export again."
+def _with_maxima(
+    book: Gradebook, system: str, file: GradeFile, columns: Columns, done: Exported
+) -> Columns:
+    """Return the columns whose maximum is known, each with it. The others are not filled in."""
+    known, unsure = {}, []
+    for column, (work, grades) in columns.items():
+        if (out_of := _maximum(book, system, file, column, work)) is None:
+            unsure.append(work.label)
+        else:
+            known[replace(column, out_of=out_of)] = work, grades
+    if unsure:
+        advice = (
+            f"Look up each one's maximum in {system.title()}, and write it under [{system}.out_of] "
+            f"in course.toml, as in `{unsure[0]} = 100`."
         )
-        if highest > work.max_score:
-            done.lines.append(
-                f"Do that before you import: the column holds a {score_cell(highest)}."
-            )
-            done.complete = False
+        if not known:
+            raise file.table.error(f"it gives no maximum for {some(unsure)}. {advice}")
+        done.count(f"Not filled in, as {file.table.path.name} gives no maximum", unsure)
+        done.lines.append(advice)
+    return known
+
+
+def _maximum(
+    book: Gradebook, system: str, file: GradeFile, column: GradeColumn, work: Work
+) -> float | None:
+    """Return what the LMS has this work out of, or None if that would be a guess."""
+    if column.out_of is not None:
+        return column.out_of
+    if given := given_maximum(book.course, system, work):
+        return given
+    highest = max((read_number(row[column.index]) or 0 for row in file.table.rows), default=0)
+    if seen := book.get(work, "maximum", system):  # in a worksheet, a quiz's responses or a pull
+        return seen if highest <= seen else None
+    return highest if highest == work.max_score else None  # somebody has our full marks there
 
 
 def _write_pages(

@@ -1,6 +1,5 @@
 """Filling in an LMS's own export: whose row is whose, and what goes into it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -107,12 +106,3 @@ class Rows:
             student = self._roster.resolve(claim, by_name=False).student
             self._found[claim] = self._by_id[student.id] if student else None
         return self._found[claim]
-
-
-def maximum(text: str) -> float | None:
-    """Return the number in a cell such as `20`, `20.00`, `20,00` or `1,000.00`, or else None."""
-    if re.fullmatch(r"\d+([.,]\d{1,2}|[.,]\d{4,}|[.,]\d+E\+\d\d)?", text):
-        return float(text.replace(",", "."))
-    if grouped := re.fullmatch(r"(\d{1,3})[., \u00a0\u202f](\d{3})[.,](\d+)", text):
-        return float("{}{}.{}".format(*grouped.groups()))
-    return None

@@ -83,6 +83,8 @@ class _Pull:
             renamed = take_roster(book, work, Roster(tuple(self._students.values())))
             book.set_groups(work, {self._students[p.user].id: p.group for p in self._participants})
             book.put(work, "lms", "due", due and due.isoformat())
+            out_of = self._activity.out_of or 0  # Moodle gives a scale as a negative number
+            book.put(work, "maximum", self._site.system, out_of if out_of > 0 else None)
             self._take_over_groups(renamed)
         ours = read_policy(book, work).due
         stored, teams = book.attempts(work), defaultdict(list)

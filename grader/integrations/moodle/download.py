@@ -49,10 +49,12 @@ def arrivals(listing: FileListing, expected: Expected) -> Iterator[Arrival]:
         expected.roster.having("moodle_id", number) for number in numbers
     )
     teams = _teams(expected.roster)
-    found = []
+    found, dates = [], []
     for (name, number), files in uploads.items():
-        dates = (_date(entry) for match, entry in files if match["kind"] == "file")
-        changed = max(filter(None, dates), default=None)
+        uploaded = (_date(entry) for match, entry in files if match["kind"] == "file")
+        dates.append(max(filter(None, uploaded), default=None))
+        # On disk a date may be that of a copy, so only a zip's dates put attempts in order.
+        changed = dates[-1] if listing.is_zip else None
         arrival = Arrival(
             Student(number or name, "" if is_anonymous else name, moodle_id=number),
             tuple(entry.at(match["file"]) for match, entry in files),
@@ -64,7 +66,7 @@ def arrivals(listing: FileListing, expected: Expected) -> Iterator[Arrival]:
         elif is_anonymous and expected.roster and not are_listed:
             arrival = replace(arrival, claim=Student(f"participant-{number}"))
         found.append(arrival)
-    return with_worksheet(found, expected)
+    return with_worksheet(found, dates, expected)
 
 
 def _are_anonymous(names: tuple[str, ...], roster: Roster) -> bool:

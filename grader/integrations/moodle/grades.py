@@ -10,10 +10,10 @@ from ...gradebook import Attempt, Grade
 from ...gradebook.attempts import seconds
 from ...gradebook.roster import Student
 from ...gradebook.tabular import Row, Table
-from ..exports.grade_files import GradeColumn, GradeFile, maximum
+from ..exports.grade_files import GradeColumn, GradeFile
 from ..rosters import column_of, students_by_row
 from .pairing import DRAFT, common_gap, on_the_wall
-from .roster import SheetRow, is_worksheet, read_worksheet
+from .roster import SheetRow, is_worksheet, maximum_column, read_worksheet
 
 _ITEM = re.compile(r"(?P<title>.+) \((?P<shown>[^()]+)\)", re.DOTALL)  # "Quiz: Trees (Real)"
 _POINTS = ("real", "punkte", "brut", "echt", "reale")  # how its grades are shown, by language
@@ -62,9 +62,9 @@ def _in_english(title: str) -> str:
 def _worksheet(table: Table, zone: tzinfo | None) -> GradeFile:
     listed = students_by_row(table)
     table = replace(table, rows=tuple(row for row, _ in listed))
-    grade = _grade_column(table)
-    limit = table.column("Maximum grade") or min(grade + 1, len(table.header) - 1)
-    if (out_of := _common_number(table, limit)) is None or limit == grade:
+    limit, out_of = maximum_column(table, listed)
+    grade = table.column("Grade") or limit - 1
+    if out_of is None or not all(re.fullmatch(r"[\d.,\s]*", row[grade]) for row in table.rows):
         raise table.error(
             "no column gives one maximum grade. In Moodle, set the assignment's grade type to "
             "Point, and download the worksheet again."
@@ -124,27 +124,3 @@ def _outdated(
 
 def _from_moodle(grade: Grade) -> Attempt | None:
     return next((a for a in reversed(grade.attempts) if a.delivery.source == "moodle"), None)
-
-
-def _grade_column(table: Table) -> int:
-    """Return the column of grades.
-
-    If the headers are translated, it is the one before the maximum, which is equal in every row.
-    """
-    if (named := table.column("Grade")) is not None:
-        return named
-    found = [
-        column
-        for column in range(1, len(table.header) - 2)
-        if all(not row[column] or re.fullmatch(r"[\d.,]+", row[column]) for row in table.rows)
-        and _common_number(table, column + 1) is not None
-        and _common_number(table, column + 2) is None
-    ]
-    if not found:
-        raise table.error("the column of grades cannot be told. Is the grade type Point?")
-    return found[-1]
-
-
-def _common_number(table: Table, column: int) -> float | None:
-    numbers = {maximum(row[column]) for row in table.rows}
-    return numbers.pop() if len(numbers) == 1 else None

@@ -1,7 +1,8 @@
 """Pairing Moodle's files with its worksheet, and with the attempts that came before.
 
 The two are downloaded separately, so either may be the older. The zip gives no time of submission,
-and the worksheet does not say which files it speaks of.
+and the worksheet does not say which files it speaks of. What ties them is that Moodle dates each
+file in its zip by its upload. Those dates survive copying and unpacking.
 """
 
 from collections import Counter
@@ -12,16 +13,24 @@ from datetime import datetime, timedelta, tzinfo
 from ...gradebook import Attempt, Delivery
 from ...gradebook.attempts import digests, seconds
 from ...gradebook.lateness import WIDEST_ZONE_GAP
+from ...gradebook.roster import Roster
 from ..downloads.arrivals import Arrival, Expected
 from .roster import Worksheet
 
 ZONE_STEP = 15 * 60  # seconds; all time zones differ by multiples of this
+_TO_SUBMIT = 5 * 60  # seconds from an upload to pressing Submit, for most students
+_ROUNDING = 2 * 60  # seconds by which an upload may follow the worksheet's time, which has none
+_OLDEST_UPLOAD = 60 * 86400  # seconds before the worksheet's time; an older date is not Moodle's
 
 _TO_ACCEPT = "To grade it as it is, give its time in adjustments.csv, under `submitted`."
 DRAFT = f"This is a draft, which was not submitted in Moodle. {_TO_ACCEPT}"
 _STALE = (
     "The worksheet says that this was changed on {:%Y-%m-%d at %H:%M}, but these files seem older. "
     f"Download the submissions again. {_TO_ACCEPT}"
+)
+_ABSENT = (
+    "The worksheet says that this was handed in on {:%Y-%m-%d at %H:%M}, but the download has no "
+    "files for it. Download the submissions again."
 )
 _RETURNED = (
     "These files came before, and others came after them, so which are the latest is not known. "
@@ -31,42 +40,83 @@ _RETURNED = (
 
 @dataclass(frozen=True)
 class _Clocks:
-    """What the whole class shows of the clocks in one download. Differences are in seconds."""
+    """What the whole class shows of the clocks in one download. Times are as `seconds` has them."""
 
     zone: tzinfo | None
-    zip_ahead: int | None  # of the worksheet; None if the dates in the zip say nothing
-    sheet_ahead: int | None  # of an earlier worksheet, downloaded in another zone
+    files_ahead: int | None  # of the worksheet; None if the files' dates do not agree with it
+    sheet_ahead: int  # of an earlier worksheet, downloaded in another zone
+    last_upload: int | None  # on the worksheet's clock; the download was made after it
 
-    def minute(self, attempt: Attempt) -> int | None:
-        """Return the time of a stored attempt, as a worksheet in the course's zone would."""
-        time = attempt.delivery.submitted
-        return seconds(on_the_wall(time, self.zone)) if time else None
+    def follows_worksheet(self, delivery: Delivery) -> bool:
+        """Was a file uploaded after the worksheet's time, so that the worksheet is the older?"""
+        if self.files_ahead is None or not (delivery.changed and delivery.submitted):
+            return False
+        return delivery.changed - self.files_ahead > seconds(delivery.submitted) + _ROUNDING
 
-    def uploaded_after(self, delivery: Delivery) -> int | None:
-        """Return how long after the worksheet's time the newest file was uploaded."""
-        if self.zip_ahead is None or not (delivery.changed and delivery.submitted):
-            return None
-        return delivery.changed - self.zip_ahead - seconds(delivery.submitted)
+    def covers(self, time: datetime, uploaded: int | None) -> bool:
+        """Do the dates show that the download holds the work that was handed in at `time`?
 
-    def had_not_come(self, time: datetime, by: float | None) -> bool:
-        """Is the worksheet's `time` later than the timestamp `by`, and yet in the past?"""
-        moment = time.replace(tzinfo=self.zone).timestamp() - (self.sheet_ahead or 0)
-        return by is not None and by < moment < datetime.now().timestamp()
+        They do if anybody uploaded a file since, or if these files were uploaded just before.
+        """
+        if self.last_upload is None or uploaded is None:
+            return False
+        own = uploaded - (self.files_ahead or 0)
+        return seconds(time) <= max(self.last_upload, own + _TO_SUBMIT)
+
+    def vouches_for(self, delivery: Delivery) -> bool:
+        """Do a zip's dates prove that its files and the worksheet's time belong together?"""
+        time = delivery.submitted
+        return bool(self.files_ahead is not None and time and self.covers(time, delivery.changed))
+
+    def is_since(self, time: datetime, timestamp: float | None) -> bool:
+        """Is the worksheet's `time` later than `timestamp`, and yet in the past?"""
+        moment = time.replace(tzinfo=self.zone).timestamp() - self.sheet_ahead
+        return timestamp is not None and timestamp < moment < datetime.now().timestamp()
 
 
-def with_worksheet(arrivals: list[Arrival], expected: Expected) -> Iterator[Arrival]:
-    """Yield the arrivals with their times, and their places among their authors' attempts."""
+def with_worksheet(
+    arrivals: list[Arrival], uploads: list[int | None], expected: Expected
+) -> Iterator[Arrival]:
+    """Yield the arrivals with their times, and their places among their authors' attempts.
+
+    `uploads` holds the date of each arrival's newest file.
+    """
     if isinstance(expected.roster, Worksheet):
         rows = expected.roster.rows.values()
         has_deadline = any(row.late_by is not None or row.is_overdue for row in rows)
         arrivals = [_with_row(arrival, expected.roster, has_deadline) for arrival in arrivals]
     earlier = [[a for a in expected.earlier(x) if a.delivery.source == "moodle"] for x in arrivals]
-    clocks = _clocks([arrival.delivery for arrival in arrivals], earlier, expected.zone)
-    for arrival, stored in zip(arrivals, earlier, strict=True):
+    clocks = _clocks([arrival.delivery for arrival in arrivals], uploads, earlier, expected.zone)
+    for arrival, uploaded, stored in zip(arrivals, uploads, earlier, strict=True):
         files = digests(arrival.load().files) if stored else {}
-        delivery = _checked_by_dates(arrival.delivery, clocks)
+        delivery = _checked_by_dates(arrival.delivery, uploaded, clocks)
         place = _placed_by_time if delivery.submitted else _placed_by_date
         yield replace(arrival, delivery=place(delivery, files, stored, clocks))
+
+
+def own_worksheet(arrivals: Sequence[Arrival], roster: Roster) -> Worksheet | None:
+    """Return the roster if it is the worksheet of the assignment from which these arrivals come."""
+    numbers = {person.moodle_id for arrival in arrivals for person in arrival.people}
+    return roster if isinstance(roster, Worksheet) and numbers & roster.rows.keys() else None
+
+
+def left_out(
+    arrivals: Sequence[Arrival], worksheet: Worksheet, expected: Expected
+) -> Iterator[Arrival]:
+    """Yield an empty arrival for each student who, by the worksheet, handed in work that we lack.
+
+    Without it, whoever handed in after the files were downloaded would count as missing.
+    """
+    people = [person for arrival in arrivals for person in arrival.people]
+    numbers = {person.moodle_id for person in people}
+    numbers |= {s.moodle_id for person in people if (s := worksheet.resolve(person).student)}
+    for student in worksheet:
+        row = worksheet.rows[student.moodle_id]
+        if row.is_submitted and row.modified and student.moodle_id not in numbers:
+            delivery = Delivery("moodle", student.moodle_id, sequence=0)
+            absent = Arrival(student, (), delivery, _ABSENT.format(row.modified))
+            if not expected.earlier(replace(absent, group=student.group)):
+                yield absent
 
 
 def on_the_wall(time: datetime, zone: tzinfo | None) -> datetime:
@@ -88,8 +138,7 @@ def common_gap(differences: list[int]) -> int | None:
 
 def _with_row(arrival: Arrival, worksheet: Worksheet, has_deadline: bool) -> Arrival:
     """Add what the worksheet says, unless its row is another's or another assignment's."""
-    people = arrival.members or (arrival.claim,)
-    rows = {p: worksheet.rows[p.moodle_id] for p in people if p.moodle_id in worksheet.rows}
+    rows = {p: worksheet.rows[p.moodle_id] for p in arrival.people if p.moodle_id in worksheet.rows}
     if not rows or not (arrival.members or worksheet.resolve(arrival.claim).student):
         return arrival
     row = min(rows.values(), key=lambda row: bool(row.extension))
@@ -104,50 +153,67 @@ def _with_row(arrival: Arrival, worksheet: Worksheet, has_deadline: bool) -> Arr
 
 
 def _clocks(
-    deliveries: list[Delivery], earlier: list[list[Attempt]], zone: tzinfo | None
+    deliveries: list[Delivery],
+    uploads: list[int | None],
+    earlier: list[list[Attempt]],
+    zone: tzinfo | None,
 ) -> _Clocks:
-    unknown = _Clocks(zone, None, None)
-    to_files, to_earlier = [], []
-    for delivery, stored in zip(deliveries, earlier, strict=True):
-        if delivery.submitted and delivery.changed:
-            gap = delivery.changed - seconds(delivery.submitted)
-            nearest = round(gap / ZONE_STEP) * ZONE_STEP  # most submit as soon as they upload
-            to_files.append(nearest if -5 * 60 <= gap - nearest <= 60 else gap)
-        if delivery.submitted and stored and (minute := unknown.minute(stored[-1])):
+    dated, to_files, to_earlier = [], [], []
+    for delivery, uploaded, stored in zip(deliveries, uploads, earlier, strict=True):
+        if delivery.submitted and uploaded:
+            gap = uploaded - seconds(delivery.submitted)
+            nearest = round(gap / ZONE_STEP) * ZONE_STEP
+            to_files.append(nearest if -_TO_SUBMIT <= gap - nearest <= 60 else gap)
+            dated.append((uploaded, gap))
+        if delivery.submitted and stored and (minute := _minute(stored[-1], zone)):
             to_earlier.append(seconds(delivery.submitted) - minute)
-    return _Clocks(zone, common_gap(to_files), common_gap(to_earlier))
+    files_ahead = common_gap(to_files)
+    ahead = files_ahead or 0
+    # A date after the worksheet's time may be that of a copy or of an edit, and so proves nothing.
+    real = (date - ahead for date, gap in dated if -_OLDEST_UPLOAD < gap - ahead <= _ROUNDING)
+    return _Clocks(zone, files_ahead, common_gap(to_earlier) or 0, max(real, default=None))
 
 
-def _checked_by_dates(delivery: Delivery, clocks: _Clocks) -> Delivery:
-    """Hold the worksheet's time against the dates of the files and of the zip."""
-    time, after = delivery.submitted, clocks.uploaded_after(delivery)
+def _minute(attempt: Attempt, zone: tzinfo | None) -> int:
+    """Return the time of a stored attempt as a worksheet in `zone` would give it, or 0."""
+    time = attempt.delivery.submitted
+    return seconds(on_the_wall(time, zone)) if time else 0
+
+
+def _checked_by_dates(delivery: Delivery, uploaded: int | None, clocks: _Clocks) -> Delivery:
+    """Drop a time that is older than the files, and doubt files that may be older than the time."""
+    time = delivery.submitted
     if time is None:
         return delivery
-    if after is not None and after > 2 * 60:
+    if clocks.follows_worksheet(delivery):
         return _untimed(delivery)
-    # Files may be uploaded long before they are submitted. That matters only across the deadline.
-    were_in_time = bool(delivery.late and after and -after > (delivery.late_by or 0) + ZONE_STEP)
-    fits = after is not None and after >= -ZONE_STEP
-    is_newer = were_in_time or (not fits and clocks.had_not_come(time, delivery.downloaded))
-    return _stale(delivery) if is_newer and not delivery.doubt else delivery
+    if delivery.doubt or clocks.covers(time, uploaded):
+        return delivery
+    # Where the files' own dates say nothing, there is still the date of the zip or folder itself.
+    has_dates = uploaded and clocks.last_upload
+    if has_dates and clocks.files_ahead is not None:
+        return _stale(delivery)
+    is_newer = clocks.is_since(time, 0 if has_dates else delivery.downloaded)
+    return _stale(delivery) if is_newer else delivery
 
 
 def _placed_by_time(
     delivery: Delivery, files: dict[str, str], stored: Sequence[Attempt], clocks: _Clocks
 ) -> Delivery:
+    """Place files that have a time. A twin is a stored attempt with the very same files."""
     assert delivery.submitted
-    time, after = seconds(delivery.submitted), clocks.uploaded_after(delivery)
-    fits = after is not None and after >= -ZONE_STEP  # the dates show that the two belong together
+    time, is_proved = seconds(delivery.submitted), clocks.vouches_for(delivery)
+    minutes = {attempt.id: _minute(attempt, clocks.zone) for attempt in stored}
     twins = [attempt for attempt in stored if attempt.files == files]
     for twin in reversed(twins):
-        if clocks.minute(twin) == time:
-            stays = twin.delivery.doubt != DRAFT and not fits
+        if minutes[twin.id] == time:
+            stays = twin.delivery.doubt != DRAFT and not is_proved
             doubt = twin.delivery.doubt if stays and delivery.doubt != DRAFT else delivery.doubt
             return _same_as(twin, replace(delivery, doubt=doubt))
-        if clocks.minute(twin) == time - (clocks.sheet_ahead or 0):
+        if minutes[twin.id] == time - clocks.sheet_ahead:
             return _same_as(twin, _untimed(replace(delivery, doubt=""), twin))
-    vouched = (attempt for attempt in stored if attempt.delivery.doubt in ("", DRAFT))
-    if not fits and any(clocks.minute(attempt) == time for attempt in vouched):
+    trusted = (attempt for attempt in stored if attempt.delivery.doubt in ("", DRAFT))
+    if not is_proved and any(minutes[attempt.id] == time for attempt in trusted):
         # That is the time of other files, so the worksheet or the zip is an old one.
         if twins and twins[-1] is not stored[-1]:
             if not _is_older(stored[-1].delivery, delivery):
@@ -155,16 +221,16 @@ def _placed_by_time(
             return _in_order(replace(_untimed(delivery), doubt=_RETURNED), time, stored, [])
         return _placed_by_date(_untimed(delivery), files, stored, clocks)
 
-    later = [attempt for attempt in stored if (clocks.minute(attempt) or 0) > time]
+    later = [attempt for attempt in stored if minutes[attempt.id] > time]
     if twins and twins[-1] is stored[-1] and not later:
         twin = twins[-1]
         received = twin.received.timestamp() if twin.received else None
-        is_new = clocks.minute(twin) or clocks.had_not_come(delivery.submitted, received)
+        is_new = minutes[twin.id] or clocks.is_since(delivery.submitted, received)
         if not is_new or twin.delivery.doubt in (DRAFT, _RETURNED):
             return _same_as(twin, delivery)
-        if not fits and delivery.doubt != DRAFT:
+        if not is_proved and delivery.doubt != DRAFT:
             delivery = _stale(delivery)
-    elif twins and not fits:
+    elif twins and not is_proved:
         if later:
             return _same_as(twins[-1], _untimed(delivery, twins[-1]))
         if _is_older(delivery, stored[-1].delivery):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from ...gradebook.roster import Roster
-from ...gradebook.tabular import Row, Table
+from ...gradebook.tabular import Row, Table, read_number
 from ..rosters import Listed, RosterLayout, column_of
 
 HEADERS = {
@@ -33,6 +33,7 @@ class SheetRow:
     """
 
     modified: datetime | None = None
+    is_submitted: bool = False
     is_draft: bool = False
     is_overdue: bool = False
     late_by: timedelta | None = None  # Moodle gives its two largest units, rounded down
@@ -41,9 +42,10 @@ class SheetRow:
 
 @dataclass(frozen=True)
 class Worksheet(Roster):
-    """The students of one assignment, and their rows by participant number."""
+    """The students of one assignment, their rows by participant number, and its maximum grade."""
 
     rows: Mapping[str, SheetRow] = field(default_factory=dict, compare=False)
+    out_of: float | None = None
 
 
 def recognised(table: Table) -> RosterLayout | None:
@@ -92,7 +94,21 @@ def read_worksheet(table: Table, listed: Listed) -> Worksheet:
     for id, date in dates.items():
         if date != common and not rows[id].extension:
             rows[id] = replace(rows[id], extension=date)
-    return Worksheet(tuple(student for _, student in listed), rows)
+    _, out_of = maximum_column(table, listed)
+    return Worksheet(tuple(student for _, student in listed), rows, out_of)
+
+
+def maximum_column(table: Table, listed: Listed) -> tuple[int, float | None]:
+    """Return the column of the maximum grade, and that grade if every row has the same.
+
+    If the headers are translated, it is the last column that holds one number throughout.
+    """
+    named = table.column("Maximum grade")
+    for column in reversed(range(2, len(table.header))) if named is None else [named]:
+        number, *others = {read_number(row[column]) for row, _ in listed} or {None}
+        if number and not others:
+            return column, number
+    return 0, None
 
 
 def _row(row: Row, status_column: int | None, modified_column: int | None) -> SheetRow:
@@ -100,6 +116,7 @@ def _row(row: Row, status_column: int | None, modified_column: int | None) -> Sh
     late, extension = _LATE.search(status), _EXTENSION.search(status)
     return SheetRow(
         _time(row[modified_column]),
+        is_submitted=status.startswith("Submitted for grading"),
         is_draft=any(map(_DRAFT.match, row.cells if status_column is None else [status])),
         is_overdue="overdue" in status,
         late_by=_span(late[1]) if late else None,

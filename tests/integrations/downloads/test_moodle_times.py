@@ -1,7 +1,9 @@
 """Moodle's files and its worksheet come separately, and neither may mislead the other."""
 
 import os
+import zipfile
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -77,6 +79,57 @@ def test_a_newer_worksheet_neither_penalises_old_files_nor_lets_their_grade_stan
 def test_a_newer_worksheet_is_noticed_the_first_time_too(intake):
     assert "seem older" in intake(download(intake, 5, EARLY), sheet(LATE, IS_LATE))[ANN.email]
     assert intake(download(intake, 10, LATE), sheet(LATE, IS_LATE))[ANN.email] == 9
+
+
+def unpacked(path):
+    """As `unzip` and a Mac's Finder do, keep each file's date."""
+    with zipfile.ZipFile(path) as archive:
+        for info in archive.infolist():
+            date = datetime(*info.date_time).timestamp()
+            os.utime(archive.extract(info, path.with_suffix("")), (date, date))
+    return path.with_suffix("")
+
+
+@pytest.mark.parametrize("form", [Path, unpacked])
+@pytest.mark.parametrize("hours_ahead", [0, 8])
+def test_a_copied_zip_is_noticed_to_be_old_although_all_is_in_time(intake, form, hours_ahead):
+    again = EARLY + timedelta(minutes=10)
+    worksheet = sheet(again, shift=timedelta(hours=hours_ahead))
+    found = intake(form(download(intake, 5, EARLY - timedelta(hours=1))), worksheet)
+    assert "seem older" in found.pop(ANN.email)
+    assert not any("seem older" in str(other) for other in found.values())
+    if not hours_ahead:
+        assert intake(form(download(intake, 10, again)), worksheet)[ANN.email] == 10
+
+
+def test_a_copied_zip_of_one_student_is_noticed_to_be_old(intake):
+    files = lms.moodle([Upload(ANN, {"a.py": "5"})])
+    old = intake.zip(files, dict.fromkeys(files, EARLY - timedelta(minutes=100)))
+    worksheet = lms.moodle_worksheet([ANN], [Upload(ANN, time=EARLY)])
+    assert "seem older" in intake(old, worksheet)[ANN.email]
+
+
+@pytest.mark.parametrize(("uploaded", "submitted"), [(-3000, -20), (60, 64)])
+def test_pressing_submit_some_time_after_the_upload_is_no_doubt(intake, uploaded, submitted):
+    files = download(intake, 10, EARLY + timedelta(minutes=uploaded))
+    assert list(intake(files, sheet(EARLY + timedelta(minutes=submitted))).values()) == [
+        10,
+        1,
+        1,
+        1,
+    ]
+
+
+def test_whoever_handed_in_after_the_download_is_not_missing(intake):
+    old = lms.moodle([Upload(p, {"a.py": "1"}) for p in CLASS[1:]])
+    assert "the download has no files" in intake(old, sheet(EARLY))[ANN.email]
+    assert intake(download(intake, 10), sheet(EARLY))[ANN.email] == 10
+    assert intake(old, sheet(EARLY))[ANN.email] == 10
+
+
+def test_work_that_came_by_email_stands_for_the_files_in_moodle(intake):
+    files = lms.moodle([Upload(p, {"a.py": "1"}) for p in CLASS[1:]]) | {f"{ANN.email}.py": "0"}
+    assert intake(files, sheet(EARLY))[ANN.email] == 0
 
 
 def test_a_zip_that_was_saved_before_the_worksheet_s_time_cannot_hold_that_work(intake):

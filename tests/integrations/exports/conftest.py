@@ -1,3 +1,3 @@
-from tests.gradebook.term.conftest import small
+from tests.integrations.downloads.conftest import intake, small
 
-__all__ = ["small"]
+__all__ = ["intake", "small"]

@@ -15,6 +15,7 @@ from tests.integrations.downloads.downloads import (
     Upload,
     as_csv,
     canvas_gradebook,
+    moodle,
     moodle_worksheet,
 )
 
@@ -93,12 +94,13 @@ def test_canvass_column_is_never_guessed(small, export):
     add(small, "s1", 1, kind="quiz")
     header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Integration ID", "Section", "Notes"]
     header += ["Sums exam (1)", "Sums Quiz (2)", "Week 1 (3)", "Current Score"]
-    text = as_csv([header, ["Lee, Ann", 41, "s1", "lee1", "x", "A", "", 1, 2, 3, 4]], ";")
+    possible = ["Points Possible", *[""] * 6, 10, 10, 10, ""]
+    text = as_csv([header, possible, ["Lee, Ann", 41, "s1", "lee1", "x", "A", "", 1, 2, 3, 4]], ";")
     with pytest.raises(NumgradeError, match="say with --column"):
         export("canvas", text)
-    (row,), _ = export("canvas", text, column="week 1")
+    (_, row), _ = export("canvas", text, column="week 1")
     assert list(row.values()) == ["Lee, Ann", "41", "s1", "lee1", "x", "A", "8"]
-    assert export("canvas", text, quiz=True)[0][0]["Sums Quiz (2)"] == "3"
+    assert export("canvas", text, quiz=True)[0][1]["Sums Quiz (2)"] == "3"
 
 
 def test_moodles_worksheet_is_filled_in_any_language(small, export):
@@ -208,6 +210,7 @@ def test_one_gradebook_holds_the_term_and_erases_nothing(small, numgrade, tmp_pa
     add(small, "s1", 6)
     add(small, "s2", None)
     add(small, "s2", 3, kind="quiz")
+    configure(small, f"[{system}.out_of]\nsums = 10\nquiz-sums = 10")
     path = gradebook_of(system, tmp_path / "given.csv")
     said = numgrade("export", f"--{system}", path, cwd=small.root, code=1).stdout
     header, cells, (assignment, quiz, _) = GRADEBOOKS[system]
@@ -218,20 +221,34 @@ def test_one_gradebook_holds_the_term_and_erases_nothing(small, numgrade, tmp_pa
     assert "has no grade or total: 1 (s2)" in said
 
 
-def test_a_quiz_goes_into_moodles_gradebook(small, export, tmp_path):
+def test_a_quiz_goes_into_moodles_gradebook_once_its_maximum_is_known(small, export, tmp_path):
     add(small, "s2", 3, kind="quiz")
     text = gradebook_of("moodle", tmp_path / "gradebook.csv").read_text()
-    (row,), said = export("moodle", text, quiz=True)
+    with pytest.raises(NumgradeError, match=r"\[moodle.out_of\].*quiz-sums = 100"):
+        export("moodle", text, quiz=True)
+    assert not (small.root / "exports").exists()
+    (row,), _ = export("moodle", text.replace("2.5", "10.00", 1), quiz=True)
     assert list(row.items())[2:] == [
         ("ID number", "s2"),
         ("Email address", "lee2@example.edu"),
         ("Quiz: sums (Real)", "5"),
     ]
-    assert "no maximum, so scores are out of 10" in said and "before you import" not in said
-    assert "the column holds a 85" in export("moodle", text.replace("2.5", "85"), quiz=True)[1]
     configure(small, "[moodle.out_of]\nquiz-sums = 100")
     del small.__dict__["settings"]
     assert export("moodle", text, quiz=True)[0][0]["Quiz: sums (Real)"] == "50"
+
+
+def test_moodles_gradebook_is_scaled_by_the_worksheet_that_was_graded(small, intake, tmp_path):
+    intake(moodle([Upload(PEOPLE[0], {"a.py": "8"})]), moodle_worksheet(PEOPLE, points=50))
+    add(small, PEOPLE[0].email, 3, kind="quiz")
+    done = export_term(small, {"moodle": gradebook_of("moodle", tmp_path / "given.csv")})
+    (row,) = rows(small.root / "exports/term-moodle.csv")
+    assert row["Assignment: HW 1: Sums (Real)"] == "40" and "Quiz: sums (Real)" not in row
+    assert not done.complete and "gives no maximum: 1 (quiz-sums)" in done.lines[0]
+    path = tmp_path / "given.csv"
+    path.write_text(path.read_text().replace("1.5", "51", 1))  # so the maximum has been raised
+    with pytest.raises(NumgradeError, match="gives no maximum for sums, quiz-sums"):
+        export_term(small, {"moodle": path})
 
 
 def test_the_course_can_say_what_the_lms_calls_its_work(small, tmp_path):
