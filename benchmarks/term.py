@@ -19,9 +19,10 @@ import click
 from grader.course import Course
 from grader.engine.engine import Engine
 from grader.gradebook import Delivery, Gradebook, Mark, final_grade, give_mark
-from grader.gradebook.marks import answer_version, write_mark
+from grader.gradebook.marks import write_mark
 from grader.gradebook.roster import Student
 from grader.gradebook.staleness import CourseState
+from grader.gradebook.versions import answer_version
 from grader.judging.records import Record
 from grader.loading.submissions import Submission
 

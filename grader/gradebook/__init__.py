@@ -28,9 +28,10 @@ from .marking import (
     rubric,
     save_item,
 )
-from .marks import LineComment, Mark, RubricItem, answer_version
+from .marks import LineComment, Mark, RubricItem
 from .scoring import grade_of
 from .undoing import undo
+from .versions import answer_version
 from .work import Work
 
 __all__ = [

@@ -26,11 +26,12 @@ from .decisions import (
     write_decision,
 )
 from .groups import Groups, group_id
-from .marks import Mark, erase_mark, tied_to, versions_of_answer, write_mark
+from .marks import Mark, erase_mark, tied_to, write_mark
 from .outlines import short_digest
 from .policy import Policy, known_names, read_policy
 from .roster import Roster, Student
 from .scoring import grade_of
+from .versions import versions_of_answer
 from .work import Work
 
 FILE_NAME = ADJUSTMENTS

@@ -11,7 +11,8 @@ from .book import Gradebook
 from .decisions import Decisions, give_time, rubric_items
 from .grade import Grade
 from .grades import final_grade
-from .marks import Mark, RubricItem, erase_mark, tied_to, versions_of_answer, write_mark
+from .marks import Mark, RubricItem, erase_mark, tied_to, write_mark
+from .versions import versions_of_answer
 from .work import Work
 
 ANY = -1  # for `seen`, to replace whatever mark there is

@@ -1,4 +1,4 @@
-"""Marks by hand and rubrics, and the rule that ties a mark to the answer that was read."""
+"""Marks by hand and rubrics, and which of a task's marks is in force."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -6,14 +6,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
-from ..errors import Unreadable
-from ..judging.records import TaskResult
 from ..judging.text import points
-from ..loading.cells import read_sources
 from .attempts import Attempt
 from .book import Gradebook
 from .journal import StoredFact, now
-from .outlines import WITH_PICTURE, short_digest
+from .versions import answer_version, task_result
 from .work import Work
 
 
@@ -117,38 +114,11 @@ class Mark:
         )
 
 
-def answer_version(attempt: Attempt | None, task: str = "") -> str:
-    """Return a text that changes when the work does. A quiz has one for each question."""
-    if attempt is None:
-        return ""
-    if attempt.files:
-        digests = sorted(attempt.files.values())
-        return short_digest(digests) if digests[1:] else digests[0][:16]
-    tasks = attempt.outline.tasks if attempt.outline else ()
-    answers = [result.answer for result in tasks if task in ("", result.name)]
-    return short_digest(answers or attempt.delivery.sequence)
-
-
 def tied_to(mark: Mark, attempt: Attempt | None) -> Mark:
     """Return `mark` as one that was given on reading `attempt`."""
-    result = _result(attempt, mark.task) if attempt else None
+    result = task_result(attempt, mark.task) if attempt else None
     automatic = (result.score or 0.0) if result else None
     return replace(mark, version=answer_version(attempt, mark.task), automatic=automatic)
-
-
-def versions_of_answer(
-    book: Gradebook, attempt: Attempt | None, attempts: Sequence[Attempt], task: str
-) -> set[str]:
-    """Return the versions in which the answer to `task` is what it is in `attempt`.
-
-    A written answer is compared by its text, and by any files that it may refer to. A function may
-    rest on any other code or data that was handed in, so all of that must be the same.
-    """
-    versions = {answer_version(attempt, task)}
-    if task and len(attempts) > 1 and attempt and (answer := _answer(book, attempt, task)):
-        alike = (other for other in attempts if _answer(book, other, task) == answer)
-        versions.update(answer_version(other, task) for other in alike)
-    return versions
 
 
 @dataclass(frozen=True)
@@ -219,26 +189,6 @@ def _with_comments(
     comments = dict.fromkeys(each.comment for each in (mark, *remarks) if each.comment)
     lines = dict.fromkeys(line for each in (mark, *remarks) for line in each.lines)
     return replace(mark, comment="\n".join(comments), lines=tuple(lines))
-
-
-def _result(attempt: Attempt, task: str) -> TaskResult | None:
-    tasks = attempt.outline.tasks if attempt.outline else ()
-    return next((result for result in tasks if result.name == task), None)
-
-
-def _answer(book: Gradebook, attempt: Attempt, task: str) -> str | None:
-    result = _result(attempt, task)
-    if result is None or (result.answer or "").startswith(WITH_PICTURE):
-        return None
-    if result.answer or not attempt.files:
-        attached = (d for path, d in attempt.files.items() if not path.endswith((".py", ".ipynb")))
-        return result.answer and " ".join([result.answer, *sorted(attached)])
-    try:
-        code = [cell.text for cell in read_sources(book.files(attempt)).cells]
-    except Unreadable:
-        return None
-    data = [digest for path, digest in attempt.files.items() if not path.endswith(".ipynb")]
-    return short_digest([code, sorted(data)])
 
 
 def write_mark(book: Gradebook, work: Work, mark: Mark) -> None:

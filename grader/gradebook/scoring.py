@@ -13,9 +13,10 @@ from .decisions import ADJUSTMENTS, Decisions
 from .doubts import Doubt, about_group, confirmation, failure, unknown_time
 from .grade import Adjustment, Grade, Standing
 from .lateness import Lateness
-from .marks import Mark, Marking, marking, versions_of_answer
+from .marks import Mark, Marking, marking
 from .outlines import has_error
 from .roster import Student
+from .versions import versions_of_answer
 from .work import Work
 
 # The dependencies of a result that must be equal before scores can stand side by side.

@@ -24,6 +24,8 @@ from grader.gradebook import (
     undo,
 )
 from grader.gradebook.roster import Student
+from grader.judging.records import Record, TaskResult
+from grader.loading.submissions import Submission
 from tests.gradebook.books import grades, hand_in, opened
 
 HEADER = "assignment,student,task,score,comment\n"
@@ -82,6 +84,47 @@ def test_a_mark_on_code_waits_only_when_the_code_changes(small):
     assert kinds(grades(small)["al"]) == [("confirm", "code")]
     mark(small, "al", "code")
     assert grades(small)["al"].score == 5
+
+
+SCRIPT = """
+STEP = 2
+def helper(x):
+    return x * STEP
+def code(x):
+    w = helper(x)  # doubled
+    return w
+def other(x):
+    return code(x) + 1
+w = other(3)
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "outputs", "stands"),
+    [
+        ("code(x) + 1", "code(x) + 2", "same", True),
+        ("code(x) + 1", "code(x) +", "same", True),
+        ("w = other(3)", "def more(): ...\nprint(code(4))", "same", True),
+        ("code(x) + 1", "code(x) + 2", "different", False),
+        ("doubled", "trebled", "same", False),
+        ("x * STEP", "STEP * x", "same", False),
+        ("STEP = 2", "STEP = 3", "same", False),
+        ("def code", "@cache\ndef code", "same", False),
+        ("w = other(3)", "code = other", "same", False),
+    ],
+)
+def test_a_mark_on_a_function_belongs_to_it_and_its_helpers(small, old, new, outputs, stands):
+    def hand_in_script(text, fingerprint):
+        tasks = (TaskResult("code", 0, 8, (), fingerprint=fingerprint), TaskResult("why", 0, 2, ()))
+        with opened(small) as (book, work):
+            submission = Submission("al", {"sums.py": text.encode()})
+            attempt = book.receive(work, Student("al"), submission, Delivery())
+            book.store(attempt, Record("al", "graded", 0, 10, tasks=tasks), {})
+
+    hand_in_script(SCRIPT, "same")
+    mark(small, "al", "code", 6)
+    hand_in_script(SCRIPT.replace(old, new), outputs)
+    assert grades(small)["al"].score == (6 if stands else None)
 
 
 def test_partial_credit_does_not_hold_down_a_score_that_a_regrade_raised(small):
