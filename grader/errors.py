@@ -27,8 +27,9 @@ class Unreadable(NumgradeError):
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """Return a sentence that refuses `name` and offers the nearest known one."""
     names = sorted(known)
-    if nearest := difflib.get_close_matches(name, names, n=1):
-        return f"There is no {kind} called {name!r}. Did you mean {nearest[0]!r}?"
+    folded = {each.casefold(): each for each in names}
+    if nearest := difflib.get_close_matches(name.casefold(), folded, n=1):
+        return f"There is no {kind} called {name!r}. Did you mean {folded[nearest[0]]!r}?"
     return f"There is no {kind} called {name!r}. Known: {', '.join(names) or 'none'}."
 
 

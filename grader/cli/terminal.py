@@ -97,7 +97,8 @@ def _mark(task: TaskResult | None) -> Text:
 def _score(record: Record) -> Text:
     if record.score is None:
         return Text(record.status.replace("_", " "), "bold yellow")
-    return Text(f"{points(record.score)} / {points(record.max_score)}", "bold")
+    so_far = "" if record.status == "graded" else " so far"
+    return Text(f"{points(record.score)} / {points(record.max_score)}{so_far}", "bold")
 
 
 def _remarks(record: Record) -> list[str]:

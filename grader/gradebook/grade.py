@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from ..judging.records import Record, Status
 from ..judging.text import points
@@ -86,8 +86,11 @@ class Grade:
         return replace(self.record, status=status, score=self.score, notes=notes)
 
     def as_shown(self) -> Record:
-        """Return `as_record` for a person: with the score so far, and each decision as a note."""
-        record, said = self.as_record(), []
+        """Return the record for a terminal, with the standing as its status.
+
+        Work that awaits marks has its score so far, and each decision is a note.
+        """
+        record, said = replace(self.as_record(), status=cast(Status, self.standing)), []
         if self.adjustment.override is not None:
             said = ["Set by hand."]
         elif self.lateness.late:
@@ -96,7 +99,7 @@ class Grade:
             spent = f", with {counted(days, 'slip day')} spent" if days else ""
             said = [f"{str(self.lateness).capitalize()}{spent}{lost}."]
         if self.standing == "awaiting_marks":
-            record = replace(record, status="graded", score=self.subtotal)
+            record = replace(record, score=self.subtotal, notes=self.record.notes)
         return replace(record, notes=(*said, *record.notes))
 
     def to_json(self) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..phrases import some
 from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
+from .decisions import ADJUSTMENTS
 from .groups import Groups, group_name
 from .moves import Move, move
 from .owners import settle_dissolved_groups
@@ -62,8 +63,12 @@ class GradingRun:
             yield "Nothing has changed, so nothing was graded again."
         elif self.regraded:
             yield f"Graded again: {self.regraded}. No score moved."
-        if waiting := sum(grade.standing == "awaiting_marks" for grade in self.grades):
-            yield f"Awaiting marks by hand, and so not final: {waiting}."
+        if waiting := [grade for grade in self.grades if grade.standing == "awaiting_marks"]:
+            tasks = list(dict.fromkeys(task for grade in waiting for task in grade.awaiting))
+            yield (
+                f"Awaiting marks by hand, and so not final: {len(waiting)}. "
+                f"Mark {some(tasks)} in `numgrade serve`, or in {ADJUSTMENTS}."
+            )
 
 
 def grade_assignment(

@@ -146,7 +146,10 @@ def take_roster(book: Gradebook, work: Work, roster: Roster) -> dict[str, str]:
 
 
 def _refuse_reused_ids(students: dict[str, Student], roster: Roster) -> None:
-    """Refuse a roster that gives known ids to other people, as when sections each count from 1."""
+    """Refuse a roster in which most of the ids that we know already come with other names.
+
+    That happens when each section numbers its students from 1. Their grades would then be mixed.
+    """
     again = [(students[student.id], student) for student in roster if student.id in students]
     clashes = [(old, new) for old, new in again if not names.resemble(old.name, new.name)]
     if len(clashes) > 1 and 2 * len(clashes) > len(again):
@@ -159,9 +162,9 @@ def _refuse_reused_ids(students: dict[str, Student], roster: Roster) -> None:
 
 
 def move_work(book: Gradebook, work: Work, attempts: Sequence[Attempt], student: Student) -> None:
-    """Give attempts to `student`.
+    """Store these attempts under `student` from now on.
 
-    An attempt that has files loses its `problem`, which can only have been whose they are.
+    The only problem that an attempt with files can have is an unknown owner, so that is cleared.
     """
     for attempt in attempts:
         problem = None if attempt.files else attempt.problem

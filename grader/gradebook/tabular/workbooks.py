@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from inspect import signature
 from pathlib import Path
 
 from ...limits import MB
@@ -23,12 +24,15 @@ _AS_TEXT = {
 
 def read_sheets(path: Path, data: bytes, most_cells: int) -> dict[str, list[list[str]]]:
     """Return the rows of each visible sheet, by its name."""
-    from python_calamine import CalamineError, SheetVisibleEnum, load_workbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum, load_workbook
 
+    # Version 0.12 warns unless it is told this, and the last for Python 3.10 cannot be told.
+    is_new = "load_merged_cells" in signature(CalamineWorkbook.get_sheet_by_name).parameters
+    options = {"load_merged_cells": False} if is_new else {}
     try:
         workbook = load_workbook(_with_errors_as_text(path, data))
         sheets = [
-            workbook.get_sheet_by_name(sheet.name)
+            workbook.get_sheet_by_name(sheet.name, **options)
             for sheet in workbook.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         ]

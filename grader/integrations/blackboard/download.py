@@ -25,6 +25,7 @@ NAME = re.compile(
 )
 _RECEIPT_OWNER = re.compile(r"[^:：\n]{1,40}[:：] ?(.{0,300}) \((.{1,100})\)\s*$", re.MULTILINE)
 _RECEIPT_FILE = re.compile(r"^\tOriginal filename: ([^/\\\r\n]+)\r?\n\tFilename: ([^\r\n]+)", re.M)
+_ADVICE = "Use the Grade Center's download as the roster. For a group, add a column headed group."
 
 
 def own_files(listing: FileListing, expected: Expected) -> list[ListedFile]:
@@ -53,7 +54,7 @@ def arrivals(listing: FileListing, expected: Expected) -> Iterator[Arrival]:
             submitted = datetime(*map(int, time.split("-")))  # type: ignore[arg-type]
         found = plain.arrival(student.id, work, roster)
         delivery = Delivery.timed("blackboard", student.id, submitted)
-        yield replace(found, claim=student, delivery=delivery)
+        yield replace(found, claim=student, delivery=delivery, advice=_ADVICE)
 
 
 def _receipt(

@@ -107,11 +107,16 @@ def test_a_written_answer_holds_the_grade_until_it_is_marked(numgrade, tmp_path)
     (root / "adjustments.csv").write_text("assignment,student,task,score\nsums,al,why,1.5\n")
     assert "al: 11.5 / 12" in numgrade("grade", "sums", cwd=root).stdout
 
+    done = numgrade("grade", "sums", write_folder(work, {"bo.py": RIGHT}), cwd=root, code=1)
+    assert "10 / 12 so far" in done.stdout and "1 awaiting marks, 1 graded" in done.stdout
+    assert (done.stdout + done.stderr).count("numgrade serve") == 1
+
 
 def test_wrong_calls_name_their_cause(numgrade, small, tmp_path):
     (tmp_path / "nothing").mkdir()
     for arguments, message in [
         (["sum", tmp_path], "Did you mean 'sums'?"),
+        (["SUMS", tmp_path], "Did you mean 'sums'?"),
         (["sums", tmp_path / "absent"], "There is no file or folder"),
         (["sums", tmp_path / "nothing"], "There are no submissions"),
         (["sums", "--dry-run"], "needs a PATH"),

@@ -41,8 +41,15 @@ MOODLE = {
             "9-5 - Team Red - Bo Kim - Mar 2, 2026 905 PM/a.py": "4",
             "8-5 - team_2 - Cy Wu - Mar 2, 2026 905 PM/a.py": "7",
         },
+        {
+            "HW_1_Team Red_attempt_2026-03-02-21-05-00_a.py": "4",
+            "HW_1_Team Red_attempt_2026-03-02-21-05-00.txt": "Name: Team Red\nAssignment: HW_1\n",
+            "HW_1_team_2_attempt_2026-03-01-09-00-00_a.py": "1",
+            "HW_1_team_2_attempt_2026-03-02-21-05-00_a.py": "7",
+            "HW_1_team_2_attempt_2026-03-02-21-05-00.txt": "Name: Cy Wu (u3)\nAssignment: HW_1\n",
+        },
     ],
-    ids=["named for groups", "by members", "canvas", "moodle", "brightspace"],
+    ids=["named for groups", "by members", "canvas", "moodle", "brightspace", "blackboard"],
 )
 def test_each_member_of_the_roster_s_groups_has_their_group_s_grade(intake, download):
     assert list(intake(download, ROSTER).values()) == BY_TEAM
@@ -77,6 +84,14 @@ def test_a_canvas_group_without_its_members_says_what_is_needed(intake):
     download = {"teamred_71_901_a.py": "4", "team_2_73_903_a.py": "7"}
     assert "a column headed group" in intake(download, roster)["73"]
     assert list(intake(download, ROSTER).values()) == BY_TEAM
+
+
+def test_a_blackboard_group_without_its_members_is_nobody_s_grade(intake):
+    download = {"HW_1_team_2_attempt_2026-03-02-21-05-00_a.py": "7"}
+    found = intake(download, lms.blackboard_gradebook(CLASS))
+    assert 7 not in found.values() and "a column headed group" in " ".join(found.values())
+    found = intake(download, ROSTER)
+    assert [id for id, score in found.items() if score != "missing"] == ["s3", "s4"]
 
 
 def test_members_who_hand_in_different_work_need_attention(intake):

@@ -78,6 +78,7 @@ def workbook(path, **sheets):
     return path
 
 
+@pytest.mark.filterwarnings("error:.*merged_cells")
 @pytest.mark.parametrize("suffix", ["xlsx", "ods"])
 def test_a_workbook_gives_what_its_csv_file_would(tmp_path, suffix):
     rows = [[None] * 3, ["Marks", None, None], ["id", "mark", "when"]]
