@@ -1,6 +1,7 @@
 """The instructor's pages: the class report, and the answers to mark by hand, by question."""
 
 import statistics
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -11,6 +12,7 @@ from ..gradebook.tabular import Dialect, header_key, read_table, table_bytes
 from .excerpts import OwnFiles
 from .pages import Render, render
 from .plots import histogram
+from .prose import ProseSetter
 from .quizzes import shown_question
 from .student import prompts_of
 from .summary import ClassSummary, WrittenAnswer
@@ -69,7 +71,10 @@ def answers_page(summary: ClassSummary) -> bytes:
         points, rows = summary.tasks[name].max_score, _blank_rows(course, work, name, unmarked)
         prompt = prompts.get(name, "")
         questions.append(WrittenQuestion(name, prompt, points, unmarked, marked, rows))
-    return render("answers.html", course=course.title, title=work.title, questions=questions)
+    prose: dict[str, ProseSetter] = defaultdict(ProseSetter)  # one for each student
+    return render(
+        "answers.html", course=course.title, title=work.title, questions=questions, prose=prose
+    )
 
 
 def _blank_rows(course: Course, work: Work, question: str, answers: list[WrittenAnswer]) -> str:

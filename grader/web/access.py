@@ -52,6 +52,12 @@ class Links:
         with stored_json(self._path, FORMAT, "Delete it, and hand out new links.") as stored:
             return [Visitor(name, token) for name, token in stored["links"]]
 
+    def visitor_at(self, path: str) -> Visitor | None:
+        """Return whose link an address begins with."""
+        token = path.removeprefix("/").partition("/")[0].encode(errors="replace")
+        found = (v for v in self.visitors() if secrets.compare_digest(v.token.encode(), token))
+        return next(found, None)
+
     def add(self, name: str) -> None:
         """Give a marker a link of their own."""
         if not 0 < len(name) <= LONGEST_MARKER or not name.isprintable():
@@ -82,16 +88,12 @@ class Gate:
         self._application, self._links, self._public_url = application, links, public_url
 
     def __call__(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-        token, slash, rest = environ.get("PATH_INFO", "").removeprefix("/").partition("/")
-        visitors = self._links.visitors()
-        visitor = next((v for v in visitors if _same(v.token, token)), None)
+        path = environ.get("PATH_INFO", "")
+        token, _, rest = path.removeprefix("/").partition("/")
+        visitor = self._links.visitor_at(path)
         if refusal := self._refusal(environ, visitor):
             return Response(refusal + "\n", 403, mimetype="text/plain")(environ, start_response)
-        environ |= {
-            VISITOR: visitor,
-            "SCRIPT_NAME": f"/{token}",
-            "PATH_INFO": (slash + rest) or "/",
-        }
+        environ |= {VISITOR: visitor, "SCRIPT_NAME": f"/{token}", "PATH_INFO": f"/{rest}"}
         return self._application(environ, start_response)
 
     def _refusal(self, environ: dict[str, Any], visitor: Visitor | None) -> str | None:
@@ -125,7 +127,3 @@ def origin_of(url: str) -> str:
 
 def _new_token() -> str:
     return secrets.token_hex(16)
-
-
-def _same(one: str, other: str) -> bool:
-    return secrets.compare_digest(one.encode(), other.encode())

@@ -7,9 +7,8 @@ from werkzeug.exceptions import HTTPException
 
 from ..errors import NumgradeError, UsageError
 from ..limits import SUBMISSION_FILES
-from .context import course, page, visitor
+from .context import ServedCourse, course, page, visitor
 from .pages import attention, copies, lms, marking, rubrics, student, term, transfers
-from .site import ServedCourse
 
 # Nothing is loaded from elsewhere, and only our own files run, whatever a student has written.
 _HEADERS = {

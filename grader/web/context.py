@@ -5,22 +5,39 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import jinja2
 from flask import Response, current_app, g, jsonify, request, send_file, url_for
 
+from ..copies import ClassComparison
 from ..course import Course
 from ..errors import NumgradeError, UsageError
 from ..gradebook import Grade, Gradebook, Work, final_grade
 from ..reports.pages import environment
-from .access import VISITOR, Visitor
-from .showing import highlighted, illustrated
-from .site import ServedCourse
+from .access import VISITOR, Links, Visitor
+from .answers import AnswerCache
+from .jobs import Jobs
+from .notebooks import highlighted
 
 LONGEST_TEXT = 2000  # characters in a comment, a reason or a rubric item
 _ADVICE = re.compile(r"`numgrade (serve|confirm)|in adjustments\.csv")
+
+
+@dataclass(frozen=True)
+class ServedCourse:
+    """What a running server keeps in memory. `url` is where other markers reach it."""
+
+    root: Path
+    links: Links
+    url: str
+    unconfined: bool = False
+    answers: AnswerCache = field(default_factory=AnswerCache)
+    jobs: Jobs = field(default_factory=Jobs)
+    # For each work's id: what was compared, and the result.
+    comparisons: dict[int, tuple[object, ClassComparison]] = field(default_factory=dict)
 
 
 def site() -> ServedCourse:
@@ -118,6 +135,5 @@ def _environment() -> jinja2.Environment:
     ours = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     loaders = [ours, reports.loader, jinja2.PrefixLoader({"reports": reports.loader})]
     served = reports.overlay(loader=jinja2.ChoiceLoader(loaders), cache_size=100)
-    served.filters = reports.filters | {"highlighted": highlighted, "illustrated": illustrated}
-    served.filters["cause"] = _cause
+    served.filters = reports.filters | {"highlighted": highlighted, "cause": _cause}
     return served

@@ -2,6 +2,7 @@
 
 import base64
 import difflib
+import functools
 import json
 import re
 from collections.abc import Iterator, Mapping
@@ -12,12 +13,17 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
 from ..copies.collecting import code_cells
 from ..course.variants.stamps import stamps_in
 from ..errors import Unreadable
 from ..judging.records import TaskResult
 from ..loading.cells import Cell, read_sources
-from .showing import clipped
+from ..reports.prose import clipped
 
 MOST_BLOCKS = 2000
 _PICTURES = {".png": "png", ".jpg": "jpeg", ".jpeg": "jpeg", ".gif": "gif", ".svg": "svg+xml"}
@@ -82,6 +88,13 @@ def changes(before: Mapping[str, bytes], after: Mapping[str, bytes]) -> list[str
 
     found = list(difflib.unified_diff(lines(before), lines(after), lineterm="", n=2))[3:]
     return found[:_CHANGED_LINES] + [" It goes on."] * (len(found) > _CHANGED_LINES)
+
+
+@functools.lru_cache(maxsize=256)
+def highlighted(code: str) -> list[Markup]:
+    """Return each line of some Python as HTML."""
+    html = highlight(clipped(code), PythonLexer(stripnl=False), HtmlFormatter(nowrap=True))
+    return [Markup(line) for line in html.removesuffix("\n").split("\n")]
 
 
 def names_a_picture(text: str) -> bool:

@@ -1,5 +1,6 @@
 """Listening on the loopback address."""
 
+import copy
 import errno
 import logging
 import socket
@@ -8,15 +9,21 @@ import webbrowser
 from collections.abc import Callable
 
 from waitress import create_server
+from waitress.adjustments import Adjustments
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
 
 from ..course import Course, write_atomically
 from ..errors import NumgradeError
 from ..gradebook import Gradebook
+from ..limits import MB
 from .access import Gate, Links, origin_of
 from .app import create_app
-from .site import UPLOAD_BYTES, ServedCourse
+from .context import ServedCourse
 
 USUAL_PORT = 8642
+UPLOAD_BYTES = 4096 * MB
+BYTES_WITHOUT_LINK = 100_000  # so few that they stay in memory until the gate refuses them
 _THREADS = 8
 
 
@@ -41,6 +48,7 @@ def serve(
         threads=_THREADS,
         max_request_body_size=UPLOAD_BYTES,
     )
+    server.channel_class = _channel_class(links)
     announce(f"{local_url}/{links.visitors()[0].token}/")
     server.run()
 
@@ -50,6 +58,27 @@ def open_in_browser(course: Course, link: str) -> None:
     page = course.private / "open.html"
     write_atomically(page, f'<meta http-equiv="refresh" content="0; url={link}">'.encode())
     threading.Thread(target=webbrowser.open, args=(page.as_uri(),), daemon=True).start()
+
+
+def _channel_class(links: Links) -> type[HTTPChannel]:
+    """Return waitress's kind of connection, but one that takes no upload without a link.
+
+    waitress writes a request's whole body to disk before the gate sees its address.
+    """
+
+    class Parser(HTTPRequestParser):
+        adj: Adjustments
+
+        def parse_header(self, header_plus: bytes) -> None:
+            super().parse_header(header_plus)
+            if self.body_rcv is not None and not links.visitor_at(self.path):
+                self.adj = copy.copy(self.adj)
+                self.adj.max_request_body_size = BYTES_WITHOUT_LINK
+
+    class Channel(HTTPChannel):
+        parser_class = Parser
+
+    return Channel
 
 
 def _listen(port: int | None) -> socket.socket:

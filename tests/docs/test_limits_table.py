@@ -28,11 +28,12 @@ from grader.quiz import building, drawing, items, pictures, questions
 from grader.quiz.authoring import answers, blanks, plots
 from grader.quiz.marking import typed
 from grader.quiz.scanning import pictures as scans
+from grader.reports import formula_process, prose
 from grader.sandbox import child, server
-from grader.web import access, context, rubrics, showing
+from grader.web import access, context, rubrics
 from grader.web.notebooks import MOST_BLOCKS
 from grader.web.pages.marking import MOST_LINE_COMMENTS
-from grader.web.site import UPLOAD_BYTES
+from grader.web.server import BYTES_WITHOUT_LINK, UPLOAD_BYTES
 from tests.docs.pages import PAGES, ROOT
 
 _UNITS = {"MB": MB, "kB": 1000}
@@ -118,11 +119,14 @@ LIMITS = {
     "Pages in that file": [scans.PAGES],
     "One scanned picture": [scans.PIXELS],
     "One upload": [UPLOAD_BYTES],
+    "A request that has no link's token": [BYTES_WITHOUT_LINK],
     "A comment, a reason or a rubric item": [context.LONGEST_TEXT],
     "Items in a question's rubric": [rubrics.MOST_ITEMS],
     "Comments on the lines of one answer": [MOST_LINE_COMMENTS],
     "A marker's name": [access.LONGEST_MARKER],
-    "One cell or output on a page": [showing.SHOWN_CHARACTERS],
+    "One cell or output on a page": [prose.SHOWN_CHARACTERS],
+    "Typesetting one submission's prose for a page": [prose.TYPESETTING_SECONDS],
+    "One formula in it, as MathML": [formula_process.LONGEST_MATHML],
     "Cells and outputs of one submission on a page": [MOST_BLOCKS],
     "Pairs for one submission, in a group of copies": [MOST_PARTNERS],
     "Students in the terminal's table": [terminal._TABLE_ROWS],

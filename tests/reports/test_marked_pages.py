@@ -18,7 +18,6 @@ from grader.gradebook.roster import Student
 from grader.judging.records import AnswerCell, Check, Listing, Place, Record, TaskResult
 from grader.loading.submissions import Submission
 from grader.reports import write_reports
-from grader.reports.pages import prose
 from tests.docs.pages import blocks
 from tests.gradebook.term.small_course import make_course
 
@@ -127,25 +126,3 @@ def test_the_manual_s_rows_fit_under_the_header_that_the_report_offers(pages, op
     offered = page.text_content("details pre").splitlines()
     assert offered[0] == blocks("docs/marks.md", "csv")[0].splitlines()[0]
     assert [row.split(",")[1] for row in offered[1:]] == ["bob", "cyd", "dee"]
-
-
-@pytest.mark.parametrize(
-    "formula", ["{" * 9000 + "x" + "}" * 9000, "{" * 900 + "}" * 900, "\ud800"]
-)
-def test_no_formula_of_a_student_s_stops_a_report(formula):
-    assert "<strong>next</strong>" in prose(f"${formula}$ **next**")
-
-
-@pytest.mark.parametrize("bracket", ["(", "[", "⟨", r"\{", r"\langle ", r"\lfloor ", "{(}"])
-def test_a_formula_with_many_unclosed_brackets_is_shown_as_text(bracket):
-    assert "<math" in prose(f"${bracket * 12}x$")
-    assert "<math" not in prose(f"${')' * 20}{bracket * 13}x$")
-    assert "<math" not in prose(f"${bracket * 100}x$")
-
-
-def test_brackets_that_only_look_closed_do_not_hang_a_page():
-    assert "<math" not in prose(f"${'(^)' * 60}$")
-
-
-def test_a_formula_may_have_many_brackets_that_are_closed():
-    assert "<math" in prose("$" + r"\left(x[i] + \lVert w \rVert\right) + [0, 1)" * 30 + "$")

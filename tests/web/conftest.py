@@ -13,7 +13,7 @@ from grader.integrations.downloads.grading import grade_paths
 from grader.web.access import Gate, Links
 from grader.web.answers import handle_of
 from grader.web.app import create_app
-from grader.web.site import ServedCourse
+from grader.web.context import ServedCourse
 from tests.web.driving import Person, Server
 
 

@@ -10,7 +10,7 @@ from grader.cli.demo import TO_MARK
 from grader.course.creation import create_course
 from grader.gradebook import Gradebook, rubric, undo
 from grader.integrations.downloads.grading import grade_paths
-from grader.web import notebooks, rubrics, showing
+from grader.web import notebooks, rubrics
 from grader.web.access import LONGEST_MARKER
 from grader.web.context import LONGEST_TEXT
 from grader.web.ordering import by_likeness
@@ -293,8 +293,6 @@ def test_a_long_or_odd_notebook_is_shown_in_part():
     assert (
         notebooks.whole_work({"a.ipynb": cells.notebook(long).encode()})[-1].text == "It goes on."
     )
-    assert "It goes on" in showing.illustrated("x" * (showing.SHOWN_CHARACTERS + 1))
-    assert "{{{" in showing.illustrated("$" + "{" * 20_000 + "\ud800$")
     odd = [{**cells.code("x = 1"), "outputs": [{"data": {"image/png": "?A"}}, 3]}]
     blocks = notebooks.whole_work({"a.ipynb": cells.notebook(odd).encode(), "b.ipynb": b"{"})
     assert [block.kind for block in blocks] == ["file", "code", "note", "file", "note"]

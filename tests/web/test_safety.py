@@ -5,6 +5,7 @@ import io
 import re
 import socket
 import stat
+from contextlib import closing
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -15,14 +16,16 @@ from grader.cli.demo import TO_MARK
 from grader.errors import UsageError
 from grader.integrations.downloads.grading import grade_paths
 from grader.web.access import origin_of
-from grader.web.site import UPLOAD_BYTES
+from grader.web.server import BYTES_WITHOUT_LINK, UPLOAD_BYTES
 from tests.tasks.notebooks import cell, code, prose
 from tests.web.driving import grades, write_work
 
 EXCUSAL = "work/1/excusal", {"student": "sample_ada", "latest": "1"}
 
 
-def test_the_server_listens_on_the_loopback_address_alone(graded, serve, numgrade):
+def test_the_server_listens_on_loopback_alone_and_refuses_an_upload_before_it_comes(
+    graded, serve, numgrade
+):
     server = serve(graded)
     listening = psutil.Process(server.process.pid).net_connections()
     assert [(c.laddr.ip, str(c.laddr.port)) for c in listening] == [("127.0.0.1", server.port)]
@@ -30,14 +33,20 @@ def test_the_server_listens_on_the_loopback_address_alone(graded, serve, numgrad
     again = numgrade("serve", "--no-browser", "--port", server.port, cwd=graded.root, code=1)
     assert f"Port {server.port} is in use" in again.stderr
 
+    def status(path, body=None, **headers):
+        with closing(HTTPConnection("127.0.0.1", int(server.port), timeout=30)) as connection:
+            headers = {name.replace("_", "-"): str(value) for name, value in headers.items()}
+            connection.request("POST", path + "markers/add", body, headers)
+            return connection.getresponse().status
 
-def test_too_large_an_upload_is_refused_before_it_is_sent(graded, serve):
-    server = serve(graded)
-    connection = HTTPConnection("127.0.0.1", int(server.port), timeout=30)
-    path = urlsplit(server.link).path + "grade"
-    connection.request("POST", path, headers={"Content-Length": str(UPLOAD_BYTES + 1)})
-    assert connection.getresponse().status == 413
-    connection.close()
+    link, origin = urlsplit(server.link).path, f"http://127.0.0.1:{server.port}"
+    assert status(link, Content_Length=UPLOAD_BYTES + 1) == 413
+    assert status("/other/", Content_Length=BYTES_WITHOUT_LINK + 1) == 413
+    chunk = b"%x\r\n" % UPLOAD_BYTES
+    assert status("/other/", chunk.ljust(BYTES_WITHOUT_LINK), Transfer_Encoding="chunked") == 413
+    assert status("/other/", b"name=Kim") == 403
+    form = {"Origin": origin, "Content_Type": "application/x-www-form-urlencoded"}
+    assert status(link, b"name=Kim&more=" + b"x" * BYTES_WITHOUT_LINK, **form) == 200
 
 
 def test_every_request_needs_the_token(graded, caller):

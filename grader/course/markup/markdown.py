@@ -30,7 +30,7 @@ menclose[notation="box"] { border: 1px solid; padding: .2em; }
 """
 
 # A dollar sign and an amount that open no formula, because of what comes after them.
-PRICE = r"""\$\d[\d,.]*(?=
+PRICE = r"""\$\d[\d,.]{0,24}(?=
     (?:[^$\n]|\n(?![ \t]*\n))*\s\$\d                          # $12 and a pad costs $3
   | [^$\\^_={}\s]*\$\d                                        # $5-$10
   | (?![\w]|\ ?[-+*/<>]\ )(?:[^$\n]|\n(?![ \t]*\n))*(?:\n[ \t]*\n|\Z)   # $3, and no $ follows
@@ -75,17 +75,20 @@ def mathml(latex: str, display: bool = False) -> str:
 
 
 def new_parser(formula: Formula = mathml, *, strict: bool = True) -> MarkdownIt:
-    """Return a parser of the dialect, for a caller that needs tokens or adds rules of its own."""
+    """Return a parser of the dialect, for a caller that needs tokens or adds rules of its own.
+
+    For one text, a "formula" in the `env` that it is rendered with takes the place of `formula`.
+    """
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     dollarmath_plugin(parser, allow_labels=False, allow_blank_lines=False, double_inline=True)
     parser.inline.ruler.before("math_inline", "price", _keep_price)
     if strict:
         parser.inline.ruler.after("math_inline", "unpaired_dollar", _refuse_dollar)
 
-    def render(_renderer: Any, tokens: Any, index: int, _options: Any, _env: Any) -> str:
-        token = tokens[index]
+    def render(_renderer: Any, tokens: Any, index: int, _options: Any, env: Any) -> str:
+        token, convert = tokens[index], env.get("formula", formula)
         try:
-            shown = wrappable(formula(token.content.strip(), token.markup == "$$"))
+            shown = wrappable(convert(token.content.strip(), token.markup == "$$"))
             return shown + "\n" * token.block
         except BrokenFormula:
             if strict:

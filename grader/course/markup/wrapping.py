@@ -26,8 +26,9 @@ def wrappable(mathml: str) -> str:
         if element.startswith("<mspace") and pieces[1:] and not pieces[-1]:
             pieces[-2] += element  # a gap does not begin a line
             continue
-        if element.startswith(("<mrow", "<mi")) and _FRACTION.search(pieces[-1]) and not brackets:
-            pieces.append("")  # a factor after a fraction
+        follows_fraction = _FRACTION.search(pieces[-1][-100:])
+        if follows_fraction and element.startswith(("<mrow", "<mi")) and not brackets:
+            pieces.append("")
         pieces[-1] += element
         if not brackets and (is_operator or _GAP.match(element)):
             pieces.append("")
