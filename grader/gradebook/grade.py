@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache
 from typing import Any, Literal, cast
 
 from ..judging.records import Record, Status
@@ -18,6 +19,7 @@ from .roster import Student
 Standing = Literal["graded", "awaiting_marks", "needs_attention", "missing", "excused"]
 
 _STATUS: dict[Standing, Status] = {"graded": "graded", "missing": "missing", "excused": "missing"}
+_NONE: dict[str, Any] = {}  # shared, as a term has many grades
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class Adjustment:
     task_comments: dict[str, str] = field(default_factory=dict)
 
 
+UNADJUSTED = Adjustment()
+
+
 @dataclass(frozen=True)
 class Grade:
     """One student's grade. `score` is final, and None unless `standing` is "graded".
@@ -45,7 +50,7 @@ class Grade:
     score: float | None
     record: Record  # of the attempt that counts, with marks by hand in its tasks' scores
     doubts: tuple[Doubt, ...] = ()
-    adjustment: Adjustment = field(default_factory=Adjustment)
+    adjustment: Adjustment = UNADJUSTED
     attempt: Attempt | None = None  # the one that counts; `Gradebook.files` gives its content
     attempts: Sequence[Attempt] = ()
     awaiting: tuple[str, ...] = ()  # the written answers that have no mark yet
@@ -78,6 +83,29 @@ class Grade:
     def is_settled_by_hand(self) -> bool:
         """Was the student excused, or given an override, so that their tasks do not count?"""
         return self.adjustment.excused or self.adjustment.override is not None
+
+    def brief(self) -> "Grade":
+        """Return the grade without its tasks, marks and files, which are nine tenths of its size.
+
+        Of its attempt, only the owner and the dependencies are left.
+        """
+        attempt = self.attempt
+        return Grade(
+            self.student,
+            self.standing,
+            self.score,
+            _blank_record(self.max_score),
+            self.doubts,
+            self.adjustment if self.is_settled_by_hand else UNADJUSTED,
+            attempt and Attempt(_NONE, dependencies=attempt.dependencies, owner=attempt.owner),
+            subtotal=self.subtotal,
+            lateness=self.lateness,
+            penalty=self.penalty,
+            marks=_NONE,
+            waiting=_NONE,
+            rubric=_NONE,
+            decided=_NONE,
+        )
 
     def as_record(self) -> Record:
         """Return the record with the final score. Without one, its notes say why."""
@@ -121,3 +149,8 @@ class Grade:
             "excused": self.adjustment.excused,
             "comments": list(self.adjustment.comments),
         }
+
+
+@cache
+def _blank_record(max_score: float) -> Record:
+    return Record("", "missing", None, max_score)

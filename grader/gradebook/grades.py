@@ -6,7 +6,6 @@ from functools import cached_property, partial
 
 from ..errors import UsageError, unknown
 from .adjustments import read_adjustments
-from .attempts import Attempt
 from .book import Gradebook
 from .decisions import Decisions
 from .grade import Grade
@@ -54,7 +53,8 @@ class GradeReader:
     def __init__(self, book: Gradebook, student: str | None = None) -> None:
         self._book, self._student = book, student
         self._decisions: dict[int, Decisions] = {}
-        self._outlines: dict[int, dict[str, Grade]] = {}
+        self._briefs: dict[int, dict[str, Grade]] = {}
+        self._spent: dict[tuple[int, str], int | None] = {}  # slip days, by work and student
         self._policies: dict[int, Policy] = {}
         self._names = known_names(book)
         self.slip_days = slip_day_budget(book.course.settings)
@@ -80,12 +80,17 @@ class GradeReader:
             self._decisions[work.id] = decisions
         return self._decisions[work.id]
 
-    def outlines(self, work: Work) -> dict[str, Grade]:
-        """Return the grades by id, with only the outlines of their records."""
-        if work.id not in self._outlines:
-            grades = _grades(self._book, work, self.decisions(work), self._student, records=False)
-            self._outlines[work.id] = {grade.student.id: grade for grade in grades}
-        return self._outlines[work.id]
+    def briefs(self, work: Work) -> dict[str, Grade]:
+        """Return the grades by id, each as `Grade.brief` leaves it."""
+        if work.id not in self._briefs:
+            decisions, briefs = self.decisions(work), {}
+            for grade in _grades(self._book, work, decisions, self._student, records=False):
+                briefs[grade.student.id] = grade.brief()
+                if (days := _slip_days_spent(grade, decisions.policy)) != 0:
+                    self._spent[work.id, grade.student.id] = days
+            self._briefs[work.id] = briefs
+            self._decisions[work.id] = replace(decisions, marks={})  # to free their memory
+        return self._briefs[work.id]
 
     def of_absent(self, work: Work, student: Student) -> Grade:
         """Return the grade of a student of whom the work knows nothing."""
@@ -101,9 +106,8 @@ class GradeReader:
         for earlier in self.works:
             if earlier.id == work.id:
                 break
-            policy = self._policy(earlier)
-            if policy.takes_slip_days and (grade := self.outlines(earlier).get(student)):
-                spent.append((earlier.label, _slip_days_spent(grade, policy)))
+            if self._policy(earlier).takes_slip_days and student in self.briefs(earlier):
+                spent.append((earlier.label, self._spent.get((earlier.id, student), 0)))
         return days_left(self.slip_days, spent)
 
 
@@ -123,16 +127,12 @@ def _grades(
 ) -> Iterator[Grade]:
     """Yield the grades of everybody who is known to the work; or only that of `student`."""
     groups = decisions.groups
+    only = None if student is None else [student]
     with book.snapshot():
-        if student is None:
-            attempts, students = book.attempts(work), book.students(work)
-            everything = (attempt for own in attempts.values() for attempt in own)
-            newest = max(everything, key=lambda a: a.result or 0, default=Attempt({})).dependencies
-            listed = (students.keys() | decisions.settled()) - groups.members.keys()
-        else:
-            attempts = book.attempts(work, groups.owners(student))
-            students, newest = book.students(work, [student]), book.newest_dependencies(work)
-            listed = (students.keys() | decisions.settled()) & {student}
+        attempts = book.attempts(work, None if student is None else groups.owners(student))
+        students, newest = book.students(work, only), book.newest_dependencies(work)
+        listed = students.keys() | decisions.settled()
+        listed = listed - groups.members.keys() if student is None else listed & {student}
         if absent := listed - students.keys():
             students |= book.everyone(absent)
     return (

@@ -11,7 +11,7 @@ from ..phrases import some
 from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
 from .decisions import ADJUSTMENTS
 from .groups import Groups, group_name
-from .moves import Move, move
+from .moves import describe_move
 from .owners import settle_dissolved_groups
 from .staleness import CourseState
 
@@ -50,7 +50,7 @@ class GradingRun:
     grades: list[Grade]
     graded: int  # the attempts that went through the engine
     regraded: int  # those of them that had a result already
-    moves: list[Move]
+    moves: list[str]  # a sentence for each score that moved
     notices: list[str]
 
     def summary(self) -> Iterator[str]:
@@ -98,13 +98,13 @@ def grade_assignment(
         _grade(book, name, state, due, options)
 
     grades: list[Grade] = []
-    moves: list[Move] = []
+    moves: list[str] = []
     for grade in final_grades(book, work, decisions):
         id = grade.student.id
         earlier = [attempt for attempt in decisions.groups.attempts(id, before) if attempt.result]
         if earlier and earlier != grade.attempts:
             old = grade_of(book, work, grade.student, earlier, decisions)
-            moves += filter(None, [move(old, grade)])
+            moves += filter(None, [describe_move(old, grade)])
         if everyone or id in received.attempts or (id in received.listed and not grade.attempts):
             grades.append(grade)
     regraded = sum(attempt.result is not None for _, attempt in due)

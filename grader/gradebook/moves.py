@@ -1,41 +1,54 @@
-"""Whose score a run moved, and why."""
+"""Whose score a run moved, and why, in words."""
 
-from dataclasses import dataclass
+from ..judging.text import points
+from .grade import Grade
 
-from . import Grade
-from .changes import moved_tasks, score_words
-from .staleness import changes
-
-
-@dataclass(frozen=True)
-class Move:
-    """A student's score before and after a run, in words.
-
-    In place of a missing score stands the reason for it, such as "needs attention".
-    """
-
-    student: str
-    before: str
-    after: str
-    causes: tuple[str, ...]
-    tasks: tuple[str, ...]  # such as "ridge 0 -> 3"
-
-    def __str__(self) -> str:
-        tasks = f" ({', '.join(self.tasks)})" if self.tasks else ""
-        causes = " and ".join(self.causes)
-        return f"{self.student}: {self.before} -> {self.after}, as {causes}{tasks}"
+_CAUSES = {  # by the part of a result's dependencies that differs
+    "problem": "the submission was gathered anew",
+    "assignment": "the assignment changed",
+    "reference": "the reference changed",
+    "secret": "the course's secret changed",
+    "variant": "their variant changed",
+    "chosen": "the choice of variant changed",
+    "engine": "numgrade changed",
+    "libraries": "Python or a library changed",
+}
 
 
-def move(before: Grade, after: Grade) -> Move | None:
-    """Return what happened between two grades of one student, unless the score stood still."""
-    if score_words(before) == score_words(after) or not (before.attempt and after.attempt):
-        return None
-    earlier = {attempt.id: attempt for attempt in before.attempts}
-    causes = changes(before.attempt.dependencies, after.attempt.dependencies)
-    if after.attempt.id not in earlier or after.attempts[-1].id != before.attempts[-1].id:
-        causes = ["the submission changed", *(c for c in causes if "submission" not in c)]
+def score_words(grade: Grade) -> str:
+    """Return the score or, where there is none, the reason."""
+    if grade.score is not None:
+        return points(grade.score)
+    if grade.standing == "awaiting_marks":
+        return f"{points(grade.subtotal)} so far"
+    return grade.standing.replace("_", " ")
+
+
+def moved_tasks(before: Grade, after: Grade) -> tuple[str, ...]:
+    """Return a text such as "ridge 0 -> 3" for each task whose score moved."""
+    scores = {task.name: task.score for task in before.record.tasks}
+    return tuple(
+        f"{task.name} {points(scores[task.name])} -> {points(task.score)}"
+        for task in after.record.tasks
+        if scores.get(task.name, task.score) != task.score
+    )
+
+
+def describe_move(before: Grade, after: Grade) -> str:
+    """Return what happened between two grades of one student, or "" if the score stood still."""
+    was, now = score_words(before), score_words(after)
+    if was == now or not (before.attempt and after.attempt):
+        return ""
+    old, new = before.attempt.dependencies, after.attempt.dependencies
+    causes = {part: words for part, words in _CAUSES.items() if old.get(part) != new.get(part)}
+    if "assignment" in causes:
+        causes.pop("variant", None)  # it follows from the assignment's options
+    is_new = all(attempt.id != after.attempt.id for attempt in before.attempts)
+    if is_new or after.attempts[-1].id != before.attempts[-1].id:
+        causes.pop("problem", None)
+        causes = {"files": "the submission changed", **causes}
     if before.attempt.id == after.attempt.id and before.lateness != after.lateness:
-        causes.append("the LMS's word on its lateness changed")
-    tasks = moved_tasks(before, after)
-    causes = causes or ["it was graded again after an error"]
-    return Move(after.student.id, score_words(before), score_words(after), tuple(causes), tasks)
+        causes["lateness"] = "the LMS's word on its lateness changed"
+    why = " and ".join(causes.values()) or "it was graded again after an error"
+    tasks = ", ".join(moved_tasks(before, after))
+    return f"{after.student.id}: {was} -> {now}, as {why}" + (f" ({tasks})" if tasks else "")

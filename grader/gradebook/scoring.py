@@ -11,7 +11,7 @@ from .book import Gradebook
 from .deadlines import lateness_of, own_deadline
 from .decisions import ADJUSTMENTS, Decisions
 from .doubts import Doubt, about_group, confirmation, failure, unknown_time
-from .grade import Adjustment, Grade, Standing
+from .grade import UNADJUSTED, Adjustment, Grade, Standing
 from .lateness import Lateness
 from .marks import Mark, Marking, marking
 from .outlines import has_error
@@ -21,7 +21,6 @@ from .work import Work
 
 # The dependencies of a result that must be equal before scores can stand side by side.
 COURSE_PARTS = ("assignment", "reference", "secret")
-_UNADJUSTED = Adjustment()
 _T = TypeVar("_T")
 
 
@@ -59,9 +58,9 @@ def grade_of(
     marks = decisions.marks_of(id) if decisions.marks else {}
     extension, never_late = own_deadline(id, decisions)
     due = None if never_late else extension or policy.due
-    late = lateness_of(id, attempts, decisions, extension, never_late)
-    timed = list(zip(attempts, late, strict=True))
-    candidates = [_Candidate(*pair) for pair in (timed if policy.best else timed[-1:])]
+    eligible = attempts if policy.best else attempts[-1:]
+    late = lateness_of(id, eligible, decisions, extension, never_late)
+    candidates = list(map(_Candidate, eligible, late))
     for candidate in candidates:
         _score(candidate, book, work, id, attempts, marks, decisions, newest)
     chosen = _best(candidates) if candidates else _Candidate(None, Lateness(due))
@@ -72,7 +71,7 @@ def grade_of(
         versions = versions_of_answer(book, attempts[-1] if attempts else None, attempts, "")
         markings[""] = marking(marks[""], versions, {}, work.max_score)
     in_force = {task: found.mark for task, found in markings.items() if found.mark}
-    adjustment = _UNADJUSTED
+    adjustment = UNADJUSTED
     if in_force or id in decisions.decided or extension or never_late:
         adjustment = _adjustment(id, in_force, chosen.by_hand, decisions, extension, never_late)
     if "" in markings and markings[""].waiting:

@@ -3,7 +3,7 @@
 import importlib.machinery
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -28,16 +28,6 @@ _NOT_THE_ENGINE = {
     "quiz",
     "reports",
     "web",
-}
-_CHANGES = {
-    "problem": "the submission was gathered anew",
-    "assignment": "the assignment changed",
-    "reference": "the reference changed",
-    "secret": "the course's secret changed",
-    "variant": "their variant changed",
-    "chosen": "the choice of variant changed",
-    "engine": "numgrade changed",
-    "libraries": "Python or a library changed",
 }
 
 
@@ -146,14 +136,6 @@ def _own_digests(course: Course, name: str) -> tuple[str, str, str]:
 def _fingerprint(course: Course, own: Iterable[str], others: Iterable[str]) -> str:
     present = filter(Path.is_file, (course.root / path for path in others))
     return digest([(" ".join(own), b""), *contents(present, course.root).items()])
-
-
-def changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
-    """Return, in words, how the dependencies of two results differ."""
-    parts = [part for part in _CHANGES if old.get(part) != new.get(part)]
-    if "assignment" in parts and "variant" in parts:
-        parts.remove("variant")  # it follows from the assignment's options
-    return [_CHANGES[part] for part in parts]
 
 
 def _sources(folder: Path) -> list[Path]:

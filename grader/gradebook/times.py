@@ -1,4 +1,4 @@
-"""Dates as people write them. One that could mean two things is refused."""
+"""Dates as people and programs write them. One that could mean two things is refused."""
 
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
@@ -7,6 +7,9 @@ UNLIMITED = "unlimited"
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _DURATION = re.compile(
     r"\+?(\d{1,4}(?:[.,]\d{1,2})?) *(min|minutes?|h|hrs?|hours?|d|days?|w|weeks?)", re.IGNORECASE
+)
+_TIMESTAMP = re.compile(
+    r"(\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d)(?:\.(\d+))? ?(?:Z|UTC|GMT|([+-])(\d\d):?(\d\d)?)?"
 )
 _EXAMPLE = "Write it like 2027-01-15 23:59."
 
@@ -85,6 +88,23 @@ def read_time(text: str, zone: tzinfo | None) -> datetime:
     if moment.hour != other.hour:
         moment = moment.replace(hour=23, minute=59)
     return in_zone(moment, zone)
+
+
+def read_timestamp(text: str) -> datetime | None:
+    """Return a time such as `2026-03-01 23:59:00.000000000 Z`. Without a zone it is in UTC.
+
+    A zone's abbreviation gives None, since CST or IST may mean any of several zones.
+    """
+    if not (match := _TIMESTAMP.fullmatch(text.strip())):
+        return None
+    seconds, fraction, sign, hours, minutes = match.groups("")
+    offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
+    try:
+        zone = timezone(-offset if sign == "-" else offset)
+        microseconds = int(fraction[:6].ljust(6, "0"))
+        return datetime.fromisoformat(seconds).replace(microsecond=microseconds, tzinfo=zone)
+    except ValueError:
+        return None
 
 
 def in_zone(moment: datetime, zone: tzinfo | None) -> datetime:

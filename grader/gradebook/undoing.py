@@ -6,11 +6,11 @@ from contextlib import suppress
 from ..errors import NumgradeError, UsageError
 from .adjustments import read_adjustments
 from .book import Gradebook
-from .changes import score_words
 from .decisions import ADJUSTMENTS
-from .grades import final_grades
+from .grades import GradeReader
 from .journal import LogEntry
 from .locks import turn
+from .moves import score_words
 from .policy import read_policy
 
 _SHOWN = 20  # of the grades that moved in one work
@@ -71,10 +71,11 @@ def _moved(label: str, was: dict[str, str], now: dict[str, str]) -> Iterator[str
 def _scores(book: Gradebook) -> dict[str, dict[str, str]]:
     """Return each student's score in words, by work. Any whose files have a fault is left out."""
     scores = {}
-    for work in book.works():
-        with suppress(NumgradeError):
-            grades = final_grades(book, work, records=False)
-            scores[work.label] = {grade.student.id: score_words(grade) for grade in grades}
+    with suppress(NumgradeError):
+        reader = GradeReader(book)
+        for work in book.works():
+            with suppress(NumgradeError):
+                scores[work.label] = {id: score_words(g) for id, g in reader.briefs(work).items()}
     return scores
 
 

@@ -39,7 +39,7 @@ class TermGrade:
     """
 
     student: Student
-    grades: dict[str, Grade]  # for every work, with only the outline of its record
+    grades: dict[str, Grade]  # for every work, as `Grade.brief` leaves them
     total: float | None
     out_of: float
     percent: float | None
@@ -145,7 +145,7 @@ def term_grades(book: Gradebook, student: str | None = None) -> Term:
 def _is_graded(book: Gradebook, reader: GradeReader, work: Work) -> bool:
     """Has anybody work or a mark in it? An import or a roster alone makes nobody's zero."""
     # The term needs these grades anyway, and reading them takes in any marks in adjustments.csv.
-    if any(grade.attempts for grade in reader.outlines(work).values()):
+    if any(grade.attempt for grade in reader.briefs(work).values()):
         return True
     return any(book.journal.students(work.id, topic) for topic in ("attempt", "mark"))
 
@@ -159,7 +159,7 @@ def _with_claims(
     reader: GradeReader, work: Work, may_be: Mapping[str, tuple[Student, ...]]
 ) -> dict[str, Grade]:
     """Keep a student from counting as missing while work that may be theirs is nobody's."""
-    grades, claimed = reader.outlines(work), {}
+    grades, claimed = reader.briefs(work), {}
     for stranger in may_be.keys() & grades.keys():
         if any(doubt.kind == "problem" for doubt in grades[stranger].doubts):
             doubts = (Doubt("problem", f"The work under {stranger} may be theirs."),)

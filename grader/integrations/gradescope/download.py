@@ -9,7 +9,7 @@ from typing import Any
 from ...errors import Unreadable
 from ...gradebook import Delivery
 from ...gradebook.roster import Student
-from ...gradebook.timestamps import read_timestamp
+from ...gradebook.times import read_timestamp
 from ...limits import MB
 from ..downloads.arrivals import Arrival, Expected, FileListing
 from ..downloads.entries import ListedFile

@@ -9,7 +9,7 @@ from ...course.course import assignment_name
 from ...errors import Unreadable, unknown
 from ...gradebook import Delivery
 from ...gradebook.roster import Student
-from ...gradebook.timestamps import read_timestamp
+from ...gradebook.times import read_timestamp
 from ..downloads.arrivals import Arrival, Expected, FileListing
 from ..downloads.entries import ListedFile, clean_name, list_folder
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime, timezone
 
 from ...gradebook import times
-from ...gradebook.timestamps import read_timestamp
+from ...gradebook.times import read_timestamp
 from ..builds import QuizVariant
 from ..items import Part
 from .entries import Answered, Entry, Unplaced, quoted

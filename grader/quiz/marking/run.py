@@ -8,7 +8,7 @@ from pathlib import Path
 from ...course import Course
 from ...errors import UsageError, unknown
 from ...gradebook import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
-from ...gradebook.changes import moved_tasks, score_words
+from ...gradebook.moves import moved_tasks, score_words
 from ...gradebook.roster import Roster
 from ...judging.records import Record, TaskResult
 from ...judging.text import points

@@ -245,11 +245,11 @@ class Game:
     def check(self):
         with Gradebook.open(self.course) as book:
             term = term_grades(book)
+            stored = {work.name: book.attempts(work) for work in book.works()}
         editions = {
             (work, (a.delivery.submitted - DEADLINES[work]) // timedelta(hours=1)): int(e)
-            for row in term.rows
-            for work, grade in row.grades.items()
-            for a in grade.attempts
+            for work, attempts in stored.items()
+            for a in itertools.chain(*attempts.values())
             if work in self.unfinished and (e := a.dependencies.get("assignment"))
         }
         graded = {key[1] for key in self.model.facts if key[0] in ("upload", "mark", "override")}
