@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import groupby
 
 from ...gradebook.roster import Student
 from ...gradebook.tabular import Row, Table, header_key
@@ -36,8 +37,21 @@ def read_moodle(table: Table, keys: Keys) -> Responses:
             entries.append(export.entry(row, student))
         elif student.id != student.name:  # not "Overall average"
             absent.append(Entry(student, row.number))
+    if _has_lost_its_order(entries):
+        raise table.error(
+            "its times cannot be read and it was sorted, so it does not say which of a student's "
+            "attempts is the latest. In Moodle, choose 'Reset table preferences', and export again."
+        )
     notices = [f"Left out, as not numgrade's: {some(export.foreign)}."] * bool(export.foreign)
-    return Responses(table.path.name, "moodle", export.pools.completed(entries), absent, notices)
+    entries = export.pools.completed(entries)
+    return Responses(table.path.name, "moodle", entries, absent, notices, export.out_of)
+
+
+def _has_lost_its_order(entries: list[Entry]) -> bool:
+    """Unless it is sorted, the report lists each student's attempts together, the oldest first."""
+    untimed = {e.account for e in entries if e.account and e.finished and not e.submitted}
+    runs = [account for account, _ in groupby(e.account for e in entries) if account in untimed]
+    return len(runs) > len(untimed)
 
 
 class _Export:

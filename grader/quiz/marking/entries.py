@@ -57,6 +57,7 @@ class Responses:
     entries: list[Entry]
     absent: list[Entry] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    out_of: float | None = None  # the quiz's maximum in the LMS's own gradebook
 
 
 class Unplaced(ValueError):

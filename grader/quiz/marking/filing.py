@@ -10,7 +10,7 @@ from ...gradebook.roster import Student
 from ...judging.records import Record
 from .entries import Entry, Responses
 from .keys import Keys
-from .scans import keep_scan
+from .scans import is_same_sheet, keep_scan, scanned_paper
 from .scoring import answers_in, score
 from .settling import SETTLED, place_of, with_settled
 
@@ -65,13 +65,6 @@ def mark_again(book: Gradebook, work: Work, keys: Keys, done: set[int]) -> None:
                     book.store(attempt, record, attempt.dependencies)
 
 
-def had_roster(stored: Stored) -> bool:
-    """Was this quiz ever marked with a roster?"""
-    return any(
-        "roster" in attempt.dependencies for attempts in stored.values() for attempt in attempts
-    )
-
-
 def _record(entry: Entry, keys: Keys, place: str, max_score: float) -> Record:
     if not entry.problem:
         return score(entry.student.id, entry.answers, keys, place)
@@ -112,11 +105,14 @@ def _paper(
 def _drop_mended_rows(
     book: Gradebook, stored: Stored, responses: Responses, entries: Entries
 ) -> None:
-    """Withdraw each row that could not be marked, and that this sheet now gives to another id."""
+    """Withdraw each row or scan that could not be marked, and that now belongs to another id."""
     rows = {entry.digest for entry in responses.entries if entry.typed}
-    for id, attempts in stored.items():
-        for attempt in () if id in entries else attempts:
-            if attempt.dependencies.get("typed") in rows and not _codes(book, attempt):
+    scans = {entry.scan.paper: entry for entry in responses.entries if entry.scan}
+    for id in stored.keys() - entries.keys():
+        for attempt in stored[id]:
+            again = scans.get(scanned_paper(attempt))
+            is_here = attempt.dependencies.get("typed") in rows
+            if (is_here or (again and is_same_sheet(attempt, again))) and not _codes(book, attempt):
                 book.withdraw(attempt)
 
 

@@ -1,13 +1,17 @@
 """Whose each row is. Where there is doubt, the row needs attention."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...course.variants.stamps import folded
+from ...gradebook import Attempt, Gradebook, Work
+from ...gradebook.owners import whole_class
 from ...gradebook.roster import Roster, Student
 from ...phrases import some
 from .entries import Entry, Responses
+
+Found = dict[Student, tuple[Student, str]]  # for each claim, who that is and any problem
 
 _ADVICE = {
     "pdf": "Correct the id, or the roster.",
@@ -16,20 +20,50 @@ _ADVICE = {
 }
 
 
-def identify(
-    responses: Responses, roster: Roster | None, known: Sequence[Roster]
-) -> tuple[dict[str, list[Entry]], list[Student]]:
-    """Return the entries by their student's id, and those who were absent.
+def enrol_and_identify(
+    book: Gradebook,
+    work: Work,
+    responses: Responses,
+    roster: Roster | None,
+    stored: Mapping[str, Sequence[Attempt]],
+) -> tuple[dict[str, list[Entry]], bool]:
+    """Return the entries by their student's id, and whether the quiz's own roster decided that.
 
-    Without a roster, a student keeps the id by which the first of `known` to have them goes.
+    The roster may have been given earlier. Without one, a file that lists who was absent is taken
+    for the class list, so that they are known to be missing.
     """
-    claims = list(dict.fromkeys(e.student for e in responses.entries + responses.absent))
-    claims = [claim for claim in claims if claim.id]
-    if roster is None:
+    students, enrolled = book.students(work), book.enrolled(work)
+    earlier = [student for id, student in students.items() if id in enrolled]
+    if roster is None and any("roster" in a.dependencies for own in stored.values() for a in own):
+        roster = Roster(tuple(earlier))
+    claims = [e.student for e in responses.entries + responses.absent if e.student.id]
+    claims = list(dict.fromkeys(claims))
+    scored = [students[id] for id, own in stored.items() if any(map(_has_tasks, own))]
+    listed = roster if roster is not None else _usual_class(book, claims, scored)
+    if listed is None:
+        known = [Roster(tuple(students.values())), Roster(tuple(book.everyone().values()))]
         found = _as_known(claims, known)
     else:
-        found = _on_roster(claims, roster, responses.medium)
+        found = _on_roster(claims, listed, responses.medium, roster is not None)
+    if roster is None and responses.absent:
+        book.enrol(work, [*earlier, *(s for s, problem in found.values() if not problem)])
+    return _by_student(responses, found), roster is not None
 
+
+def _has_tasks(attempt: Attempt) -> bool:
+    return bool(attempt.outline and attempt.outline.tasks)
+
+
+def _usual_class(book: Gradebook, claims: list[Student], scored: list[Student]) -> Roster | None:
+    """Return those on the course's rosters or with a score here, if the quiz is that class's."""
+    listed, sitting = whole_class(book), {s.id: s for s in (*scored, *claims)}.values()
+    known = sum(bool(listed.resolve(student, by_name=False).student) for student in sitting)
+    if 2 * known <= len(sitting):
+        return None
+    return Roster((*listed, *(s for s in scored if not listed.having("id", s.id))))
+
+
+def _by_student(responses: Responses, found: Found) -> dict[str, list[Entry]]:
     groups = defaultdict(list)
     for entry in responses.entries:
         claim = entry.student
@@ -39,9 +73,7 @@ def identify(
         )
         problem = " Also, ".join(filter(None, (entry.problem, problem)))
         groups[student.id].append(replace(entry, student=student, problem=problem))
-    entries = {id: own if _has_account(own) else [_only(own)] for id, own in groups.items()}
-    listed = (found[entry.student] for entry in responses.absent)
-    return entries, [s for s, problem in listed if not problem and s.id not in entries]
+    return {id: own if _has_account(own) else [_only(own)] for id, own in groups.items()}
 
 
 def _has_account(entries: list[Entry]) -> bool:
@@ -61,7 +93,8 @@ def _only(entries: list[Entry]) -> Entry:
     return replace(entries[0], problem=problem)
 
 
-def _as_known(claims: list[Student], known: Sequence[Roster]) -> dict[Student, tuple[Student, str]]:
+def _as_known(claims: list[Student], known: Sequence[Roster]) -> Found:
+    """Give each student the id by which the first of `known` to have them goes."""
     found, spelt = {}, dict[str, str]()
     for claim in claims:
         students = (roster.resolve(claim, by_name=False).student for roster in known)
@@ -70,13 +103,12 @@ def _as_known(claims: list[Student], known: Sequence[Roster]) -> dict[Student, t
     return found
 
 
-def _on_roster(
-    claims: list[Student], roster: Roster, medium: str
-) -> dict[Student, tuple[Student, str]]:
+def _on_roster(claims: list[Student], roster: Roster, medium: str, is_own: bool) -> Found:
+    advice = _ADVICE[medium] + " If they are new to the class, give --roster." * (not is_own)
     found = {}
     for claim, match in roster.resolve_all(claims).items():
         # A typed id keeps its student waiting, and not missing, while the name is in doubt.
         typed = roster.find(claim.id) if medium == "pdf" else None
         student = match.student or typed or roster.stranger(claim, medium)
-        found[claim] = student, match.problem and f"{match.problem} {_ADVICE[medium]}"
+        found[claim] = student, match.problem and f"{match.problem} {advice}"
     return found

@@ -18,9 +18,9 @@ from ..quizzes import quiz_names
 from ..systems import QuizSystem
 from .correcting import Correction, correct_key
 from .entries import Responses
-from .filing import Entries, file_entries, had_roster, mark_again
+from .filing import Entries, file_entries, mark_again
 from .keys import Keys, load_keys, save_corrections, task_names
-from .people import identify
+from .people import enrol_and_identify
 from .reading import read_responses
 from .scans import entry_for
 from .typed import is_blank
@@ -49,7 +49,6 @@ def mark_quiz(
     roster: Roster | None = None,
     correct: Sequence[str] = (),
     systems: Iterable[QuizSystem] = (),
-    author: str | None = None,
 ) -> Marked:
     """Mark the responses in `source` into the gradebook, and bring those in it up to date.
 
@@ -64,14 +63,18 @@ def mark_quiz(
         corrections.append(correction)
 
     summary = f"quiz grade {name} {responses.name if responses else ''}".strip()
-    with Gradebook.open(course, author=author) as book, book.entry(summary), book.transaction():
-        work = _begin(book, keys, responses) if responses else _marked(book, name)
+    with Gradebook.open(course) as book, book.entry(summary), book.transaction():
+        work = _begin(book, keys, responses) if responses else marked_work(book, name)
+        if work is None:
+            raise UsageError(f"Nothing is marked for {name} yet. Give the file of RESPONSES.")
         before, notices, filed = book.attempts(work), [], set()
         if roster:
             book.enrol(work, roster)
         if responses:
-            entries, vouched = _identified(book, work, responses, roster, had_roster(before))
+            entries, vouched = enrol_and_identify(book, work, responses, roster, before)
             filed = file_entries(book, work, keys, responses, entries, vouched)
+            if responses.out_of:
+                book.put(work, "maximum", responses.medium, responses.out_of)
         mark_again(book, work, keys, filed)
         decisions = Decisions.read(book, work)
         grades = list(final_grades(book, work, decisions))
@@ -89,18 +92,14 @@ def mark_quiz(
     return Marked(grades, keys, notices, unsettled or bool(_holders(refused, grades)))
 
 
-def name_sheet(
-    course: Course, quiz: str, stranger: str, student: str, author: str | None = None
-) -> Marked:
+def name_sheet(course: Course, quiz: str, stranger: str, student: str) -> Marked:
     """Give `student` the scanned sheet that waits under the id `stranger`, and mark it."""
     with Gradebook.open(course) as book:
-        attempts = book.attempts(_marked(book, quiz)).get(stranger)
+        attempts = book.attempts(book.work(quiz, quiz=True)).get(stranger)
         entry = entry_for(book, attempts[-1], student) if attempts else None
     if entry is None:
         raise UsageError(f"{stranger} has no whole scanned sheet in {quiz}.")
-    return mark_quiz(
-        course, quiz, Responses(f"{stranger} as {student}", "pdf", [entry]), author=author
-    )
+    return mark_quiz(course, quiz, Responses(f"{stranger} as {student}", "pdf", [entry]))
 
 
 def keys_to_mark_by(course: Course, name: str) -> Keys:
@@ -116,11 +115,9 @@ def keys_to_mark_by(course: Course, name: str) -> Keys:
     )
 
 
-def _marked(book: Gradebook, name: str) -> Work:
-    for work in book.works():
-        if (work.kind, work.name) == ("quiz", name):
-            return work
-    raise UsageError(f"Nothing is marked for {name} yet. Give the file of RESPONSES.")
+def marked_work(book: Gradebook, name: str) -> Work | None:
+    """Return the quiz as the gradebook has it, if any of it has been marked."""
+    return next((w for w in book.works() if (w.kind, w.name) == ("quiz", name)), None)
 
 
 def _begin(book: Gradebook, keys: Keys, responses: Responses) -> Work:
@@ -130,10 +127,9 @@ def _begin(book: Gradebook, keys: Keys, responses: Responses) -> Work:
         for entry in responses.entries
         if entry.answers
     )
-    for work in book.works():
-        is_this = (work.kind, work.name) == ("quiz", keys.quiz)
-        if is_this and len(book.attempts(work)) > layouts.total():
-            return work
+    work = marked_work(book, keys.quiz)
+    if work and len(book.attempts(work)) > layouts.total():
+        return work
     code = next((entry.answers[0].code for entry in responses.entries if entry.answers), "")
     builds = [build for build in keys.builds if build.medium == responses.medium]
     build = next((build for build in builds if code in build.variants), builds[0])
@@ -142,21 +138,6 @@ def _begin(book: Gradebook, keys: Keys, responses: Responses) -> Work:
     for task, share in max(layouts, key=layouts.__getitem__, default=whole):
         worth[task] = round(worth.get(task, 0) + share, 6)
     return book.begin("quiz", keys.quiz, build.title, worth)
-
-
-def _identified(
-    book: Gradebook, work: Work, responses: Responses, roster: Roster | None, had_one: bool
-) -> tuple[Entries, bool]:
-    """Return the entries by student, and whether a roster, given now or earlier, decided that."""
-    students, enrolled = book.students(work), book.enrolled(work)
-    earlier = [student for id, student in students.items() if id in enrolled]
-    if roster is None and had_one:
-        roster = Roster(tuple(earlier))
-    known = [Roster(tuple(students.values())), Roster(tuple(book.everyone().values()))]
-    entries, absent = identify(responses, roster, known)
-    if roster is None and absent:
-        book.enrol(work, [*earlier, *absent])  # so that they are listed as missing
-    return entries, roster is not None
 
 
 def _about_file(

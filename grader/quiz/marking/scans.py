@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import astuple
+from typing import Any
 
 from ...gradebook import Attempt, Gradebook, Work
 from ...gradebook.roster import Student
@@ -34,25 +35,44 @@ def keep_scan(book: Gradebook, work: Work, entry: Entry) -> dict[str, str]:
 
 def scanned_pictures(book: Gradebook, attempt: Attempt | None) -> dict[str, bytes]:
     """Return an attempt's JPEGs: "page 1" and so on, and each doubtful part, such as "q2a"."""
-    if attempt is None or "scan" not in attempt.dependencies:
-        return {}
-    pictures = json.loads(attempt.dependencies["scan"])["pictures"]
+    pictures = _kept(attempt).get("pictures", {}) if attempt else {}
     return {name: book.file(digest) for name, digest in pictures.items()}
 
 
-def named_sheets(book: Gradebook, quiz: str) -> dict[str, str]:
+def named_sheets(book: Gradebook, work: Work) -> dict[str, str]:
     """Return whose each paper is, where a person has said so."""
-    works = (work for work in book.works() if (work.kind, work.name) == ("quiz", quiz))
-    return {paper: id for work in works for paper, id in book.facts(work, _OWNERS).items()}
+    return book.facts(work, _OWNERS)
+
+
+def scanned_paper(attempt: Attempt) -> str:
+    """Return the code of the paper that an attempt is a scan of, or nothing."""
+    return _kept(attempt).get("paper", "")
+
+
+def is_same_sheet(attempt: Attempt, entry: Entry) -> bool:
+    """Return whether a new scan may be of the very sheet that an attempt was read from."""
+    if not entry.scan or entry.scan.paper != scanned_paper(attempt):
+        return False
+    return all(
+        one == other or one.startswith("?") or other.startswith("?")
+        for old, new in zip(_answers(attempt), entry.answers, strict=False)
+        for one, other in zip(old.responses, new.responses, strict=True)
+    )
 
 
 def entry_for(book: Gradebook, attempt: Attempt, student: str) -> Entry | None:
     """Return a stored scan as an entry of `student`, or None if it is no whole sheet."""
-    kept = json.loads(attempt.dependencies.get("scan", "{}"))
-    answers = tuple(Answered(task, code, tuple(own)) for task, code, own in kept.get("answers", ()))
-    if not answers:
+    if not (answers := _answers(attempt)):
         return None
-    scan = Scan(
-        attempt.dependencies["file"], kept["paper"], scanned_pictures(book, attempt), named=True
-    )
-    return scanned_entry(Student(student), int(attempt.dependencies["row"]), answers, scan)
+    file, page = attempt.dependencies["file"], int(attempt.dependencies["row"])
+    scan = Scan(file, scanned_paper(attempt), scanned_pictures(book, attempt), named=True)
+    return scanned_entry(Student(student), page, answers, scan)
+
+
+def _kept(attempt: Attempt) -> dict[str, Any]:
+    return json.loads(attempt.dependencies.get("scan", "{}"))
+
+
+def _answers(attempt: Attempt) -> tuple[Answered, ...]:
+    kept = _kept(attempt).get("answers", ())
+    return tuple(Answered(task, code, tuple(responses)) for task, code, responses in kept)

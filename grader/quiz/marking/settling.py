@@ -9,7 +9,7 @@ from ...gradebook import Gradebook, Work, final_grade, final_grades
 from ..items import LETTERS, Item, Part
 from ..numbers import readings
 from .entries import Answered, quoted
-from .keys import Keys, load_keys
+from .keys import load_keys
 from .scoring import answers_in, mark_part, marked_variants, score
 from .typed import LONGEST_RESPONSE
 
@@ -46,14 +46,14 @@ class DoubtfulResponse:
         return [*clear, "-"]
 
 
-def doubts(book: Gradebook, work: Work, keys: Keys | None = None) -> list[DoubtfulResponse]:
+def doubts(book: Gradebook, work: Work) -> list[DoubtfulResponse]:
     """Return the doubtful responses in a quiz, but for those whose question has a mark by hand."""
-    found = []
+    found, keys = [], load_keys(book.course, work.name)
     for grade in final_grades(book, work, records=False):
         attempt = grade.attempt
         if grade.standing != "needs_attention" or not attempt or not attempt.result:
             continue
-        keys, place = keys or load_keys(book.course, work.name), place_of(attempt.dependencies)
+        place = place_of(attempt.dependencies)
         by_hand = {task for task, mark in grade.marks.items() if mark.score is not None}
         for task, variants in marked_variants(book.record(attempt.result), keys).items():
             found += [
@@ -74,22 +74,14 @@ def doubts(book: Gradebook, work: Work, keys: Keys | None = None) -> list[Doubtf
     return found
 
 
-def settle(
-    course: Course,
-    quiz: str,
-    student: str,
-    task: str,
-    label: str,
-    response: str,
-    author: str | None = None,
-) -> None:
+def settle(course: Course, quiz: str, student: str, task: str, label: str, response: str) -> None:
     """Take `response` for what a student meant in one part, and mark their attempt again.
 
     It is remembered, so that marking the same file again does not bring the doubt back.
     """
     keys, response = load_keys(course, quiz), response.strip()
     summary = f"read {student}'s {task}{label} in {quiz} as {quoted(response)}"
-    with Gradebook.open(course, author=author) as book, book.entry(summary), book.transaction():
+    with Gradebook.open(course) as book, book.entry(summary), book.transaction():
         work = book.work(quiz, quiz=True)
         attempt = final_grade(book, work, student).attempt
         record = book.record(attempt.result) if attempt and attempt.result else None

@@ -16,6 +16,7 @@ from .layout import FORMAT, Box, sheet_pages
 from .locating import FoundPage, find_pages, is_blank
 
 _MOST_NAMED = 30  # pages in one message
+_COPIES = " If two students sat copies of it, scan each sheet by itself, with --student."
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,7 @@ class Stack:
         """Return a sentence for each page that was scanned more than once."""
         return [
             f"Page {number} of {code} came more than once: {'; '.join(map(str, scans))}."
+            + _COPIES * any(scan.readings != scans[0].readings for scan in scans)
             for code, sheet in self.sheets.items()
             for number, scans in sheet.scans.items()
             if len(scans) > 1

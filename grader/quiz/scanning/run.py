@@ -8,15 +8,15 @@ from pathlib import Path
 
 from ...course import Course
 from ...errors import NumgradeError, UsageError, unknown
-from ...gradebook import Gradebook
+from ...gradebook import Attempt, Gradebook
 from ...gradebook.grading import Progress, no_progress
 from ...gradebook.roster import Roster, Student
 from ...phrases import counted, some
 from ..marking import Marked, mark_quiz
 from ..marking.entries import Answered, Entry, Responses, Scan
 from ..marking.keys import task_names
-from ..marking.run import keys_to_mark_by
-from ..marking.scans import named_sheets, scanned_entry
+from ..marking.run import keys_to_mark_by, marked_work
+from ..marking.scans import is_same_sheet, named_sheets, scanned_entry, scanned_paper
 from .layout import ID
 from .pictures import page_count
 from .reading import ScannedSheet, Stack
@@ -34,7 +34,8 @@ def scan_quiz(
     """Mark the answer sheets in some files. `owners` gives a student's id for a paper's code."""
     builds = [build for build in keys_to_mark_by(course, name).builds if build.papers]
     codes = {paper.code for build in builds for paper in build.papers}
-    if strange := sorted(set(owners or ()) - codes):
+    owners = owners or {}
+    if strange := sorted(owners.keys() - codes):
         raise UsageError(unknown("paper", strange[0], codes))
     paths = list(dict.fromkeys(paths))
     stack, total = Stack(name, builds), sum(map(page_count, paths))
@@ -43,11 +44,14 @@ def scan_quiz(
             stack.add(path, advance)
     with Gradebook.open(course) as book:
         known = _by_digits(roster or book.everyone().values())
-        owners = {**named_sheets(book, name), **(owners or {})}
+        work = marked_work(book, name)
+        named, stored = (named_sheets(book, work), book.attempts(work)) if work else ({}, {})
 
     entries, empty = [], []
     for code, sheet in stack.sheets.items():
-        entry = _entry(sheet, owners.get(code), known)
+        entry = _entry(sheet, owners.get(code) or named.get(code), known)
+        if code not in owners:
+            entry = _beside_earlier(entry, sheet, stored.get(entry.student.id, ()))
         if any(entry.typed[1:]) or sheet.missing:
             entries.append(entry)
         else:
@@ -93,6 +97,21 @@ def _entry(sheet: ScannedSheet, owner: str | None, known: Mapping[str, list[str]
     return scanned_entry(student, first.place, answers, scan, problem)
 
 
+def _beside_earlier(entry: Entry, sheet: ScannedSheet, attempts: Sequence[Attempt]) -> Entry:
+    """Keep a sheet from replacing another of the same build, until a person says whose it is.
+
+    It may be a photocopy that somebody else sat, or its id may be filled in wrongly.
+    """
+    waits = entry.student.id == sheet.paper.code
+    others = {scanned_paper(old) for old in attempts if not is_same_sheet(old, entry)}
+    if waits or not others or all(paper.code not in others for paper in sheet.build.papers):
+        return entry
+    assert entry.scan
+    problem = f"{entry.student.id} has another answer sheet already. {_advice(sheet)}"
+    scan = replace(entry.scan, named=False)
+    return replace(entry, student=Student(sheet.paper.code), problem=problem, scan=scan)
+
+
 def _answers(sheet: ScannedSheet) -> tuple[tuple[Answered, ...], dict[str, bytes]]:
     """Return the responses, and a picture of each part that is in doubt."""
     build, answers, pieces = sheet.build, [], {}
@@ -123,9 +142,14 @@ def _whose(
     if len(ids) == 1:
         return Student(ids[0]), ""
     reason = f"it could be {some(ids)}" if ids else "".join(box.doubt for box in readings)
-    return Student(paper.code), (
-        f"the id cannot be read, as {reason or 'it is not filled in'}. Say whose sheet it is in "
-        f"`numgrade serve`, or scan it again with --student {paper.code}=ID."
+    problem = f"the id cannot be read, as {reason or 'it is not filled in'}. {_advice(sheet)}"
+    return Student(paper.code), problem
+
+
+def _advice(sheet: ScannedSheet) -> str:
+    return (
+        "Say whose sheet it is in `numgrade serve`, or scan it again with "
+        f"--student {sheet.paper.code}=ID."
     )
 
 

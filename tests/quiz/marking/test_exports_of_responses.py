@@ -3,6 +3,7 @@
 import pytest
 
 from grader.errors import NumgradeError
+from grader.gradebook import Gradebook
 from tests.quiz.marking.files import (
     blank,
     build,
@@ -88,6 +89,23 @@ def test_moodle_attempts_go_by_their_time_and_outlast_a_partial_export(sums):
     sums = type(sums)(sums.root)
     assert scores(mark(sums, [second])) == {A: 8}
     assert scores(mark(sums, [first | {"Response 2": "?"}, second])) == {A: "needs_attention"}
+
+
+def test_without_times_only_moodles_own_order_says_which_attempt_is_the_latest(sums):
+    built, time = build(sums, "moodle"), "9. Mai 2027, 9 Uhr"
+    first = moodle_row(draw(built, 0), "a", right, time)
+    second = moodle_row(draw(built, 1), "a", wrong, time)
+    other = moodle_row(draw(built, 2), "b", right, time)
+    with pytest.raises(NumgradeError, match="it was sorted"):
+        mark(sums, [second, other, first])
+    assert scores(mark(sums, [first, second, other])) == {A: 0, B: 8}
+
+
+def test_the_maximum_in_moodle_is_kept_for_the_export_of_grades(sums):
+    row = moodle_row(draw(build(sums, "moodle"), 0), "a", grade="10.00")
+    mark(sums, [{header.replace("/8.00", "/10.00"): cell for header, cell in row.items()}])
+    with Gradebook.open(sums) as book:
+        assert book.get(book.work("sums", quiz=True), "maximum", "moodle") == 10
 
 
 def test_a_roster_given_later_moves_the_attempts_to_its_ids(sums):

@@ -7,6 +7,7 @@ import pytest
 
 from grader.errors import NumgradeError
 from grader.gradebook import Gradebook, undo
+from grader.gradebook.owners import whole_class
 from grader.gradebook.roster import Roster, Student
 from grader.quiz.marking import doubts, settle
 from tests.quiz.marking.files import blank, build, mark, reasons, scores, sheet_row, write, wrong
@@ -177,6 +178,26 @@ def test_a_roster_finds_strangers_and_the_missing_and_is_remembered(sums):
     assert "the name Bo Sample is that of b" in reasons(mark(sums, rows), "c")
     rows[2]["name"] = ""
     assert scores(mark(sums, rows)) == {"007": 8, "b": 8, "c": 8}
+
+
+def test_the_rosters_of_other_work_catch_a_mistyped_id(sums):
+    with Gradebook.open(sums) as book:
+        book.enrol(book.begin("assignment", "homework", "Homework", {"task": 1}), CLASS)
+    built = build(sums, "pdf")
+    rows = [sheet_row(built, i, id) for i, id in enumerate(["007", "b", "cc"])]
+    for _ in range(2):
+        marked = mark(sums, rows)
+        assert scores(marked) == {"007": 8, "b": 8, "cc": "needs_attention"}
+    assert "give --roster" in reasons(marked, "cc")
+    rows[2]["id"] = "c"
+    assert scores(mark(sums, rows)) == {"007": 8, "b": 8, "c": 8}
+
+
+def test_a_sheet_that_lists_the_absent_enrols_those_who_came_too(sums):
+    built = build(sums, "pdf", CLASS)
+    mark(sums, [sheet_row(built, 0, "007"), sheet_row(built, 1, "b", blank)])
+    with Gradebook.open(sums) as book:
+        assert {student.id for student in whole_class(book)} == {"007", "b"}
 
 
 def test_a_file_that_cannot_be_marked_changes_nothing(sums):

@@ -149,6 +149,22 @@ def test_an_id_is_read_from_its_digits_or_named_once_by_a_person(sums):
     assert scores(marked) == {"s00": 8, "s01": 8, "s02": 8}
 
 
+def test_a_photocopy_or_a_wrong_id_never_replaces_another_students_sheet(sums):
+    first, second = print_papers(sums, 2)
+    (page,) = fill(first, "00", q1="")
+    original, (copy,) = page.copy(), fill(first, "00")
+    scans = {"original": original, "copy": copy, "other": fill(second, "00")[0]}
+    scans = {name: [copier(sums.root / f"{name}.pdf", [page])] for name, page in scans.items()}
+    scan_quiz(sums, "sums", scans["original"], roster=ROSTER)
+    scan_quiz(sums, "sums", scans["copy"])
+    marked = scan_quiz(sums, "sums", scans["other"])
+    for sheet in (first, second):
+        assert "s00 has another answer sheet" in reasons(marked, sheet.paper.code)
+    name_sheet(sums, "sums", first.paper.code, "s01")
+    marked = scan_quiz(sums, "sums", scans["other"], owners={second.paper.code: "s02"})
+    assert scores(marked) == {"s00": 7, "s01": 8, "s02": 8}
+
+
 def test_a_repeated_or_foreign_page_is_named(sums, tmp_path):
     first, second, unused = print_papers(sums, ROSTER)
     foreign = print_papers(make_course(tmp_path / "other"), 1, seed="2")[0]
