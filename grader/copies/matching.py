@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain
 
 import numpy as np
 from scipy import sparse
@@ -34,18 +34,12 @@ def overlaps(
     The features in `given` count for nothing. Any other weighs 1 if no third submission has it,
     and less with each that does.
     """
-    columns: dict[int, int] = {}
-    rows = [
-        [columns.setdefault(f, len(columns)) for f in passage.features if f not in given]
-        for passages in submissions
-        for passage in passages
-    ]
-    if not columns:
+    by_passage = _features_by_passage([*chain.from_iterable(submissions)], given)
+    if not by_passage.nnz:
         return {}
     starts = np.cumsum([0, *map(len, submissions)])
     owners = np.repeat(np.arange(len(submissions)), np.diff(starts))
-    by_passage = _matrix(rows, len(columns))
-    owned = _matrix([range(a, b) for a, b in pairwise(starts)], len(rows))
+    owned = _ones(owners, np.arange(len(owners)), (len(submissions), len(owners)))
     counts = owned @ by_passage
     has = counts.sign()
     # What a submission repeats is divided among its passages, and so counts once.
@@ -92,7 +86,15 @@ def _weights(has: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(sparse.vstack(blocks))
 
 
-def _matrix(rows: Sequence[Sequence[int]], width: int) -> sparse.csr_array:
-    ends = np.cumsum([0, *map(len, rows)])
-    indices = np.array([column for row in rows for column in row], dtype=np.int32)
-    return sparse.csr_array((np.ones(len(indices), np.float32), indices, ends), (len(rows), width))
+def _features_by_passage(passages: Sequence[Passage], given: Collection[int]) -> sparse.csr_array:
+    """Return a row for each passage, with a column for each feature that is not `given`."""
+    features = np.fromiter(chain.from_iterable(p.features for p in passages), np.int64)
+    rows = np.repeat(np.arange(len(passages)), [len(p.features) for p in passages])
+    is_own = ~np.isin(features, list(given))
+    different, columns = np.unique(features[is_own], return_inverse=True)
+    return _ones(rows[is_own], columns, (len(passages), len(different)))
+
+
+def _ones(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    places = rows.astype(np.int32), columns.astype(np.int32)
+    return sparse.csr_array((np.ones(len(rows), np.float32), places), shape)

@@ -110,7 +110,7 @@ class _Reader:
             return own, own, own, own
         near, middle, far, _ = zip(*inputs, strict=True)
         if label in _UNORDERED:
-            near, middle, far = (tuple(sorted(hashes)) for hashes in (near, middle, far))
+            near, middle, far = tuple(sorted(near)), tuple(sorted(middle)), tuple(sorted(far))
         value = own, hash((own, near)), hash((own, middle, 2)), hash((own, far, 3))
         line = self._cell.file, self._cell.number, getattr(node, "lineno", 1)
         self._passage.features.setdefault(value[2], line)
