@@ -183,7 +183,7 @@ def _shown_doubts(work: Work, grades: list[Grade]) -> Iterator[ShownDoubt]:
             if kind != "unmarked" and not (kind == "response" and own):
                 messages = (d.message for d in grade.doubts if (d.kind, d.task) == (kind, task))
                 doubt = Doubt(kind, " ".join(messages), task)
-                shared = kind in ("problem", "unreadable", "group", "time") and grade.group
+                shared = kind != "confirm" and grade.group  # a member may have their own mark
                 key = doubt if kind in _FOR_THE_CLASS else (kind, task, shared or grade.student.id)
                 alike[key].append(ShownDoubt(grade, doubt))
     yield from (replace(first, others=len(rest)) for first, *rest in alike.values())
