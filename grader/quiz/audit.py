@@ -8,7 +8,6 @@ from ..course import Course
 from ..errors import CourseError
 from .authoring.chance import Flawed
 from .drawing import Dealer, drawn_with_draft
-from .earlier_pages import shown_on, usual_pages
 from .formats.typesetting import PAGE, check_markup
 from .formats.typst_text import PAPER
 from .guessing import winning_rules
@@ -60,7 +59,6 @@ def _leaks(course: Course, question: Question, survey: Survey, draws: int) -> li
     if not survey.fixed:
         return []
     ledger = StatementLedger.read(course)
-    ledger.shown |= shown_on(usual_pages(course))
     dealer, seeds = Dealer(question, course.secret, ledger), [f"audit {i}" for i in range(draws)]
     try:
         graded = {text for seed in seeds for text in _statements(dealer.graded(seed))}

@@ -11,7 +11,6 @@ from . import scanning
 from .builds import Build, save_build, stored_builds
 from .dealing import Deck
 from .drawing import TOO_FEW_TO_PRACTISE
-from .earlier_pages import shown_on, usual_pages
 from .exposure import about_exposed
 from .formats import paper, practice
 from .formats.typesetting import LMS, PAGE
@@ -52,8 +51,7 @@ def build_quiz(
     quiz = quiz_or_question(course, name)
     # Only the practice page is for students' eyes, so by default it lies apart from the keys.
     out = out or course.root / ("handouts" if medium == "html" else "exports") / "quizzes"
-    ledger = StatementLedger.read(course)
-    ledger.shown |= shown_on([*usual_pages(course), *out.glob("*-practice.html")])
+    ledger = StatementLedger.read(course, out.glob("*-practice.html"))
     if medium == "html":
         known = {question for question, own in ledger.sides.items() if PRACTICE in own.values()}
         deck = Deck(course, quiz, seed, PAGE, ledger, PRACTICE)

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..course import Course
 from ..course.markup import to_html
 from ..errors import UsageError
 
@@ -15,11 +14,6 @@ CURRENT_PAGE = b'<meta name="numgrade-practice"'  # near the top of each page th
 _DATA = re.compile(rb'<script id="quiz" type="application/json">(.*?)</script>', re.DOTALL)
 _LABEL = re.compile(r"<strong>\([a-z]\)</strong>")
 _VARYING = re.compile(r"<[^>]*>|[\s\d.−-]")
-
-
-def usual_pages(course: Course) -> list[Path]:
-    """Return the practice pages that lie where `quiz build` puts them."""
-    return sorted(course.root.glob("handouts/quizzes/*-practice.html"))
 
 
 def shown_on(pages: Iterable[Path]) -> set[str]:

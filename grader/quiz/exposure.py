@@ -7,7 +7,7 @@ from pathlib import Path
 from ..course import Course
 from ..phrases import counted
 from .drawing import Dealer
-from .earlier_pages import comparable, require_page, shown_on, usual_pages
+from .earlier_pages import comparable, require_page
 from .questions import Question, question_names
 from .statements import PRACTICE, StatementLedger
 
@@ -36,8 +36,7 @@ def shown_statements(course: Course, pages: Sequence[Path] = ()) -> list[str]:
     """
     for page in pages:
         require_page(page)
-    ledger, lines = StatementLedger.read(course), []
-    ledger.shown |= shown_on([*usual_pages(course), *pages])
+    ledger, lines = StatementLedger.read(course, pages), []
     ledger.save(course)
     for name in question_names(course):
         division = Dealer(Question(course, name), course.secret, ledger).division

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from ..course import Course
+from ..course import Course, write_atomically
 from ..course.markup import Template
 from ..errors import CourseError, UsageError, unknown
 from .authoring import answers, blanks, mistakes, showing
@@ -58,6 +58,15 @@ def question_path(course: Course, name: str) -> Path:
     if not NAME.fullmatch(name):
         raise UsageError(f"{name!r} cannot name a question: {NAME_RULE}.")
     return course.root / FOLDER / f"{name}.md"
+
+
+def create_question(course: Course, name: str) -> Path:
+    """Write a working question to edit, which needs nothing else from the course."""
+    path = question_path(course, name)
+    if path.exists():
+        raise UsageError(f"{path} already exists. Choose another name.")
+    write_atomically(path, Path(__file__).with_name("example.md").read_bytes())
+    return path
 
 
 class Question:

@@ -10,15 +10,16 @@ import functools
 import itertools
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from statistics import fmean
 
 from ..course import Course, stored_json, write_atomically
 from ..errors import CourseError
 from ..tasks.drawing import stable_number
 from .drafts import NUMBER, Draft
-from .earlier_pages import comparable
+from .earlier_pages import comparable, shown_on
 from .facts import Allowed, KeyFact
 from .questions import question_names
 
@@ -45,17 +46,23 @@ class StatementLedger:
     questions: Sequence[str] = ()  # those that the course has now
 
     @classmethod
-    def read(cls, course: Course) -> "StatementLedger":
-        path, questions = course.private / FILE_NAME, question_names(course)
-        if not path.exists():
-            return cls(questions=questions)
-        with stored_json(path, FORMAT) as data:
-            sides = {question: dict(own) for question, own in data["sides"].items()}
-            return cls(sides, set(data["shown"]), questions)
+    def read(cls, course: Course, pages: Iterable[Path] = ()) -> "StatementLedger":
+        """Return the stored ledger, with what old pages show: the usual ones, and `pages`."""
+        ledger = cls._stored(course)
+        ledger.shown |= shown_on({*course.root.glob("handouts/quizzes/*-practice.html"), *pages})
+        ledger.questions = question_names(course)
+        return ledger
+
+    @classmethod
+    def _stored(cls, course: Course) -> "StatementLedger":
+        if not (course.private / FILE_NAME).exists():
+            return cls()
+        with stored_json(course.private / FILE_NAME, FORMAT) as data:
+            return cls({name: dict(own) for name, own in data["sides"].items()}, set(data["shown"]))
 
     def save(self, course: Course) -> None:
         """Add this to the stored ledger, which another build may have added to meanwhile."""
-        stored = StatementLedger.read(course)
+        stored = self._stored(course)
         names = sorted({*stored.sides, *self.sides})
         sides = {name: stored.sides.get(name, {}) | self.sides.get(name, {}) for name in names}
         if (sides, stored.shown | self.shown) != (stored.sides, stored.shown):

@@ -1,6 +1,5 @@
 """A quiz's questions as one student had them, for their page."""
 
-import functools
 import itertools
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ from markupsafe import Markup
 from ..gradebook import Grade, Gradebook, Work
 from ..quiz.formats.typesetting import PAGE, filled, laid_out, page_block, with_plots
 from ..quiz.items import LETTERS, Item, Part
-from ..quiz.marking import Keys, MarkedPart, load_keys, marked_variants
+from ..quiz.marking import MarkedPart, load_keys, marked_variants
 from ..quiz.pictures import data_address
 
 
@@ -41,17 +40,11 @@ class Asked:
     corrected: bool
 
 
-@functools.lru_cache(maxsize=1)
-def keys_of(book: Gradebook, name: str) -> Keys:
-    """Return a quiz's keys, which are read once for all the pages from one open gradebook."""
-    return load_keys(book.course, name)
-
-
 def questions_of(book: Gradebook, work: Work, grade: Grade) -> dict[str, list[Asked]]:
     """Return what each task of a quiz asked."""
     if work.kind != "quiz":
         return {}
-    keys = keys_of(book, work.name)
+    keys = load_keys(book.course, work.name)
     return {
         task: [
             Asked(

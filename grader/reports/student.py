@@ -11,12 +11,12 @@ from ..gradebook import Grade, Gradebook, Work
 from ..judging.records import AnswerCell, TaskResult
 from ..quiz.marking import scanned_pictures
 from .excerpts import OwnFiles
-from .pages import Render, render
+from .pages import render
 from .plots import comparison
 from .quizzes import questions_of
 
 
-def student_page(book: Gradebook, work: Work, grade: Grade, render: Render = render) -> bytes:
+def student_page(book: Gradebook, work: Work, grade: Grade) -> bytes:
     """Return a self-contained page, in UTF-8, that may be given to this student."""
     questions = questions_of(book, work, grade)
     # Someone who may yet be asked what they meant must not have seen the key.

@@ -12,8 +12,7 @@ from ..gradebook.staleness import overtaken
 from ..judging.records import Check, TaskResult
 from ..judging.text import mistake_title
 from ..phrases import counted
-from ..quiz.marking import Analysis
-from .quizzes import keys_of
+from ..quiz.marking import Analysis, load_keys
 
 _UNLIKE = "Wrong like nobody else's"
 _MOST_VALUES = 20  # an option with more, such as a quiz's variant code, makes no useful table
@@ -97,7 +96,8 @@ class ClassSummary:
         self.scores: list[float] = []  # final, or so far where marks by hand are awaited
         self.tasks = {name: TaskTally(name, points) for name, points in work.points.items()}
         self.answers: dict[str, list[WrittenAnswer]] = defaultdict(list)
-        self.analysis = Analysis(keys_of(book, work.name)) if work.kind == "quiz" else None
+        is_quiz = work.kind == "quiz"
+        self.analysis = Analysis(load_keys(book.course, work.name)) if is_quiz else None
         self._by_id: dict[str, Person] = {}
         self._outlines: list[Grade] = []
         self._answered: set[tuple[int, str]] = set()

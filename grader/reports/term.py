@@ -45,7 +45,7 @@ def term_page(
     )
 
 
-def student_term_page(course: Course, term: Term, row: TermGrade, render: Render = render) -> bytes:
+def student_term_page(course: Course, term: Term, row: TermGrade) -> bytes:
     """Return a self-contained page, in UTF-8, that may be given to the student of `row`."""
     return render(
         "student_term.html",

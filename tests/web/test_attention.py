@@ -55,5 +55,5 @@ def test_a_draft_that_a_run_left_ungraded_is_graded_and_then_accepted(graded, ca
     assert (accepted.standing, accepted.subtotal) == ("awaiting_marks", 4)
     assert accepted.lateness.submitted == time
     form = {"student": "untimed", "latest": grades(graded)["untimed"].attempt.id}
-    site.post("work/1/time", form | {"time": "2026-03-01 12:00"})
+    site.post("work/1/time", form | {"time": "2026-03-01 12:00 UTC"})
     assert is_clear(site)

@@ -53,7 +53,7 @@ def assignment(context: click.Context, name: str, source: Path | None) -> None:
 def question(name: str) -> None:
     """Write a working quiz question to edit."""
     from ...course import Course
-    from ...quiz.creation import create_question
+    from ...quiz import create_question
 
     path = create_question(Course.find(), name)
     click.echo(f"Wrote {os.path.relpath(path)}. Edit it, then: numgrade quiz preview {name}")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from ...gradebook import Grade
 from ...phrases import some
+from ..builds import QuizVariant
 from ..items import Answer, Item, Part
 from .entries import quoted
 from .keys import Keys
@@ -115,17 +116,8 @@ class Analysis:
         """Add a student's grade to the analysis, unless they have no score."""
         tasks = marked_variants(grade.record, self._keys) if grade.standing == "graded" else {}
         self.students += bool(tasks)
-        id, sums = grade.student.id, {}
-        for task, variants in tasks.items():
-            marked = [v for _, verdicts in variants for v in verdicts if v.share is not None]
-            sums[task] = (
-                sum(v.points * (v.share or 0) for v in marked),
-                sum(v.points for v in marked),
-            )
-        earned, most = (
-            sum(pair[0] for pair in sums.values()),
-            sum(pair[1] for pair in sums.values()),
-        )
+        id, sums = grade.student.id, {task: _points(own) for task, own in tasks.items()}
+        earned, most = (sum(pair[side] for pair in sums.values()) for side in (0, 1))
         for task, variants in tasks.items():
             rest = round((earned - sums[task][0]) / ((most - sums[task][1]) or 1), 9)
             for variant, verdicts in variants:
@@ -194,6 +186,12 @@ def analyse(grades: Iterable[Grade], keys: Keys) -> Analysis:
     for grade in grades:
         analysis.add(grade)
     return analysis
+
+
+def _points(variants: list[tuple[QuizVariant, list[MarkedPart]]]) -> tuple[float, float]:
+    """Return the points that the keys gave in one task, and the most that they could give."""
+    marked = [v for _, verdicts in variants for v in verdicts if v.share is not None]
+    return sum(v.points * (v.share or 0) for v in marked), sum(v.points for v in marked)
 
 
 def _count(item: ItemTally, verdict: MarkedPart, student: str, rest: float) -> None:

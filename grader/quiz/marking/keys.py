@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ...course import Course, stored_json, write_atomically
@@ -93,6 +93,14 @@ def task_names(build: Build) -> list[str]:
 
 def load_keys(course: Course, quiz: str) -> Keys:
     """Return a quiz's keys. No question's file is read."""
+    files = {file: file.stat() for file in _path(course, quiz).parents[1].rglob("[!.]*.json")}
+    versions = frozenset((file, s.st_ino, s.st_mtime_ns, s.st_size) for file, s in files.items())
+    return _read_keys(course.root, quiz, versions)
+
+
+@lru_cache(maxsize=1)  # each of a quiz's pages needs them
+def _read_keys(root: Path, quiz: str, _versions: object) -> Keys:
+    course = Course(root)
     path, corrections = _path(course, quiz), {}
     if path.exists():
         with stored_json(path, FORMAT) as data:
