@@ -72,6 +72,8 @@ class Roster:
         Nobody is chosen if the identifiers disagree, or if the name is another student's.
         """
         claim = Student(claim) if isinstance(claim, str) else claim
+        if not self.students:
+            return _undecided(claim, [])
         identified, numbered = self._identified(claim), self._numbered(claim)
         # Moodle's number may be another assignment's, or a user id, so it never outweighs an id.
         found = _unique([*identified, *(s for s in numbered if not identified or claim.canvas_id)])
