@@ -1,3 +1,3 @@
-from tests.gradebook.term.conftest import small
+from tests.gradebook.term.conftest import numgrade_here, small
 
-__all__ = ["small"]
+__all__ = ["numgrade_here", "small"]

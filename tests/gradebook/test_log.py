@@ -25,9 +25,9 @@ def take_back(course, id=None):
         return undo(book, id).id
 
 
-def test_the_commands_list_undo_and_restore(numgrade, small, tmp_path):
+def test_the_commands_list_undo_and_restore(numgrade_here, small, tmp_path):
     def run(*arguments, code=0):
-        return numgrade(*arguments, cwd=small.root, code=code)
+        return numgrade_here(*arguments, cwd=small.root, code=code)
 
     def exported():
         run("export", "sums")

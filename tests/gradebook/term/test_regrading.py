@@ -30,13 +30,13 @@ def test_an_unchanged_class_is_graded_without_the_engine(grade, small, tmp_path)
     assert "grader.gradebook" in again.stderr and "grader.engine" not in again.stderr
 
 
-def test_a_corrected_test_moves_scores_without_the_files(grade, small, numgrade, tmp_path):
+def test_a_corrected_test_moves_scores_without_the_files(grade, small, numgrade_here, tmp_path):
     work = write_folder(tmp_path / "work", {"al.py": RIGHT, "bo.py": LUCKY})
     assert scores(grade(work)) == {"al": 10, "bo": 10}
     for path in work.iterdir():
         path.unlink()
     correct_the_test(small)
-    assert "last edited" in numgrade("export", "sums", cwd=small.root, code=1).stdout
+    assert "last edited" in numgrade_here("export", "sums", cwd=small.root, code=1).stdout
 
     done = grade()
     assert scores(done) == {"al": 10, "bo": 4}
@@ -44,7 +44,7 @@ def test_a_corrected_test_moves_scores_without_the_files(grade, small, numgrade,
         "Scores that moved: 1",
         "  bo: 10 -> 4, as the assignment changed (largest 6 -> 0)",
     ]
-    numgrade("export", "sums", "--archive", cwd=small.root)
+    numgrade_here("export", "sums", "--archive", cwd=small.root)
     archive = zipfile.ZipFile(small.root / "exports/sums-archive.zip")
     assert archive.read("bo/attempt-1/bo.py").decode() == LUCKY
     assert [r["score"] for r in json.loads(archive.read("bo/attempt-1.json"))["results"]] == [10, 4]
@@ -97,22 +97,22 @@ def test_a_dry_run_keeps_nothing_and_applies_no_decision(grade, small, tmp_path)
     assert "Nothing is graded for sums yet" in grade(code=2).stderr
 
 
-def test_a_written_answer_holds_the_grade_until_it_is_marked(numgrade, tmp_path):
+def test_a_written_answer_holds_the_grade_until_it_is_marked(numgrade_here, tmp_path):
     root = make_course(tmp_path / "course", written=True).root
     work = write_folder(tmp_path / "work", {"al.py": RIGHT})
-    waiting = records(numgrade("grade", "sums", work, "--json", cwd=root, code=1))["al"]
+    waiting = records(numgrade_here("grade", "sums", work, "--json", cwd=root, code=1))["al"]
     assert (waiting["score"], waiting["subtotal"], waiting["awaiting_marks"]) == (None, 10, ["why"])
-    assert "awaited: 1 (al)" in numgrade("export", "sums", cwd=root, code=1).stdout
+    assert "awaited: 1 (al)" in numgrade_here("export", "sums", cwd=root, code=1).stdout
 
     (root / "adjustments.csv").write_text("assignment,student,task,score\nsums,al,why,1.5\n")
-    assert "al: 11.5 / 12" in numgrade("grade", "sums", cwd=root).stdout
+    assert "al: 11.5 / 12" in numgrade_here("grade", "sums", cwd=root).stdout
 
-    done = numgrade("grade", "sums", write_folder(work, {"bo.py": RIGHT}), cwd=root, code=1)
+    done = numgrade_here("grade", "sums", write_folder(work, {"bo.py": RIGHT}), cwd=root, code=1)
     assert "10 / 12 so far" in done.stdout and "1 awaiting marks, 1 graded" in done.stdout
     assert (done.stdout + done.stderr).count("numgrade serve") == 1
 
 
-def test_wrong_calls_name_their_cause(numgrade, small, tmp_path):
+def test_wrong_calls_name_their_cause(numgrade_here, small, tmp_path):
     (tmp_path / "nothing").mkdir()
     for arguments, message in [
         (["sum", tmp_path], "Did you mean 'sums'?"),
@@ -121,4 +121,4 @@ def test_wrong_calls_name_their_cause(numgrade, small, tmp_path):
         (["sums", tmp_path / "nothing"], "There are no submissions"),
         (["sums", "--dry-run"], "needs a PATH"),
     ]:
-        assert message in numgrade("grade", *arguments, cwd=small.root, code=2).stderr
+        assert message in numgrade_here("grade", *arguments, cwd=small.root, code=2).stderr

@@ -96,13 +96,13 @@ def download_of(system, uploaded, number):
     ],
 )
 def test_every_final_grade_is_the_one_worked_out_by_hand(
-    system, known_by, small, grade, numgrade, tmp_path
+    system, known_by, small, grade, numgrade_here, tmp_path
 ):
     ids = {role: getattr(person, known_by) for role, person in PEOPLE.items()}
     roster, adjustments = tmp_path / "roster.csv", small.root / "adjustments.csv"
     roster.write_text(roster_of(system), "utf-8")
     configure(small, SETTINGS)
-    numgrade("release", "sums", "--roster", roster, "--out", tmp_path / "out", cwd=small.root)
+    numgrade_here("release", "sums", "--roster", roster, "--out", tmp_path / "out", cwd=small.root)
     assert len({"x.mean()" in worked(tmp_path / "out", id) for id in ids.values()}) == 2
     first, second = uploads(tmp_path / "out", ids)
 
@@ -135,7 +135,7 @@ def test_every_final_grade_is_the_one_worked_out_by_hand(
         "canvas": (["--canvas", roster], "sums-canvas.csv", "SIS User ID", "Sums (501)"),
         "moodle": (["--moodle", roster], "sums-moodle.csv", "Email address", "Grade"),
     }.get(system, ([], "sums.csv", "student", "score"))
-    said = numgrade("export", "sums", *options, cwd=small.root, code=1).stdout
+    said = numgrade_here("export", "sums", *options, cwd=small.root, code=1).stdout
     table = rows(small.root / "exports" / file)
     assert {row[key]: float(row[column]) for row in table if row[key] and row[column]} == {
         ids[role]: score for role, score in FINAL.items()

@@ -6,10 +6,10 @@ from grader.gradebook import Gradebook, final_grades
 from grader.integrations.downloads.grading import taking_in
 from grader.integrations.rosters import read_roster
 from grader.judging.records import Record
-from tests.gradebook.term.conftest import grade, small
+from tests.gradebook.term.conftest import grade, numgrade_here, small
 from tests.integrations.downloads.downloads import write_zip
 
-__all__ = ["grade", "small"]
+__all__ = ["grade", "numgrade_here", "small"]
 
 
 class Intake:

@@ -1,3 +1,3 @@
-from tests.integrations.downloads.conftest import intake, small
+from tests.integrations.downloads.conftest import intake, numgrade_here, small
 
-__all__ = ["intake", "small"]
+__all__ = ["intake", "numgrade_here", "small"]

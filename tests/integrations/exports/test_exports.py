@@ -36,11 +36,11 @@ def export(small, tmp_path):
     return run
 
 
-def test_the_plain_table_keeps_text_as_text_and_gives_no_zero(small, numgrade):
+def test_the_plain_table_keeps_text_as_text_and_gives_no_zero(small, numgrade_here):
     add(small, Student("s1", "=1+1"), 0, why=0)
     add(small, Student("s2", "李雷"), "error")
     add(small, Student("s3", "Zoë"), 8, why=None)
-    said = numgrade("export", "sums", cwd=small.root, code=1).stdout
+    said = numgrade_here("export", "sums", cwd=small.root, code=1).stdout
     table = rows(small.root / "exports/sums.csv")
     assert [(row["name"], row["status"], row["score"]) for row in table] == [
         ("'=1+1", "graded", "0"),
@@ -206,13 +206,13 @@ def gradebook_of(system, path):
 
 
 @pytest.mark.parametrize("system", GRADEBOOKS)
-def test_one_gradebook_holds_the_term_and_erases_nothing(small, numgrade, tmp_path, system):
+def test_one_gradebook_holds_the_term_and_erases_nothing(small, numgrade_here, tmp_path, system):
     add(small, "s1", 6)
     add(small, "s2", None)
     add(small, "s2", 3, kind="quiz")
     configure(small, f"[{system}.out_of]\nsums = 10\nquiz-sums = 10")
     path = gradebook_of(system, tmp_path / "given.csv")
-    said = numgrade("export", f"--{system}", path, cwd=small.root, code=1).stdout
+    said = numgrade_here("export", f"--{system}", path, cwd=small.root, code=1).stdout
     header, cells, (assignment, quiz, _) = GRADEBOOKS[system]
     assert rows(small.root / f"exports/term-{system}.csv") == [
         dict(zip([*header, assignment, quiz], [*map(str, cells(person)), *scores], strict=True))

@@ -2,11 +2,11 @@ import pytest
 
 from grader.course import Course
 from grader.integrations.live import pull, push
-from tests.gradebook.term.conftest import small
+from tests.gradebook.term.conftest import numgrade_here, small
 from tests.gradebook.term.small_course import configure
 from tests.integrations.live.sites import TOKEN, Classroom, serving
 
-__all__ = ["small"]
+__all__ = ["numgrade_here", "small"]
 RULES = 'timezone = "Europe/Berlin"\n[late]\npercent = 10\n'
 
 

@@ -30,27 +30,27 @@ def log(week):
         return [entry.summary for entry in book.log()]
 
 
-def test_the_commands_fetch_ask_and_send_and_do_nothing_twice(week, numgrade):
+def test_the_commands_fetch_ask_and_send_and_do_nothing_twice(week, numgrade_here):
     room = week.room
     room.hand_in(1, {"sums.py": RIGHT, ".DS_Store": "", "data.csv": "1"})
     room.hand_in(2, WRONG, DUE + HOUR)
     room.hand_in(3, RIGHT, DUE + HOUR)
     room.users[3].due = DUE + 2 * HOUR
-    pulled = numgrade("pull", "sums", "--json", "--jobs", 1, cwd=week.root)
+    pulled = numgrade_here("pull", "sums", "--json", "--jobs", 1, cwd=week.root)
     assert scores(pulled) == {"s1": 10, "s2": 5.4, "s3": 10, "s4": "missing"}
     assert "Fetched 3 new submissions of HW 1: Sums" in pulled.stderr
 
-    declined = numgrade("push", "sums", cwd=week.root, input="n\n", code=1).stdout
+    declined = numgrade_here("push", "sums", cwd=week.root, input="n\n", code=1).stdout
     assert "s2: no grade -> 54" in declined and "Students will see them at once" in declined
     assert room.scores() == [None] * 4
-    assert "Sent 3 grades" in numgrade("push", "sums", cwd=week.root, input="y\n").stdout
+    assert "Sent 3 grades" in numgrade_here("push", "sums", cwd=week.root, input="y\n").stdout
     assert (room.scores(), room.pages()) == ([100, 54, 100, None], [1, 1, 1, 0])
     (page,) = room.users[2].feedback.values()
     assert b"Sample 2" in page and b"Sample 1" not in page
 
     room.calls.clear()
     week.pull()
-    assert "nothing to change" in numgrade("push", "sums", "--yes", cwd=week.root).stdout
+    assert "nothing to change" in numgrade_here("push", "sums", "--yes", cwd=week.root).stdout
     assert not {"file", "upload", "save_grades"} & room.calls.keys()
     assert log(week) == ["pull sums", "push sums"]
 
