@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import limits
 from ..errors import CourseError
-from ..loading.testing.notebooks import StoredNotebook
+from ..loading.notebooks import StoredNotebook
 from ..tasks.sources import autotests, nbgrader, otter
 from ..tasks.sources.folders import source_files, source_notebook
 from ..tasks.sources.notebooks import FOOTER, HEADER

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from ..loading.testing.notebooks import StoredNotebook
+from ..loading.notebooks import StoredNotebook
 from ..tasks.sources import nbgrader
 from ..tasks.sources.folders import matches
 from ..tasks.sources.package import is_for_pytest, module_starter

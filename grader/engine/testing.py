@@ -78,21 +78,15 @@ class SourceTests:
         results = [
             self.marker.result(name, work, transcript, public)
             if name in self.marker.questions
-            else awaiting_marks(name, points, work, transcript)
+            else awaiting_marks(
+                name, self.source.plan.titles.get(name, ""), points, work, transcript
+            )
             for name, points in self.source.points_by_name.items()
         ]
         if public is None:
             return results
         scoring = self.marker, transcript
         return explain_questions(results, work, self._host, scoring, public, self._recipes_for)
-
-    def failed(
-        self, work: Gathered, questions: Sequence[str] | None = None, seconds: float | None = None
-    ) -> list[str]:
-        """Return those of `questions`, or of all, in which `work` fails a test."""
-        questions = list(self.marker.questions) if questions is None else questions
-        transcript = self.marker.run(work, self._host, questions, seconds=seconds)
-        return [name for name in questions if self.marker.failures(name, transcript)]
 
     def failures(
         self, work: Gathered, questions: Sequence[str] | None = None, seconds: float | None = None

@@ -106,6 +106,12 @@ class TaskResult:
     repair: str | None = None  # a phrase that is equal for wrong answers which one edit mends
     cause: Cause | None = None  # set where the answer gave no result
     cells: tuple[AnswerCell, ...] = ()  # of an answer that is marked by hand, or that has a plot
+    title: str = ""  # for a question whose name means nothing to a reader
+
+    @property
+    def label(self) -> str:
+        """What a person is shown as its name."""
+        return self.title or self.name
 
 
 @dataclass(frozen=True)

@@ -26,9 +26,9 @@ def mistake_title(name: str) -> str:
 
 def task_text(result: TaskResult) -> str:
     """Return the score, and each check with its feedback. Nothing in it is hidden from students."""
-    lines = [f"{result.name}: {points(result.score)} / {points(result.max_score)}"]
+    lines = [f"{result.label}: {points(result.score)} / {points(result.max_score)}"]
     for check in result.checks:
-        message = check.message.removeprefix(f"{result.name}: ")
+        message = check.message.removeprefix(f"{result.label}: ")
         lines.append(f"  {check.kind} {check.outcome}: {message}")
         lines += (textwrap.indent(line, "    ") for line in feedback_lines(check))
     return "\n".join(lines)

@@ -1,22 +1,21 @@
 """Reading scripts and notebooks into cells of text. A script is one cell."""
 
-import json
 import re
 import tokenize
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any
 
 from .. import limits
 from ..errors import Unreadable
 from ..judging.faults import Frame
 from ..judging.records import Place
+from .notebooks import joined, read_notebook
 
 # Browsers add a suffix of their own to a download: "work.ipynb.json", "work.py.txt".
 _CODE_NAME = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
 _MAYBE_CODE = ("", ".txt", ".json")
-_WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(?:-a +)?(\S+\.py)\s*$", re.MULTILINE)
+_WRITEFILE = re.compile(r"""\s*%%(?:writefile|file) +(-a +|--append +)?["']?(.+?)["']? *(?:\n|$)""")
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,15 @@ def read_sources(files: Mapping[str, bytes]) -> Sources:
     for name in names:
         text = _text(name, files[name])
         if text.lstrip().startswith("{") and (".ipynb" in name.lower() or '"cells"' in text):
-            _read_notebook(name, text, cells, prose)
+            for stored in read_notebook(name, files[name]).cells:
+                path, _, _ = written_file(stored.text) or ("", "", "")
+                cell = Cell(
+                    name, stored.number, stored.text, path if path.endswith(".py") else name
+                )
+                if stored.kind == "code":
+                    cells.append(cell)
+                else:
+                    prose.append((stored.grade_id or None, cell))
         else:
             cells.append(Cell(name, None, joined(text), name))
     if sum(len(cell.text) for cell in cells) > limits.CODE_CHARACTERS:
@@ -67,6 +74,13 @@ def read_sources(files: Mapping[str, bytes]) -> Sources:
     data = {name: files[name] for name in files.keys() - names}
     texts = tuple((id, cell.text) for id, cell in prose)
     return Sources(tuple(cells), texts, data, tuple(cell for _, cell in prose))
+
+
+def written_file(text: str) -> tuple[str, str, str] | None:
+    """Return the path, the mode and the content of the file that a `%%writefile` cell writes."""
+    if found := _WRITEFILE.match(text):
+        return found[2], "a" if found[1] else "w", text[found.end() :].removesuffix("\n") + "\n"
+    return None
 
 
 def places(cells: Sequence[Cell], frames: Iterable[Frame]) -> tuple[Place, ...]:
@@ -93,50 +107,6 @@ def _text(name: str, content: bytes) -> str:
             "Open it and save it as UTF-8."
         )
     return text
-
-
-def _read_notebook(
-    name: str, text: str, cells: list[Cell], prose: list[tuple[str | None, Cell]]
-) -> None:
-    try:
-        notebook = json.loads(text, strict=False)
-        for number, cell in enumerate(_notebook_cells(notebook), start=1):
-            source = joined(cell.get("source", cell.get("input")))
-            if cell["cell_type"] == "code":
-                written = _WRITEFILE.match(source)
-                cells.append(Cell(name, number, source, written[1] if written else name))
-            else:
-                prose.append((_nbgrader_id(cell), Cell(name, number, source, name)))
-    except (ValueError, RecursionError) as error:
-        raise Unreadable(
-            f"{name} is truncated or damaged: it is not valid JSON ({error})."
-        ) from None
-    except (KeyError, TypeError, AttributeError):
-        raise Unreadable(f"{name} is damaged: it is JSON, but not a notebook.") from None
-
-
-def _notebook_cells(notebook: Any) -> Iterator[Any]:
-    for sheet in notebook.get("worksheets", [notebook]):  # format 3 has worksheets
-        yield from sheet["cells"]
-
-
-def _nbgrader_id(cell: Any) -> str | None:
-    try:
-        return str(cell["metadata"]["nbgrader"]["grade_id"])
-    except (KeyError, TypeError):
-        return None
-
-
-def notebook_json(content: bytes) -> Any:
-    """Return a notebook's JSON. A stray byte or a raw control character does not cost the file."""
-    return json.loads(content.decode("utf-8-sig", errors="replace"), strict=False)
-
-
-def joined(lines: Any) -> str:
-    """Return a text that is stored whole or as a list of lines, with Unix line endings."""
-    text = "".join(lines or "").replace("\r\n", "\n").replace("\r", "\n")
-    # JSON can spell half a character, which no file or page can hold.
-    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _mb(size: int) -> str:

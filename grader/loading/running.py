@@ -21,6 +21,7 @@ from ..judging.output import silenced
 from ..judging.seeding import bookmark
 from ..limits import TASK_SECONDS
 from .inert import Inert
+from .interactive import run_code
 from .libraries import Libraries
 from .rules import Rules
 from .siblings import Siblings
@@ -207,7 +208,7 @@ class Execution:
                 exec(statement.code(is_used), namespace)
                 return None
             with silenced(), self._guard.timer(seconds):
-                exec(statement.code(is_used), namespace)
+                run_code(statement.code(is_used), namespace)
         except SyntaxError as error:  # found by the compiler, such as `return` outside a function
             line = max(error.lineno or 0, statement.line)
             return Fault("broken", "SyntaxError", str(error.msg), ((statement.cell, line),))

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from .cells import written_file
+
 RUN_PREFIX = "__run__."  # `%run x.py` becomes an import of x under this name
 
 _PYTHON_MAGICS = {"time", "timeit", "capture", "prun", "writefile", "file", "debug", "memit"}
@@ -19,18 +21,25 @@ _MAGIC_LINE = re.compile(r"(?:\w[\w, \t]*=[ \t]*)?(?:![^=]|%\w|\?)|[\w.]+\?\??\s
 _EXPORTED_TIME = re.compile(
     r"""= get_ipython\(\)\.run_line_magic\('time', ('[^'\\\n]*'|"[^"\\\n]*")\)"""
 )
-_WRITTEN_DATA = re.compile(r"""\s*%%(?:writefile|file) +(-a +)?(?!\S+\.py\s)(\S+) *\n(.*)""", re.S)
 _PROMPT = re.compile(r"(?m)^[ \t]*(?:>>>|In \[\d+\]:)(?: |$)")
 _ANY_PROMPT = re.compile(r"(?m)^[ \t]*(?:>>>|In \[\d+\]:|\.{3,}:?)(?: |$)")
 _PATH = r"""["']?([\w./-]+)["']?\s*$"""
-# The magics that change what later code does, and the Python that does the same.
+_TARGET = r"(\w[\w, \t]*=\s*)"
+_IF_IT_CAN = "with __import__('contextlib').suppress(OSError): __import__('os')."
+# The magics that change what later code does, and the Python that does the same. No program is
+# run, so any other gives no lines. `get_ipython()` is an object that takes any use.
 _LINE_MAGICS = {
-    r"(\w[\w, \t]*=\s*)?%time\s+(.*)": "{}{}",
+    _TARGET + r"?%time\s+(.*)": "{}{}",
     r"""%run\s+(?:-\w\s+)*["']?(?:\S*/)?(\w+)""": f"from {RUN_PREFIX}{{}} import *",
     r"%pylab": "from pylab import *",
-    r"[!%]mkdir\s+(?:-p\s+)?" + _PATH: "__import__('os').makedirs({!r}, exist_ok=True)",
-    r"%cd\s+" + _PATH: "__import__('os').chdir({!r})",
+    r"[!%]mkdir\s+(?:-p\s+)?" + _PATH: _IF_IT_CAN + "makedirs({!r})",
+    r"""%cd\s+(?:-q\s+)?["']?(.+?)["']?\s*$""": _IF_IT_CAN + "chdir({!r})",
     r"%env\s+(\w+)[= ](\S+)": "__import__('os').environ[{!r}] = {!r}",
+    _TARGET + r"%pwd": "{}__import__('os').getcwd()",
+    _TARGET + r"!\s*pwd\s*$": "{}[__import__('os').getcwd()]",
+    _TARGET + rf"!\s*ls(?:\s*$|\s+(?!-){_PATH})": "{}sorted(__import__('os').listdir({!r} or '.'))",
+    _TARGET + "!": "{}[]",
+    _TARGET + "%": "{}get_ipython()",
 }
 _TOKEN = re.compile(
     r"""
@@ -81,15 +90,16 @@ def split(text: str) -> list[Piece]:
     whole = _parse(text, 0)
     if not isinstance(whole, Broken):
         return list(_flatten(whole))
-    if data := _WRITTEN_DATA.match(text):
-        mode, content = "a" if data[1] else "w", data[3].removesuffix("\n") + "\n"
-        return split(f"with open({data[2]!r}, {mode!r}) as __file: __file.write({content!r})")
+    if (written := written_file(text)) and not written[0].endswith(".py"):
+        return split("with open({!r}, {!r}) as __file: __file.write({!r})".format(*written))
     if _PROMPT.search(text):  # code that was pasted from a console, perhaps with its output
         text = _ANY_PROMPT.sub("", text)
     if magic := _CELL_MAGIC.match(text):
         if magic[2] not in _PYTHON_MAGICS:
             return []
-        text = text[: magic.start(1)] + text[magic.end(1) :]
+        output = re.fullmatch(r"%%capture(?: +-\S+)* +(\w+)\s*", magic[1])
+        binding = f"{output[1]} = get_ipython()" if output else ""
+        text = text[: magic.start(1)] + binding + text[magic.end(1) :]
     pieces = list(_pieces(_without_magics(textwrap.dedent(text)), 0, guarded=False))
     if magic and magic[2] == "timeit":  # its variables are its own
         return [piece for piece in pieces if isinstance(piece[0], ast.FunctionDef | ast.ClassDef)]

@@ -10,15 +10,19 @@ from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import CodeType
+from typing import Any
 
 from ..judging.faults import cell_filename
 from .cells import Cell
+from .interactive import compile_code
 from .names import Names, bound_by, names_of, root_name
 from .splitting import Broken, split
 
 SELF_CHECK = "self_check"  # a handout's own lines do nothing at grading
 
 _CELL_MARK = re.compile(r"# ?%%|# In ?\[")
+# A use of `_` that is neither part of a name nor the target of a loop or an assignment.
+_LAST_VALUE = re.compile(r"""_(?<![\w.'"]_)(?![\w,'"]| +in\b| *=[^=])""")
 _GLOBAL = re.compile(r"\bglobal +([\w, ]+)")
 _CONSTANT = (ast.Constant, ast.Name, ast.Attribute, ast.Tuple, ast.BinOp, ast.UnaryOp)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -120,8 +124,7 @@ class Statement:
     def _compile(self, node: ast.stmt) -> CodeType:
         # Annotations are never evaluated, so one that names a missing library costs nothing.
         flags = __future__.annotations.compiler_flag
-        module = ast.Module([node], [])
-        return compile(module, cell_filename(self.cell), "exec", flags, dont_inherit=True)
+        return compile_code(ast.Module([node], []), cell_filename(self.cell), flags)
 
 
 @dataclass(eq=False)
@@ -170,11 +173,14 @@ def read_scripts(cells: Sequence[Cell]) -> list[Script]:
     """Return a script for each file that `cells` came from."""
     scripts: dict[str, Script] = {}
     count = 0
+    reads_last_value = _reads_last_value(cells)
     for index, cell in enumerate(cells):
         script = scripts.setdefault(cell.module, Script(cell.module))
         is_script, pieces = cell.number is None and cell.file == cell.module, split(cell.text)
         lines = cell.text.split("\n") if is_script else ()
         marks = [number for number, line in enumerate(lines, 1) if _CELL_MARK.match(line)]
+        if reads_last_value and pieces and not cell.text.rstrip().endswith(";"):
+            pieces[-1] = _keeping_value(pieces[-1][0]), pieces[-1][1]
         for node, guarded in pieces:
             for part in _one_name_each(node):
                 statement = Statement(part, index, guarded, count := count + 1)
@@ -187,6 +193,27 @@ def read_scripts(cells: Sequence[Cell]) -> list[Script]:
         if pieces and is_script and not cell.text.endswith("\n"):
             script.cut_short = isinstance(pieces[-1][0], Broken) and pieces[-1][0].cut_short
     return list(scripts.values())
+
+
+def _reads_last_value(cells: Sequence[Cell]) -> bool:
+    """Return whether a notebook reads IPython's `_`, and has not assigned that name itself."""
+    texts = [cell.text for cell in cells if cell.number or cell.file != cell.module]
+    if not any(map(_LAST_VALUE.search, texts)):
+        return False
+    names = [Statement(node, 0).names.now for text in texts for node, _ in split(text)]
+    uses = (each for each in names if "_" in each.reads | each.binds)
+    return next(("_" not in first.binds for first in uses), False)
+
+
+def _keeping_value(node: ast.stmt | Broken) -> ast.stmt | Broken:
+    """Return the last statement of a cell, made to leave any value that it shows in `_`."""
+    if not isinstance(node, ast.Expr) or root_name(node.value) == SELF_CHECK:
+        return node
+    keeping: Any = ast.parse("if (__shown := ...) is not None: _ = __shown").body[0]
+    for part in ast.walk(keeping):
+        ast.copy_location(part, node)
+    keeping.test.left.value = node.value
+    return keeping
 
 
 def _one_name_each(node: ast.stmt | Broken) -> Iterator[ast.stmt | Broken]:

@@ -1,9 +1,9 @@
-"""Keeping a Jupyter kernel, and all that it starts, away from the course's files.
+"""Keeping a Jupyter kernel, and all that it starts, from the course's files and the network.
 
-This is for notebooks that nbgrader itself runs. It governs files alone: a kernel needs sockets, and
-such notebooks may start programs.
+This is for notebooks that nbgrader itself runs. Unlike answers, they may start programs.
 """
 
+import socket
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -15,30 +15,39 @@ from .visibility import Unconfinable, for_kernels
 
 
 @contextmanager
-def fenced(hidden: Sequence[Path], own: Sequence[Path]) -> Iterator[Callable[[], None]]:
-    """Yield a `preexec_fn`, whose process cannot read `hidden`, and writes only in `own`."""
+def fenced(
+    hidden: Sequence[Path], own: Sequence[Path], network: bool = False
+) -> Iterator[Callable[[], None]]:
+    """Yield a `preexec_fn`, whose process cannot read `hidden`, and writes only in `own`.
+
+    Without `network`, it can talk to others only over Unix sockets.
+    """
     check_platform(confine=True)
     if sys.platform == "linux":
         from .linux import kernel_fence
     else:
         from .macos import kernel_fence
     try:
-        with kernel_fence(for_kernels(hidden, own)) as enter:
+        with kernel_fence(for_kernels(hidden, own), network) as enter:
             yield enter
     except Unconfinable as error:
         raise CannotConfine(str(error)) from error
 
 
 def prove_fence(hidden: Sequence[Path], secret: Path) -> None:
-    """Raise `CannotConfine` unless a fenced process can read Python, but not `secret`."""
-    with fenced(hidden, ()) as enter:
+    """Raise `CannotConfine` unless a fenced process runs, and reaches no `secret` or listener."""
+    with fenced(hidden, ()) as enter, socket.create_server(("127.0.0.1", 0)) as listener:
 
-        def can_read(path: Path | str) -> bool:
-            command = [sys.executable, "-I", "-S", "-c", "import sys; open(sys.argv[1])", str(path)]
+        def succeeds(code: str) -> bool:
+            command = [sys.executable, "-I", "-S", "-c", f"import socket; {code}"]
             return not subprocess.run(command, preexec_fn=enter, capture_output=True).returncode
 
         try:
-            if can_read(secret) or not can_read(subprocess.__file__):
-                raise CannotConfine("a kernel could read the course, or could not read Python")
+            if not succeeds("pass"):
+                raise CannotConfine("a kernel could not read Python")
+            if succeeds(f"open({str(secret)!r})"):
+                raise CannotConfine("a kernel could read the course")
+            if succeeds(f"socket.create_connection({listener.getsockname()!r})"):
+                raise CannotConfine("a kernel could use the network")
         except subprocess.SubprocessError as error:
             raise CannotConfine("the system refused the sandbox's rules") from error

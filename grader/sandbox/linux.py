@@ -7,6 +7,7 @@ import itertools
 import os
 import resource
 import signal
+import socket
 import termios
 import time
 from collections.abc import Callable, Iterator
@@ -15,13 +16,15 @@ from pathlib import Path
 from typing import Any
 
 import py_landlock as landlock
-from py_landlock.abi import get_supported_fs
+from py_landlock.abi import get_supported_fs, get_supported_scope
 
 from .visibility import Access, Unconfinable
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
 _CLONE_THREAD = 0x10000
+_SOCKET_TYPE = 0xF  # the bits of a socket's type that are not flags
+_RESOLVE_UNIX = 1 << 16  # Landlock's right to connect to a Unix socket by its path
 _FIRST_USER = 61000  # ids that no distribution gives to an account
 
 # Every other system call fails. So do those that a later kernel adds.
@@ -34,7 +37,7 @@ _HARMLESS_CALLS = """
     sigaltstack restart_syscall pause alarm setitimer getitimer nanosleep clock_nanosleep
     clock_gettime clock_getres gettimeofday time times getrusage getrlimit poll ppoll select
     pselect6 sched_yield sched_getaffinity getcpu getpid gettid getppid getuid geteuid getgid
-    getegid getrandom uname sysinfo exit exit_group
+    getegid getrandom uname sysinfo exit exit_group epoll_create1 epoll_ctl epoll_wait epoll_pwait
 """
 _MADVICE = (0, 1, 2, 3, 4, 8, 14, 15, 16, 17, 102, 103)  # advice on a process's own memory
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -89,13 +92,36 @@ class Jail:
 
 
 @contextmanager
-def kernel_fence(access: Access) -> Iterator[Callable[[], None]]:
+def kernel_fence(access: Access, network: bool) -> Iterator[Callable[[], None]]:
     """Yield a function that holds its process, and all that it starts, to `access`."""
-    ruleset = _build_ruleset(access, may_execute=True)
+    ruleset = _build_ruleset(access, may_execute=True, services=network)
     try:
-        yield lambda: _restrict(ruleset)
+        without_network = None if network else _network_filter()
+
+        def enter() -> None:
+            _restrict(ruleset)
+            if without_network:
+                without_network.load()
+
+        yield enter
     finally:
         os.close(ruleset)
+
+
+def _network_filter() -> Any:
+    """Return a seccomp filter under which a process can make no socket that leaves this machine."""
+    try:
+        import pyseccomp as seccomp
+    except (OSError, RuntimeError) as error:
+        raise Unconfinable(f"seccomp needs the libseccomp library ({error})") from error
+    rules = seccomp.SyscallFilter(seccomp.ALLOW)
+    unreachable = seccomp.ERRNO(errno.ENETUNREACH)
+    # ZeroMQ aborts unless it can list the interfaces, for which it asks the kernel over netlink.
+    for family in set(range(socket.AF_NETLINK)) - {socket.AF_UNIX}:
+        rules.add_rule(unreachable, "socket", seccomp.Arg(0, seccomp.EQ, family))
+    rules.add_rule(unreachable, "socket", seccomp.Arg(0, seccomp.GT, socket.AF_NETLINK))
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "io_uring_setup")  # which makes sockets too
+    return rules
 
 
 def _restrict(ruleset: Any) -> None:
@@ -104,10 +130,16 @@ def _restrict(ruleset: Any) -> None:
     os.close(ruleset)
 
 
-def _build_ruleset(access: Access, may_execute: bool) -> int:
+def _build_ruleset(access: Access, may_execute: bool, services: bool = True) -> int:
+    """Without `services`, others' Unix sockets are closed too, as far as this Landlock can."""
     try:
-        handled = get_supported_fs(landlock.get_abi_version())
-        ruleset = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=handled))
+        version = landlock.get_abi_version()
+        handled = get_supported_fs(version)
+        attributes = landlock.RulesetAttr(handled_access_fs=handled)
+        if not services:
+            attributes.scoped = get_supported_scope(version)
+            attributes.handled_access_fs |= _RESOLVE_UNIX if version >= 9 else 0
+        ruleset = landlock.create_ruleset(attributes)
     except landlock.LandlockError as error:
         raise Unconfinable(f"Landlock is not available ({error})") from error
     may = landlock.AccessFs
@@ -165,8 +197,11 @@ def _build_filter() -> bytes:
     locks = fcntl.F_GETLK, fcntl.F_SETLK  # SQLite opens nothing without these
     for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC, *locks):
         add("fcntl", seccomp.Arg(1, seccomp.EQ, command))
-    for command in (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX):
+    for command in (termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):
         add("ioctl", seccomp.Arg(1, seccomp.EQ, command))
+    # asyncio's loop needs a pair of streams, which can reach nothing but each other.
+    is_stream = seccomp.Arg(1, seccomp.MASKED_EQ, _SOCKET_TYPE, socket.SOCK_STREAM)
+    add("socketpair", seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX), is_stream)
     for advice in _MADVICE:
         add("madvise", seccomp.Arg(2, seccomp.EQ, advice))
     add("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))  # reading only

@@ -28,6 +28,9 @@ _FOR_KERNELS = """
 (deny file-write*)
 (allow file-write* (regex #"^/dev/ttys[0-9]+$"))
 """
+_NO_NETWORK = """
+(deny network* (local ip "*:*") (remote ip "*:*"))
+"""
 
 
 class SeatbeltJail:
@@ -44,9 +47,9 @@ class SeatbeltJail:
 
 
 @contextmanager
-def kernel_fence(access: Access) -> Iterator[Callable[[], None]]:
+def kernel_fence(access: Access, network: bool) -> Iterator[Callable[[], None]]:
     """Yield a function that holds its process, and all that it starts, to `access`."""
-    yield _compiled(*profile(_FOR_KERNELS, access))
+    yield _compiled(*profile(_FOR_KERNELS + ("" if network else _NO_NETWORK), access))
 
 
 def profile(start: str, access: Access) -> tuple[str, dict[str, Path]]:

@@ -53,6 +53,7 @@ def hand_in(root, student, name, files, day=1):
     folder.mkdir(parents=True)
     own = {"timestamp.txt": f"2030-01-{day:02} 12:00:00 UTC", "submission_secret.txt": student}
     for file, content in (own | files).items():
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
         (folder / file).write_text(content if isinstance(content, str) else json.dumps(content))
 
 

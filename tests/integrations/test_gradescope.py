@@ -15,6 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from grader.course.variants import Release
 from tests.engine.answers import notebook
 from tests.integrations.courses import LARGEST, SPREAD, answered, make_course, total, variants
 from tests.pythons import for_any_user
@@ -186,6 +187,14 @@ def test_the_zip_asks_for_what_the_answers_and_the_course_import(numgrade, tmp_p
     assert "no email address is known for 2 of the students (s0, s1)" in said.stderr
     wanted = zipfile.ZipFile(root / "exports/sums-gradescope.zip").read("requirements.txt").split()
     assert {b"scikit-learn", b"mpmath"} <= set(wanted)
+
+
+def test_no_zip_is_written_for_a_task_that_the_handout_calls_otherwise(numgrade, tmp_path):
+    course = make_course(tmp_path / "course")
+    Release.load(course, "sums").with_plain().save(course)
+    tasks = course.root / "assignments/sums/tasks.py"
+    tasks.write_text(tasks.read_text().replace("Task(spread,", 'Task(spread, name="width",'))
+    assert "asks for spread" in numgrade("gradescope", "sums", cwd=course.root, code=1).stderr
 
 
 def test_results_give_each_score_and_hint(container, course, landlock):

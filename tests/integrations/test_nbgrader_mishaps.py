@@ -115,6 +115,14 @@ def test_changed_points_stop_grading_until_nbgrader_has_them(formgrader, numgrad
     assert formgrader.scores() == [7.3]
 
 
+def test_a_renamed_task_is_nobodys_zero(formgrader):
+    formgrader.generate()
+    tasks = formgrader.root / "assignments/sums/tasks.py"
+    tasks.write_text(tasks.read_text().replace("Task(spread,", 'Task(spread, name="width",'))
+    assert "disagree on spread" in formgrader.grade(formgrader.right())["log"]
+    assert formgrader.scores() == []
+
+
 def test_a_test_cell_of_the_instructors_own_never_passes_unrun(formgrader):
     add_to_source(formgrader.root, own_cell("assert False"))
     formgrader.generate()

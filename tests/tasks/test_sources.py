@@ -14,6 +14,7 @@ from grader import limits
 from grader.engine.trial import try_solution
 from grader.errors import CourseError
 from grader.handouts.releasing import release_assignment
+from grader.judging.text import task_text
 from grader.tasks import read_source
 
 from .notebooks import (
@@ -78,6 +79,30 @@ def test_points_are_the_instructors_and_no_solution_is_handed_out(tmp_path):
     assert "1789" not in json.dumps(handout(course, tmp_path / "out"))
     with grading(course) as grade:  # the test had not been run, so the solution says what it shows
         assert [grade({"a.py": f"cube = lambda x: x ** {n}"}).score for n in (3, 2)] == [4, 0]
+
+
+def test_an_id_that_nbgrader_made_up_is_shown_as_the_heading_above_it(tmp_path):
+    ids = [f"cell-{digit * 16}" for digit in "0abc"]
+    cells = [
+        answer("a", "x = 1"),
+        graded(ids[0], 1, "assert x"),
+        prose("# Sums\n## The **mean** (2 points)\n```python\n# a comment\n```"),
+        graded(ids[1], 1, "assert x == 1"),
+        graded("named", 1, "assert x > 0"),
+        graded(ids[2], 1, "assert x < 2"),
+        prose("**Exercise 2.** Why?"),
+        by_hand(ids[3], 1, "# It is odd"),
+    ]
+    with grading(imported(tmp_path, {"hw.ipynb": cells})) as grade:
+        tasks = grade(filled(cells, {"a": "x = 2"})).tasks
+    assert {each.name: each.label for each in tasks} == {
+        ids[0]: "Question 1",
+        ids[1]: "The mean, part 1",
+        "named": "named",
+        ids[2]: "The mean, part 2",
+        ids[3]: "Exercise 2",
+    }
+    assert task_text(tasks[1]).startswith("The mean, part 1: 0 / 1\n  correctness failed: a test")
 
 
 def test_nbgraders_own_settings_and_stray_copies_are_heeded(tmp_path):

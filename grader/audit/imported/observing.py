@@ -1,7 +1,7 @@
 """Running a solution or a mutant in this process, to see what its answers are."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,8 +10,8 @@ from ...course.authoring.watching import CallLog
 from ...engine.testing import SourceTests
 from ...judging.faults import NotPlain
 from ...judging.values import Flattener
-from ...loading.testing import kernel
 from ...loading.testing.gathering import Gathered
+from ...loading.testing.hosts import OwnProcess
 from ...timers import interrupt_after
 from .answers import SolvedText
 
@@ -38,7 +38,7 @@ def observe(
     for index in _current.answers:
         ending = f"__import__('sys').modules[{__name__!r}].reached(globals(), {index})"
         work = work.with_text(index, f"{work.cells[index].text}\n{ending}")
-    tests.marker.run(work, _OwnProcess(), list(tests.marker.questions))
+    tests.marker.run(work, OwnProcess(interrupt_after), list(tests.marker.questions))
     return _current
 
 
@@ -56,22 +56,3 @@ def reached(namespace: dict[str, Any], index: int) -> None:
 
 def _copied(value: Any) -> Any:
     return copy.deepcopy(value) if hasattr(value, "__next__") else value
-
-
-class _OwnProcess:
-    """Hosts one kernel at a time. It confines nothing, so it is for the course's own code."""
-
-    def __init__(self) -> None:
-        self.timer = interrupt_after
-        self.files: dict[str, bytes] = {}
-        self._is_open = False
-
-    def ask(self, job: Callable[..., Any], *arguments: Any, seconds: float) -> Any:
-        result = job(*arguments)
-        self._is_open |= job is kernel.start and not result
-        return result
-
-    def close(self) -> None:
-        if self._is_open:
-            kernel.current.close()
-        self._is_open = False

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from ... import limits
 from ...errors import CourseError, Unreadable, UsageError
-from ...loading.cells import Cell, notebook_json, read_sources
+from ...loading.cells import Cell, read_sources
+from ...loading.notebooks import read_notebook
 from ...loading.splitting import Broken
 from ...loading.statements import read_scripts
 from .document import Document, Prose, SolutionStep, own_nodes, returns_a_value
@@ -58,20 +59,19 @@ def string_text(node: ast.stmt, source: str) -> str | None:
 
 
 def _read_notebook(content: bytes, file: str) -> Iterator[Prose | SolutionStep]:
-    notebook = notebook_json(content)
-    if "cells" not in notebook:
+    notebook = read_notebook(file, content)
+    if notebook.is_format_3:
         raise CourseError(f"{file} is in an old format. Open it in Jupyter and save it again.")
-    for number, cell in enumerate(notebook["cells"], start=1):
-        text = "".join(cell.get("source") or "").replace("\r\n", "\n")
-        text, place = text.encode(errors="replace").decode(), f"{file}, cell {number}"
+    for cell in notebook.cells:
+        text, place = cell.text, notebook.place(cell)
         locate = partial("{}, line {}".format, place)
-        if "solution" in ((cell.get("metadata") or {}).get("tags") or ()):
+        if "solution" in cell.tags:
             text = f"# BEGIN SOLUTION\n{text}\n# END SOLUTION"
-        if cell["cell_type"] == "code":
+        if cell.kind == "code":
             yield from _read_code(text, locate, is_script=False)
         else:  # a raw cell is read only to refuse its markers
             prose = list(_read_prose(text, place, marks_in_prose(text, locate)))
-            yield from prose if cell["cell_type"] == "markdown" else ()
+            yield from prose if cell.kind == "markdown" else ()
 
 
 def _read_prose(text: str, place: str, marks: Marks) -> Iterator[Prose]:

@@ -5,19 +5,19 @@ import os
 import sys
 import textwrap
 import zipfile
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...errors import NumgradeError, UsageError, unknown
+from ...errors import UsageError, unknown
 from ...judging.faults import Fault
 from ...judging.records import TaskResult
 from ...judging.text import feedback_lines
 from ...loading.cells import read_sources
-from ...loading.testing import kernel
 from ...loading.testing.gathering import Gathered, Gatherer
+from ...loading.testing.hosts import OwnProcess
 from ...loading.testing.lines import explain_questions
 from ...loading.testing.marking import Baseline, Marker
 from ...loading.testing.outcomes import Outcome
@@ -29,7 +29,7 @@ from ...timers import interrupt_after
 from . import command, packing
 from .bundle import Bundle
 from .forking import CAN_FORK, ForkedHost
-from .surroundings import Scratch, as_at_grading, refusing
+from .surroundings import as_at_grading, refusing
 
 TESTS = "tests"
 _NOT_WORK = ("__pycache__", "venv", "env", "site-packages")
@@ -69,7 +69,9 @@ def main(archive: str) -> int:
     arguments = command.parser(bundle, "the files in this folder").parse_args()
     folder = Path(archive).resolve().parent
     if not arguments.conventions:
-        wanted = arguments.task or [*marker.questions, *bundle.index.tasks]
+        names = {title: name for name, title in marker.plan.titles.items()}
+        wanted = [names.get(name, name) for name in arguments.task or ()]
+        wanted = wanted or [*marker.questions, *bundle.index.tasks]
         tasks = [name for name in wanted if name in bundle.index.tasks]
         questions = [name for name in wanted if name not in tasks]
         status = command.reporting(lambda: _check(marker, questions, arguments.files, folder))
@@ -98,10 +100,11 @@ def _check(marker: Marker, questions: Sequence[str], paths: Sequence[Path], fold
         with suppress(Exception):  # the cell that needs it will say so
             importlib.import_module(module)
     with as_at_grading({}) as scratch:
-        transcript = marker.run(work, _OwnProcess(scratch), questions)
+        own_process = OwnProcess(interrupt_after, scratch.empty)
+        transcript = marker.run(work, own_process, questions)
         run = marker, transcript
         results = [marker.result(name, work, transcript, run) for name in questions]
-        host = ForkedHost(scratch.empty) if CAN_FORK else _OwnProcess(scratch)
+        host = ForkedHost(scratch.empty) if CAN_FORK else own_process
         with nullcontext() if CAN_FORK else refusing():  # an edit must not reach their files
             results = explain_questions(results, work, host, run, run)
     print("\n\n".join(map(_verdict, results)))
@@ -137,29 +140,6 @@ class Grader:
         print("There is nothing to export. Save this notebook, and hand it in.")
 
 
-class _OwnProcess:
-    """The self-check's `Host`: each kernel takes over this process in turn."""
-
-    files: Mapping[str, bytes] = {}
-
-    def __init__(self, scratch: Scratch) -> None:
-        self.timer = interrupt_after
-        self._scratch, self._is_open = scratch, False
-
-    def ask(self, job: Callable[..., Any], *arguments: Any, seconds: float) -> Any:
-        reply = job(*arguments)
-        if job is kernel.start and reply:
-            raise NumgradeError(reply)
-        self._is_open = True
-        return reply
-
-    def close(self) -> None:
-        if self._is_open:
-            kernel.current.close()
-            self._scratch.empty()
-        self._is_open = False
-
-
 def _marker(archive: str) -> Marker:
     with zipfile.ZipFile(archive) as opened:
         tests: PublicTests = packing.unpack(opened.read(TESTS), _CLASSES)
@@ -186,5 +166,5 @@ def _under(folder: Path) -> Iterable[Path]:
 def _verdict(result: TaskResult) -> str:
     [check] = result.checks
     verdict = "passed" if check.outcome == "passed" else "FAILED"
-    lines = [check.message.removeprefix(f"{result.name}: "), *feedback_lines(check)]
-    return f"{result.name}: {verdict}\n" + textwrap.indent("\n".join(lines), "  ")
+    lines = [check.message.removeprefix(f"{result.label}: "), *feedback_lines(check)]
+    return f"{result.label}: {verdict}\n" + textwrap.indent("\n".join(lines), "  ")

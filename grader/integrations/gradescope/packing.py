@@ -40,6 +40,7 @@ def write_autograder(
 ) -> Packed:
     """Write the zip to `path`, for its owner alone: it holds the solutions and the secret."""
     release = Release.load(course, name)
+    release.refuse_renamed_tasks()
     course.data(name)  # a data file that is missing is refused now
     course.ensure_secret()
     addresses = _addresses(release, roster)

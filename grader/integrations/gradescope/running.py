@@ -90,7 +90,7 @@ def _whose(submission: Submission, group: list[str], release: Release) -> Submis
 
 def _results(record: Record, visibility: str) -> dict[str, Any]:
     tests = [
-        {"name": task.name, "number": str(number), "visibility": visibility, **_test(task)}
+        {"name": task.label, "number": str(number), "visibility": visibility, **_test(task)}
         for number, task in enumerate(record.tasks, start=1)
     ]
     shown = {"visibility": visibility, "stdout_visibility": "hidden"}

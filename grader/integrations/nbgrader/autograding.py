@@ -22,17 +22,19 @@ from traitlets import import_item
 from ...course import Course
 from ...course.creation import bundled_course
 from ...engine.batch import grade_all
-from ...errors import CourseError, NumgradeError, UsageError
+from ...errors import CourseError, NumgradeError, Unreadable, UsageError
 from ...gradebook.roster import file_name
 from ...judging.records import Record, TaskResult
 from ...judging.text import printable
+from ...loading.notebooks import read_notebook
 from ...loading.submissions import Submission
 from ...sandbox.client import CannotConfine
 from ...sandbox.kernels import prove_fence
 from ..handing_in import submission_in, why_ungraded
+from .confining import Confinement
 from .download import OWN_FILES
 from .marked import marked_notebook
-from .shown import prose_in, shown_cells
+from .shown import shown_cells
 from .template import NotebookTemplate, Takeover, takeover_of
 from .withdrawing import reinstate, withdraw
 
@@ -41,10 +43,13 @@ _WAY_OUT = "In nbgrader, --unconfined is `c.Numgrade.unconfined = True` in nbgra
 
 @dataclass(frozen=True)
 class Settings:
-    """What `nbgrader_config.py` says. `inside` is any path in the course."""
+    """What `nbgrader_config.py` says.
+
+    `inside` is any path in the course. `confinement` is None if students' code runs unconfined.
+    """
 
     inside: Path
-    unconfined: bool
+    confinement: Confinement | None
     jobs: int | None
 
 
@@ -64,29 +69,51 @@ def convert_notebooks(converter: Any, settings: Settings) -> None:
                 if takeover.problem or any(fnmatch(name, place.notebook_id) for name in notebooks):
                     failures += _Batch(converter, book, assignment, takeover, folders).run(settings)
         try:
-            if converter.assignments and not settings.unconfined:
-                hidden = private_paths(converter, settings)
-                prove_fence(hidden, bundled_course() / "course.toml")
+            if converter.assignments and settings.confinement:
+                prove_fence(settings.confinement.hidden, bundled_course() / "course.toml")
         except CannotConfine as error:
             failures.append(f"The ordinary assignments were not graded. {error} {_WAY_OUT}")
         else:
             Autograde.convert_notebooks(converter)
     finally:
+        for where in settings.confinement.cut_off if settings.confinement else ():
+            failures += _hold_failed_tests(place, *where)
         for failure in failures:
             converter.log.error("%s", failure)
     if failures:
         raise NbGraderException("\n".join(failures))
 
 
-def private_paths(converter: Any, settings: Settings) -> list[Path]:
+def private_paths(converter: Any, inside: Path) -> list[Path]:
     """Return what students' code must not read: both courses, the exchange and Jupyter's tokens."""
     exchange, place = Exchange(parent=converter), converter.coursedir
     paths = [place.root, exchange.root, exchange.cache, jupyter_runtime_dir(), bundled_course()]
     steps = ("source", "submitted", "autograded", "feedback")
     paths += [os.path.join(place.root, getattr(place, f"{step}_directory")) for step in steps]
     with suppress(UsageError):
-        paths.append(Course.find(settings.inside).root)
+        paths.append(Course.find(inside).root)
     return [Path(path).resolve() for path in paths]
+
+
+def _hold_failed_tests(place: Any, notebook: str, assignment: str, student: str) -> Iterator[str]:
+    """Leave to a person the points that a notebook may have lost for want of the network."""
+    with Gradebook(place.db_url, place.course_id) as book:
+        grades = book.find_submission_notebook(notebook, assignment, student).grades
+        failed = [g for g in grades if g.auto_score is not None and g.auto_score < g.max_score]
+        for grade in failed:
+            _await_mark(grade)
+        book.db.commit()
+    if failed:
+        yield (
+            f"No score yet for the tests that {student} failed in {assignment}: {notebook}.ipynb "
+            "tried to use the network, which is closed. Mark them in formgrader. If the assignment "
+            f"needs the network, put `c.Numgrade.network = [{assignment!r}]` in "
+            "nbgrader_config.py, and run autograde with --force."
+        )
+
+
+def _await_mark(grade: Any) -> None:
+    grade.auto_score, grade.needs_manual_grade = None, grade.manual_score is None
 
 
 def _submitted(converter: Any) -> dict[str, dict[str, str]]:
@@ -118,23 +145,25 @@ class _Batch:
         self._under_way: dict[str, Submission] = {}
         self._prose: set[str] = set()
         for notebook in self._notebooks:
-            with suppress(OSError, ValueError, KeyError):  # then no HTML is let through
-                self._prose |= prose_in((self._source / notebook).read_bytes())
+            with suppress(OSError, Unreadable):  # then no HTML is let through
+                cells = read_notebook(notebook, (self._source / notebook).read_bytes()).cells
+                self._prose |= {cell.text for cell in cells if cell.kind != "code"}
         self._exporter = NotebookExporter(parent=converter, config=converter.config)
         for step in _recording_steps(converter.autograde_preprocessors):
             self._exporter.register_preprocessor(step)
 
     def run(self, settings: Settings) -> Iterator[str]:
         """Grade, and yield a line for each failure."""
-        hidden = private_paths(self._converter, settings)
+        confinement = settings.confinement
+        hidden = confinement.hidden if confinement else ()
         try:
             if self._takeover.problem:
                 raise CourseError(self._takeover.problem)
             course, name = Course.find(settings.inside), self._takeover.name
+            if source := course.assignment(name).source:  # or its starters would replace their work
+                self._converter.exclude_overwriting[self._assignment] = list(source.plan.modules)
             work = self._submissions()
-            records = grade_all(
-                course, name, work, settings.jobs, settings.unconfined, hidden=hidden
-            )
+            records = grade_all(course, name, work, settings.jobs, not confinement, hidden=hidden)
             with closing(records):  # type: ignore[type-var]
                 for record in records:
                     if reason := self._settle(course, record):
@@ -208,8 +237,7 @@ class _Batch:
             if result and result.score is None and not slot.metadata["solution"]:
                 self._book.db.rollback()  # nbgrader's other connections have written since
                 where = template.notebook, self._assignment, student
-                grade = self._book.find_grade(slot.name, *where)
-                grade.auto_score, grade.needs_manual_grade = None, grade.manual_score is None
+                _await_mark(self._book.find_grade(slot.name, *where))
                 self._book.db.commit()
 
     def _withdraw(self, student: str, kept: Path) -> None:

@@ -8,10 +8,10 @@ from nbconvert.exporters import NotebookExporter
 from nbconvert.preprocessors import ExecutePreprocessor
 from nbgrader.converters import Autograde, GenerateAssignment
 from nbgrader.preprocessors import SaveCells
-from traitlets import Bool, Integer, Unicode
+from traitlets import Bool, Integer, List, Unicode
 
 from .autograding import Settings, convert_notebooks, private_paths
-from .confining import confine_kernels
+from .confining import Confinement
 from .generating import drop_notice, finish_cells
 
 
@@ -25,22 +25,24 @@ class Numgrade(NotebookExporter):
     course = Unicode(help="A file or folder in the numgrade course.").tag(config=True)
     unconfined = Bool(False, help="Run students' code with your own rights.").tag(config=True)
     jobs = Integer(0, min=0, help="Submissions to grade at once; 0 for all cores.").tag(config=True)
+    network = List(Unicode(), help="Ordinary assignments that may use it.").tag(config=True)
 
     def __init__(self, **arguments: Any) -> None:
+        self._confinement: Confinement | None = None
         super().__init__(**arguments)
         converter: Any = self.parent
-        self._hidden: list[Path] = []
         if isinstance(converter, GenerateAssignment):
             self.register_preprocessor(drop_notice)
         elif isinstance(converter, Autograde):
             inside = Path(self.course or converter.coursedir.root)
-            settings = Settings(inside, self.unconfined, self.jobs or None)
+            if not self.unconfined:
+                self._confinement = Confinement(private_paths(converter, inside), self.network)
+            settings = Settings(inside, self._confinement, self.jobs or None)
             converter.convert_notebooks = partial(convert_notebooks, converter, settings)
-            self._hidden = [] if self.unconfined else private_paths(converter, settings)
 
     def register_preprocessor(self, preprocessor: Any, enabled: bool = False) -> Any:
         if isinstance(preprocessor, SaveCells):
             super().register_preprocessor(finish_cells)
-        if isinstance(preprocessor, ExecutePreprocessor) and getattr(self, "_hidden", None):
-            confine_kernels(preprocessor, self._hidden)
+        if isinstance(preprocessor, ExecutePreprocessor) and self._confinement:
+            self._confinement.apply_to(preprocessor)
         return super().register_preprocessor(preprocessor, enabled)

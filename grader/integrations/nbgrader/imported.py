@@ -12,13 +12,21 @@ from typing import Any
 from nbformat import v4
 
 from ...errors import CourseError, Unreadable
-from ...loading.testing.notebooks import read_notebook
+from ...loading.notebooks import read_notebook
+from ...loading.testing.matching import IGNORED
 from ...tasks import Assignment
 from ...tasks.sources.autotests import TEMPLATES
 from ...tasks.sources.source import Source
 from .source import OURS, cell_metadata, grade_id, notice_cell
 
 _KERNEL = {"name": "python3", "language": "python", "display_name": "Python 3"}
+# Without this, `nbgrader validate` would say that any work passes.
+_SELF_CHECK = """
+# This cell also runs the self-check on all of your saved work.
+import subprocess, sys
+
+done = subprocess.run([sys.executable, "check.pyz"], capture_output=True, text=True)
+print(done.stdout + done.stderr, file=sys.stderr if done.returncode else sys.stdout)"""
 
 
 def is_nbgraders(source: Source) -> bool:
@@ -76,8 +84,10 @@ def with_score_cells(
     added = [v4.new_markdown_cell("## Scores\n\nGrading fills in the cells below.")]
     for question, points in assignment.points_by_name.items():
         added.append(_score_cell(question, round(float(points), 6), question in by_hand))
+    next(cell for cell in added if cell.cell_type == "code").source += _SELF_CHECK
     for index, cell in enumerate(added):
         cell["id"] = f"score-{index}"
+        cell["metadata"]["tags"] = [IGNORED]
     notebook["cells"] = [notice_cell(name), *notebook["cells"], *added]
     kept = {file: content for file, content in files.items() if file != f"{name}.html"}
     return kept | {f"{name}.ipynb": json.dumps(notebook, indent=1).encode() + b"\n"}

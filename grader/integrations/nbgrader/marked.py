@@ -55,7 +55,7 @@ def marked_notebook(
 
 def _places(slots: Sequence[GradedCell], cells: Sequence[Shown]) -> dict[str, int]:
     """Return where each slot goes: to the last cell with its id, or else with its text."""
-    by_claim = {cell.claim: i for i, cell in enumerate(cells)}
+    by_claim = {cell.grade_id: i for i, cell in enumerate(cells)}
     claimed = {slot.name: by_claim[slot.name] for slot in slots if slot.name in by_claim}
     by_text = {cell.text: i for i, cell in enumerate(cells) if i not in claimed.values()}
     unclaimed = (slot for slot in slots if slot.name not in claimed)

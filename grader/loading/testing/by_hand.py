@@ -1,20 +1,21 @@
 """Collecting the cells of an answer that a person will mark."""
 
 import re
-from collections.abc import Iterator
 
 from ... import limits
 from ...judging.records import AnswerCell, Check, TaskResult
+from ..notebooks import StoredCell, picture_url
 from .gathering import Gathered
 from .matching import OwnCell
-from .notebooks import StoredCell
-from .outcomes import Outcome, is_picture
+from .outcomes import Outcome
 from .running import Transcript
 
 _CUT = "\n\n(The answer goes on: see the submitted file.)"
 
 
-def awaiting_marks(name: str, points: float, work: Gathered, transcript: Transcript) -> TaskResult:
+def awaiting_marks(
+    name: str, title: str, points: float, work: Gathered, transcript: Transcript
+) -> TaskResult:
     """Return the result of a question that is marked by hand."""
     outcomes: dict[int, list[Outcome]] = {}
     for steps in transcript.notebooks.values():
@@ -33,28 +34,21 @@ def awaiting_marks(name: str, points: float, work: Gathered, transcript: Transcr
     answer = _limited("\n\n".join(cell.text for cell in cells))
     check = Check("written", "skipped", "Marked by hand." if answer else "No answer was found.")
     # Even an answer that was not found waits for a person: it may be elsewhere in the file.
-    return TaskResult(name, None if points else 0.0, points, (check,), answer=answer, cells=cells)
+    return TaskResult(
+        name, None if points else 0.0, points, (check,), answer=answer, cells=cells, title=title
+    )
 
 
 def _answer_cell(cell: StoredCell, outcomes: list[Outcome]) -> AnswerCell:
     if cell.kind != "code":
-        return AnswerCell("markdown", _limited(cell.text), pictures=tuple(_attached(cell)))
+        pasted = tuple(filter(None, map(picture_url, cell.attachments.values())))
+        return AnswerCell("markdown", _limited(cell.text), pictures=pasted[: limits.PICTURES])
     # An object's address would differ from one grading to the next.
     output = re.sub(" at 0x[0-9a-f]+>", ">", "".join(outcome.output for outcome in outcomes))
     for fault in (outcome.fault for outcome in outcomes if outcome.fault):
         output += (f"{fault.name}: {fault.text}" if fault.name else f"Stopped: {fault.kind}") + "\n"
     pictures = tuple(picture for outcome in outcomes for picture in outcome.pictures)
     return AnswerCell("code", _limited(cell.text), _limited(output), pictures)
-
-
-def _attached(cell: StoredCell) -> Iterator[str]:
-    """Yield the pictures that were pasted into a Markdown cell."""
-    for forms in list(cell.attachments.values())[: limits.PICTURES]:
-        for form, data in forms.items() if isinstance(forms, dict) else ():
-            if isinstance(data, str) and is_picture(
-                url := f"data:{form};base64,{''.join(data.split())}"
-            ):
-                yield url
 
 
 def _limited(text: str) -> str:

@@ -9,9 +9,9 @@ from pathlib import PurePosixPath
 from ... import limits
 from ...errors import Unreadable
 from ..cells import Cell
+from ..notebooks import StoredCell, StoredNotebook, read_notebook
 from .matching import Matcher, OwnCell
 from .modules import copies_of_modules, submitted_root, two_copies
-from .notebooks import StoredCell, StoredNotebook, read_notebook
 from .plan import CourseCell, CourseNotebook, Plan
 
 _NEVER_LAID_OUT = re.compile(
@@ -68,7 +68,7 @@ class Gatherer:
         answered = self._notebooks(notebooks)
         if self._matchers and not answered:
             others = [
-                StoredNotebook(name, (StoredCell(0, "code", cells[index].text),), {})
+                StoredNotebook(name, (StoredCell(0, "code", cells[index].text),))
                 for name, index in scripts.items()
                 if index not in modules.values() and _name(name) not in map(_name, self._plan.files)
             ]

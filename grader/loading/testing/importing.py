@@ -1,5 +1,6 @@
 """Imports inside the kernel: the assignment's own modules, and libraries that are not there."""
 
+import ast
 import builtins
 import linecache
 import marshal
@@ -9,12 +10,17 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from types import ModuleType
+from pathlib import Path
+from types import FrameType, ModuleType
 from typing import Any
 
 from ...judging.faults import cell_filename
 from .. import inert, processes
+from ..cells import read_sources
+from ..interactive import compile_code, run_code
 from ..libraries import Libraries, View
+from ..splitting import RUN_PREFIX, split
+from .rewriting import statements
 
 _IMPORT = builtins.__import__
 _REPLACED = {"otter", *inert.LIBRARIES, *processes.LIBRARIES}
@@ -76,6 +82,8 @@ def forgiving_import(
 ) -> Any:
     """Import as Python does, with stand-ins for Otter, for processes and for missing displays."""
     library = name.partition(".")[0]
+    if name.startswith(RUN_PREFIX):
+        return _run_file(name.removeprefix(RUN_PREFIX), sys._getframe(1).f_globals)
     if level or library not in _REPLACED:
         return _IMPORT(name, globals, locals, fromlist, level)
     importer = globals or {}
@@ -88,8 +96,27 @@ def forgiving_import(
     try:
         return _Absent() if library == "otter" else _IMPORT(name, globals, locals, fromlist)
     except ModuleNotFoundError:
+        if _is_inside_try(sys._getframe(1)):  # as in code that asks whether it is on Colab
+            raise
         is_for_notebooks = library in ("IPython", "ipywidgets", "google")
         return _Absent() if is_for_notebooks else inert.stand_in(name if fromlist else library)
+
+
+def _is_inside_try(frame: FrameType) -> bool:
+    """Return whether the line that `frame` is running has an `except` clause to fall back on."""
+    pieces = split("".join(linecache.getlines(frame.f_code.co_filename)))
+    nodes = (part for node, _ in pieces if isinstance(node, ast.stmt) for part in ast.walk(node))
+    bodies = (node.body for node in nodes if isinstance(node, ast.Try) and node.handlers)
+    return any(body[0].lineno <= frame.f_lineno <= (body[-1].end_lineno or 0) for body in bodies)
+
+
+def _run_file(stem: str, namespace: dict[str, Any]) -> ModuleType:
+    """Do what `%run` does with a script or a notebook, and return nothing more to import."""
+    paths = (path for suffix in ("py", "ipynb") for path in Path().rglob(f"{stem}.{suffix}"))
+    if path := min(paths, key=lambda path: len(path.parts), default=None):  # IPython only warns
+        for cell in read_sources({path.name: path.read_bytes()}).cells:
+            run_code(compile_code(ast.Module(statements(cell.text), []), str(path)), namespace)
+    return ModuleType(stem)
 
 
 class _Absent(inert.Inert):

@@ -10,7 +10,6 @@ import builtins
 import functools
 import io
 import os
-import re
 import sys
 from collections.abc import Mapping, MutableMapping
 from contextlib import ExitStack, suppress
@@ -24,22 +23,18 @@ from ... import limits
 from ...judging.calls import Timer
 from ...judging.faults import Interruption, cell_filename
 from ...judging.seeding import seeded
+from ..cells import written_file
 from ..data import found_by_any_path
 from ..inert import Inert
+from ..interactive import History, run_code
 from ..splitting import Broken, split
 from .capturing import Figures
 from .importing import OwnModules, forgiving_import, nose_modules, remember_source
 from .outcomes import Outcome
 from .plan import Trusted
-from .rewriting import (
-    GIVEN_FILE,
-    CompiledTest,
-    compile_cell,
-    statements,
-)
+from .rewriting import GIVEN_FILE, CompiledTest, compile_cell, statements
 from .tester import Tester
 
-_WRITEFILE = re.compile(r"\s*%%(?:writefile|file) +(-a +)?['\"]?(.+?)['\"]? *\n")
 _ANNOTATIONS = __future__.annotations.compiler_flag
 _DRAWING_SECONDS = 20.0
 _split = functools.lru_cache(maxsize=1)(split)
@@ -64,18 +59,19 @@ class Kernel:
         self._seeding = compile(surroundings.seeding, GIVEN_FILE, "exec")
         self._figures, self._flags = Figures(), 0
         self._home = os.path.join(os.getcwd(), "")
-        self._modules_before = set(sys.modules)
+        # Only their number: a forked process copies the memory of every object that it touches.
+        self._earlier_modules = len(sys.modules)
         self._undo = ExitStack()
         self._undo.enter_context(seeded(surroundings.seed))
         main = ModuleType("__main__")
-        vars(main).update(
-            __builtins__=builtins, In=[""], get_ipython=Inert(), grader=Inert(), self_check=Inert()
-        )
+        vars(main).update(dict.fromkeys(("get_ipython", "grader", "self_check"), Inert()))
+        vars(main).update(__builtins__=builtins)
+        self._history = History(vars(main))
         for path, content in surroundings.files.items():
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             Path(path).unlink(missing_ok=True)
             Path(path).write_bytes(content)
-        self._undo.enter_context(found_by_any_path(surroundings.files))
+        self._undo.enter_context(found_by_any_path(surroundings.files, even_without_data=True))
         self._set(sys.modules, __main__=main)
         # Courses read these, and the sandbox has no environment.
         usual = {"USER": "student", "HOME": os.getcwd(), "NBGRADER_EXECUTION": "autograde"}
@@ -107,10 +103,8 @@ class Kernel:
     def close(self) -> None:
         """Give the process back, and forget the modules of the assignment."""
         self.tester.originals.restore()
-        for name in sys.modules.keys() - self._modules_before:
-            if str(getattr(sys.modules[name], "__dict__", {}).get("__file__")).startswith(
-                self._home
-            ):
+        for name, module in list(sys.modules.items())[self._earlier_modules :]:
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(self._home):
                 del sys.modules[name]
         self._undo.close()
 
@@ -120,10 +114,11 @@ class Kernel:
 
         def run() -> None:
             self.seed()
-            self.tester.namespace["In"].append(text)
-            if written := _WRITEFILE.match(text):
-                with open(written[2], "a" if written[1] else "w") as target:
-                    target.write(text[written.end() :])
+            self._history.begin_cell(text)
+            if written := written_file(text):
+                path, mode, content = written
+                with open(path, mode) as target:
+                    target.write(content)
                 return
             try:
                 nodes = statements(text)
@@ -153,6 +148,7 @@ class Kernel:
         """Run a test. Random generators are seeded before the `first` of a cell."""
         if first:
             self.seed()
+            self._history.begin_cell("# A test.")
         outcome = self.tester.test(test, seconds)
         return self._with_figures(outcome, "pictures" if test.style == "cell" else "")
 
@@ -163,9 +159,9 @@ class Kernel:
         remember_source(file, text)
         body, last = compile_cell(nodes, text, file, self._flags)
         self._flags |= body.co_flags & _ANNOTATIONS
-        exec(body, self.tester.namespace)
-        if last and (value := eval(last, self.tester.namespace)) is not None:
-            self.tester.namespace["_"] = value
+        run_code(body, self.tester.namespace)
+        if last and (value := run_code(last, self.tester.namespace)) is not None:
+            self._history.end_cell(value)
             if shows:
                 _display(value)
 

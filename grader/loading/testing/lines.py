@@ -16,10 +16,11 @@ from ...judging.lines.subjects import CHECK_SECONDS
 from ...judging.records import TaskResult
 from .explaining import Failure, answers_to
 from .gathering import Gathered
+from .hosts import Host
 from .marking import Marker
 from .plan import Test
 from .retrying import KernelRunner, Tests, recipes_on
-from .running import Host, Transcript
+from .running import Transcript
 
 SEARCHES = 8  # for one submission, since each runs its code afresh
 RELOAD_SECONDS = 5.0  # the most that the code before a test may take, for there to be a search

@@ -7,9 +7,10 @@ from ...judging.records import AnswerCell, Check, TaskResult
 from ...judging.text import points
 from .explaining import Failure, answers_to, explain, in_full
 from .gathering import Gathered
+from .hosts import Host
 from .outcomes import Outcome
 from .plan import Plan, Test, worth
-from .running import Allowance, Host, PlanRunner, Transcript
+from .running import Allowance, PlanRunner, Transcript
 from .scoring import earned, ran_cleanly
 
 
@@ -91,10 +92,11 @@ class Marker:
     ) -> TaskResult:
         """Return a question's result. Only the `public` run's words reach the student."""
         tests, failures = self.questions[question], self.failures(question, transcript)
-        result = TaskResult(question, 0.0, worth(tests), (), cells=_plots(transcript, tests[0]))
+        title, plots = self.plan.titles.get(question, ""), _plots(transcript, tests[0])
+        result = TaskResult(question, 0.0, worth(tests), (), cells=plots, title=title)
         if tests[0].key not in transcript.tests:
             file = next(n.file for n in self.plan.notebooks if tests[0] in n.tests)
-            check = Check("correctness", "failed", f"{question}: {file} was not handed in.")
+            check = Check("correctness", "failed", f"{result.label}: {file} was not handed in.")
             return replace(result, checks=(check,), cause="not attempted")
         if doubt := self._doubt(failures):
             message = "The course has a fault in this test. It is not yours, and costs you nothing."
@@ -113,7 +115,7 @@ class Marker:
         ]
         check = replace(
             check,
-            message=f"{question}: {count}{check.message}",
+            message=f"{result.label}: {count}{check.message}",
             observations=(*check.observations, *unused),
             detail="\n".join(map(in_full, failures[:5])),
         )

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from .notebooks import StoredCell
+from ..notebooks import StoredCell
 from .plan import CourseCell, CourseNotebook
 
 _CHECK = re.compile(r"""(?m)^\w+\.check\(\s*["']([^"'\n]+)["']\s*\)[ \t;]*(?:#.*)?$""")
 _ADDED_BY_OTTER = re.compile(r"<!-- (?:BEGIN|END) QUESTION -->|_Points:_ [\d.]+\s*\Z")
-_NEVER_RUN = ("skip-execution", "otter_ignore")
+IGNORED = "otter_ignore"  # the tag of a cell that is no part of the work
+_NEVER_RUN = ("skip-execution", IGNORED)
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,7 @@ class Matcher:
     def _identified(self, cells: Sequence[StoredCell]) -> Iterator[tuple[StoredCell, int | None]]:
         """Yield each cell with the index of the course's cell that it is, if it is one."""
         for cell in cells:
-            label = cell.nbgrader.get("grade_id")
-            index = self._labels.get(label) if isinstance(label, str) else None
+            index = self._labels.get(cell.grade_id)
             checks = _CHECK.findall(cell.text) if cell.kind == "code" and index is None else []
             names = (name for name in (*checks, *cell.otter_tests) if name in self._checked_by_name)
             checked = [self._labels[name] for name in names]
@@ -78,7 +78,7 @@ class Matcher:
                 index = self._ids.get(cell.id, self._texts.get(_squeezed(cell.text)))
                 if index is not None and self._cells[index].label in self._checked_by_name:
                     index = None  # whatever else is typed into Otter's check cell runs
-            if cell.text.strip() or index is not None:
+            if index is not None or (cell.text.strip() and IGNORED not in cell.tags):
                 yield cell, index
             yield from ((cell, index) for index in checked)
 

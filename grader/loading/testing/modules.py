@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from ...errors import Unreadable
+from ..data import shared_ending
 from .plan import Plan
 
 
@@ -15,17 +16,9 @@ def two_copies(names: Sequence[str], wanted: str) -> Unreadable:
     )
 
 
-def _shared_ending(name: str, path: str) -> int:
-    pairs = zip(
-        reversed(name.casefold().split("/")), reversed(path.casefold().split("/")), strict=False
-    )
-    differing = (count for count, (one, other) in enumerate(pairs) if one != other)
-    return next(differing, min(name.count("/"), path.count("/")) + 1)
-
-
 def submitted_root(name: str, path: str) -> PurePosixPath:
     """Return the submitted folder that stands for the course's, given that `name` is `path`."""
-    return PurePosixPath(*name.split("/")[: -max(_shared_ending(name, path), 1)])
+    return PurePosixPath(*name.split("/")[: -max(shared_ending(name, path), 1)])
 
 
 def copies_of_modules(
@@ -35,7 +28,7 @@ def copies_of_modules(
     copies: dict[str, list[tuple[int, str]]] = {}
     known = [*plan.modules, *(path for path in plan.files if path.endswith(".py"))]
     for name in scripts if plan.modules else ():
-        shared = {path: _shared_ending(name, path) for path in known}
+        shared = {path: shared_ending(name, path) for path in known}
         likeness = max(shared.values())
         nearest = [path for path in known if shared[path] == likeness > 0]
         nearest = [p for p in nearest if likeness == p.count("/") + 1] or nearest
@@ -46,7 +39,7 @@ def copies_of_modules(
     if not copies and len(scripts) == len(plan.modules) == 1 and not plan.notebooks:
         return dict(zip(plan.modules, scripts.values(), strict=True))  # it was renamed
     modules = {}
-    others = [name for name in scripts if not any(_shared_ending(name, path) for path in known)]
+    others = [name for name in scripts if not any(shared_ending(name, path) for path in known)]
     for path, starter in plan.modules.items():
         # A copy that was worked on counts before the starter, whatever its folder or its name.
         found, wanted = copies.get(path, []), _defined(starter)

@@ -1,14 +1,13 @@
 """How one step went, and the plain form in which that comes back from a student's process."""
 
-import re
 from dataclasses import dataclass
 from typing import Any, get_args
 
 from ... import limits
 from ...judging.faults import Fault, FaultKind
 from ...judging.text import printable
+from ..notebooks import is_picture
 
-PICTURE = re.compile(r"data:image/(png|jpeg);base64,[A-Za-z0-9+/=]+")
 GARBLED = Fault("crash", text="it wrote to the grader's channel")
 
 
@@ -63,10 +62,6 @@ def unflattened(reply: Any) -> Outcome:
                 seconds,
             )
     return Outcome(GARBLED)
-
-
-def is_picture(url: str) -> bool:
-    return len(url) <= limits.PICTURE_BYTES and bool(PICTURE.fullmatch(url))
 
 
 def _fault(parts: Any) -> Fault:

@@ -103,7 +103,8 @@ class Plan:
     """An assignment's tests, and all that runs with them.
 
     `files` replace the student's copies. `modules` are the files that students complete, as they
-    are handed out. `answers` are the names that the solution defines for the tests.
+    are handed out. `answers` are the names that the solution defines for the tests. `titles` are
+    shown in place of the questions' names that mean nothing to a reader.
     """
 
     notebooks: tuple[CourseNotebook, ...] = ()
@@ -114,6 +115,7 @@ class Plan:
     answers: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
     trusted: Trusted = Trusted()
+    titles: dict[str, str] = field(default_factory=dict)
 
     @property
     def tests(self) -> list[Test]:

@@ -17,10 +17,11 @@ from ..cells import Cell, places
 from ..statements import Script, read_scripts
 from . import kernel
 from .gathering import Gathered
+from .hosts import Host
 from .outcomes import Outcome
 from .plan import Test, Trusted
 from .rewriting import compile_test
-from .running import Host, Transcript
+from .running import Transcript
 from .scoring import earned, ran_cleanly
 from .tester import Tester
 
@@ -105,10 +106,15 @@ def _on_code(job: Callable[..., Any], cells: Sequence[Cell], *arguments: Any) ->
 
 
 class _Tester(Tester):
+    """Runs the tests of a search, which needs only to know whether each passes."""
+
     def before_test(self) -> None:
         tracer = sys.gettrace()  # which is ours, since no score comes of these tests
         super().before_test()
         sys.settrace(tracer)
+
+    def failure(self, error: BaseException, file: str = "") -> Outcome:
+        return Outcome(Fault("raised"))  # a search fails many times, and never reads why
 
 
 def _tried(check: Rerun) -> tuple[bool, set[Any]]:

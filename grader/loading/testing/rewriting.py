@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from ..interactive import compile_code
 from ..splitting import Broken, split
 from .plan import Test
 
@@ -55,8 +56,8 @@ def compile_cell(nodes: list[ast.stmt], text: str, file: str, flags: int = 0) ->
     value = None
     if isinstance(last, ast.Expr) and not text.rstrip().endswith(";"):
         nodes = nodes[:-1]
-        value = compile(ast.Expression(last.value), file, "eval", flags, dont_inherit=True)
-    return compile(ast.Module(nodes, []), file, "exec", flags, dont_inherit=True), value
+        value = compile_code(ast.Expression(last.value), file, flags)
+    return compile_code(ast.Module(nodes, []), file, flags), value
 
 
 def compile_test(test: Test) -> CompiledTest:

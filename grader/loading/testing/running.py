@@ -3,36 +3,20 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any
 
 from ... import limits
 from ...errors import Unreadable
-from ...judging.calls import Timer
 from ...judging.faults import Fault
 from . import kernel
 from .gathering import AnsweredNotebook, Gathered
+from .hosts import Host
 from .matching import OwnCell
 from .outcomes import GARBLED, Outcome, unflattened
 from .plan import CourseCell, Plan, Test
 from .rewriting import CompiledTest, compile_module, compile_test
 
 _RETRY_SECONDS = 1.0  # for a step that has run out of time before
-
-
-class Host(Protocol):
-    """Where kernels run. A new process is begun by the first request after `close`."""
-
-    @property
-    def timer(self) -> Timer: ...
-
-    @property
-    def files(self) -> Mapping[str, bytes]:
-        """The files that each process finds in its working folder."""
-
-    def ask(self, job: Callable[..., Any], *arguments: Any, seconds: float) -> Any:
-        """Return the result of `job`, or the `Fault` that ended its process."""
-
-    def close(self) -> None: ...
 
 
 @dataclass(frozen=True)

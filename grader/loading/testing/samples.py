@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from ..cells import Cell
+from ..notebooks import StoredCell
 from .gathering import AnsweredNotebook, Gathered
 from .matching import OwnCell
-from .notebooks import StoredCell
 from .plan import CourseCell, Plan
 
 

@@ -14,17 +14,12 @@ import numpy as np
 
 from ...judging.calls import Timer
 from ...judging.faults import Fault, Interruption, cell_filename, fault_from
+from ..interactive import run_code
 from .capturing import Complaints, Printed
 from .guards import Inspector, Originals, Tampering
 from .outcomes import Outcome
 from .plan import Trusted
-from .rewriting import (
-    SEEN,
-    SIDE,
-    TEST_FILE,
-    CompiledTest,
-    alias,
-)
+from .rewriting import SEEN, SIDE, TEST_FILE, CompiledTest, alias
 
 _WILDCARD = Fault("refused", text="it gives an object that claims to equal everything")
 
@@ -48,8 +43,8 @@ class Tester:
             self._bind_protected(test)
             scope = self.namespace if test.style == "cell" else dict(self.namespace)
             self.printed.take()
-            exec(marshal.loads(test.body), scope)
-            value = test.value and eval(marshal.loads(test.value), scope)
+            run_code(marshal.loads(test.body), scope)
+            value = test.value and run_code(marshal.loads(test.value), scope)
             if test.style == "output" and value is not None:
                 self.printed.write(f"{value!r}\n")
             return value

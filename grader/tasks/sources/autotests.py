@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import CourseError
+from ...loading.notebooks import StoredNotebook
 from ...loading.testing.kernel import Kernel
-from ...loading.testing.notebooks import StoredNotebook
 from .trying import tried
 
 TEMPLATES = "autotests.yml"

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from ... import limits
 from ...errors import CourseError, Unreadable
-from ...loading.testing.notebooks import StoredNotebook, read_notebook
+from ...loading.notebooks import StoredNotebook, read_notebook
 
 _NOT_SOURCE = ("__pycache__", "venv", "*.pyc", "*.egg-info", "*~", ".*", "nbgrader_config.py")
 
@@ -38,7 +38,11 @@ def matches(path: str, patterns: Iterable[str]) -> bool:
 
 
 def source_notebook(file: str, content: bytes) -> StoredNotebook:
+    """Return one of the instructor's notebooks, or raise `CourseError` with the cause."""
     try:
-        return read_notebook(file, content)
+        notebook = read_notebook(file, content)
     except Unreadable as error:
         raise CourseError(str(error)) from None
+    if notebook.is_format_3:
+        raise CourseError(f"{file} is in an old format. Open it in Jupyter and save it again.")
+    return notebook

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...errors import CourseError
-from ...loading.testing.notebooks import StoredCell, StoredNotebook
+from ...loading.notebooks import StoredCell, StoredNotebook
 from ...loading.testing.plan import CourseCell, CourseNotebook, Role, Test
 from ..written import Written
 from .markers import indentation, refuse_unknown_markers, replace_regions
@@ -96,7 +96,7 @@ class _Reader:
         return Reading(whole, public, written, self._order, notes=self._notes)
 
     def _label(self, cell: StoredCell, where: str) -> str:
-        label = str(cell.nbgrader.get("grade_id") or "")
+        label = cell.grade_id
         if not label and (cell.nbgrader.get("grade") or cell.nbgrader.get("task")):
             raise CourseError(f"{where}: this cell has points but no id. Give it one.")
         if other := next((c for c in self._cells if label and c.label == label), None):

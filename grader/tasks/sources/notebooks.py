@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ...loading.testing.notebooks import StoredNotebook
+from ...loading.notebooks import StoredNotebook
 from ...loading.testing.plan import CourseNotebook, Test
 from . import package
 from .reading import Reading

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...errors import CourseError
-from ...loading.testing.notebooks import StoredCell, StoredNotebook
+from ...loading.notebooks import StoredCell, StoredNotebook
 from ...loading.testing.plan import CourseCell, CourseNotebook, worth
 from ..written import Written
 from .markers import refuse_unknown_markers

@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...errors import CourseError
-from ...loading.cells import joined
-from ...loading.testing.notebooks import StoredCell
+from ...loading.notebooks import StoredCell, joined
 from ...loading.testing.plan import Test
 from .reading import as_points, parsed_test
 

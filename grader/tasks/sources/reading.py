@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...errors import CourseError
-from ...loading.testing.notebooks import StoredCell, StoredNotebook
+from ...loading.interactive import compile_code
+from ...loading.notebooks import StoredCell, StoredNotebook
 from ...loading.testing.plan import CourseCell, CourseNotebook
 from ...loading.testing.rewriting import statements
 from ..written import Written
@@ -53,7 +54,7 @@ def as_points(value: Any, where: str) -> float:
 def parsed_test(code: str, where: str) -> list[ast.stmt]:
     try:
         nodes = statements(code)
-        compile(ast.Module(nodes, []), where, "exec", dont_inherit=True)
+        compile_code(ast.Module(nodes, []), where)
     except SyntaxError as error:
         raise CourseError(f"{where}, line {error.lineno}: SyntaxError: {error.msg}") from None
     return nodes

@@ -20,6 +20,7 @@ from .functions import solution_function
 from .notebooks import rename_questions, ungraded_starter, with_header_and_footer, with_tests
 from .protection import protected
 from .reading import Reading, as_points, refuse_other_languages
+from .titles import titles_of
 
 _PLOTTING = ("bokeh", "matplotlib", "mpl_toolkits", "plotly", "pylab", "seaborn")
 
@@ -183,6 +184,7 @@ class _Parts:
             self.files,
             self.starters,
             tuple(name for reading in self.readings for name in reading.all_or_nothing),
+            titles=titles_of([reading.whole for reading in self.readings]),
         )
         notebooks = tuple(reading.public for reading in self.readings)
         shown = replace(plan, notebooks=notebooks, pytests=tuple(public), files=public_files)
