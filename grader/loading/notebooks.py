@@ -18,12 +18,16 @@ _PICTURE = re.compile(r"data:image/(png|jpeg);base64,[A-Za-z0-9+/]+={0,2}")
 
 @dataclass(frozen=True)
 class StoredCell:
-    """One cell as it was saved. `number` counts all of the notebook's cells from 1."""
+    """One cell as it was saved. `number` counts all of the notebook's cells from 1.
+
+    A part of a script can stand for a cell. Its `number` is 0, and `lines` say where it lies.
+    """
 
     number: int
     kind: str
     text: str
     stored: dict[str, Any] = field(default_factory=dict)
+    lines: range = range(0)
 
     @property
     def id(self) -> str:

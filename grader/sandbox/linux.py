@@ -202,6 +202,8 @@ def _build_filter() -> bytes:
     # asyncio's loop needs a pair of streams, which can reach nothing but each other.
     is_stream = seccomp.Arg(1, seccomp.MASKED_EQ, _SOCKET_TYPE, socket.SOCK_STREAM)
     add("socketpair", seccomp.Arg(0, seccomp.EQ, socket.AF_UNIX), is_stream)
+    add("recvfrom")
+    add("sendto", seccomp.Arg(4, seccomp.EQ, 0))  # with no address, this is `write`
     for advice in _MADVICE:
         add("madvise", seccomp.Arg(2, seccomp.EQ, advice))
     add("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))  # reading only

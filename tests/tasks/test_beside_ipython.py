@@ -17,6 +17,7 @@ NOTEBOOKS = {
     "await as a value": [SLEEP, "await later(42)", "x = _"],
     "a task across cells": [SLEEP, "await later(0)\njob = asyncio.create_task(later(42))", "x = await job"],
     "async with and gather": [SLEEP, "async with asyncio.Lock():\n    x = sum(await asyncio.gather(later(40), later(2)))"],
+    "a thread that wakes the loop": ["import asyncio\nx = await asyncio.to_thread(abs, -42)"],
     "last value": ["6 * 7", "None", "7;", "x = _"],
     "earlier values": ["40", "1", "1", "x = ___ + __ + _"],
     "numbered values": ["40", "", "2", "x = _1 + Out[2]"],

@@ -92,6 +92,14 @@ def test_work_without_its_metadata_or_as_a_script_loses_nothing(grade):
     assert grade({"Copy of hw (1).ipynb": work()}).score == 7.3
 
 
+def test_a_script_that_was_saved_from_the_notebook_is_tested_at_each_test(grade):
+    cells = [*work(), code("root = None")]
+    script = "\n\n# In[ ]:\n\n".join(c["source"] for c in cells if c["cell_type"] == "code")
+    assert on_root(grade({"hw.py": script})) == 7
+    late = script.replace(ROOT, WRONG).replace("root = None", ROOT)
+    assert on_root(grade({"hw.py": late})) == 0
+
+
 @pytest.mark.parametrize(
     "root",
     [

@@ -105,6 +105,20 @@ def test_an_id_that_nbgrader_made_up_is_shown_as_the_heading_above_it(tmp_path):
     assert task_text(tasks[1]).startswith("The mean, part 1: 0 / 1\n  correctness failed: a test")
 
 
+def test_a_print_that_was_left_in_costs_nothing_under_otter(tmp_path):
+    helper = code("class Check:\n    def even(x):\n        if x % 2: print('odd')")
+    tests = shown("twice(2)", "4"), shown("Check.even(twice(3))", ""), shown("greet()", "Hi")
+    solution = (
+        "def twice(x):\n    return 2 * x # SOLUTION\ndef greet():\n    print('Hi') # SOLUTION"
+    )
+    course = imported(tmp_path, {"hw.ipynb": [helper, *question("name: q1\npoints: 3", solution, *tests)]}, "hw.ipynb")  # fmt: skip
+    cells = handout(course, tmp_path / "out")
+    work = "def twice(x):\n    print('x is', x)\n    return {}\ndef greet(): print({!r})"
+    with grading(course) as grade:
+        assert grade(filled(cells, {"def twice": work.format("x + x", "Hi")})).score == 3
+        assert grade(filled(cells, {"def twice": work.format("x * x", "Ho")})).score == 1
+
+
 def test_nbgraders_own_settings_and_stray_copies_are_heeded(tmp_path):
     files = {
         "nbgrader_config.py": "c.ClearSolutions.begin_solution_delimeter = 'START'\nc.ClearSolutions.end_solution_delimeter = 'STOP'\n"

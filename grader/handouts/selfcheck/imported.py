@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from ...errors import UsageError, unknown
@@ -124,7 +125,11 @@ class Grader:
         if question not in marker.questions:
             print(unknown("question with public tests", question, marker.questions))
             return
-        tester = Tester(dict(self._namespace), marker.plan.trusted, interrupt_after)
+
+        def is_answer(frame: FrameType) -> bool:
+            return frame.f_globals is self._namespace and frame.f_code.co_name != "<module>"
+
+        tester = Tester(dict(self._namespace), marker.plan.trusted, interrupt_after, is_answer)
         transcript = Transcript()
         with redirect_stdout(sys.stdout), redirect_stderr(sys.stderr):  # the tester takes them
             for test in marker.questions[question]:

@@ -3,6 +3,8 @@
 import base64
 import io
 import sys
+import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from types import FrameType
 from typing import Any
@@ -13,12 +15,16 @@ from .rewriting import GIVEN_FILE, SEEN, TEST_FILE
 
 
 class Printed(io.TextIOBase):
-    """Standard output. It keeps what the running cell writes, up to a limit."""
+    """Standard output. It keeps what the running cell writes, up to a limit.
+
+    `is_answer` tells the frames of the student's own code, if what that prints is to be known.
+    """
 
     encoding = "utf-8"
 
     def __init__(self) -> None:
-        self._parts: list[str] = []
+        self.is_answer: Callable[[FrameType], bool] | None = None
+        self._parts: list[tuple[str, bool]] = []  # each with whether an answer printed it
         self._count = 0
 
     @property
@@ -30,15 +36,22 @@ class Printed(io.TextIOBase):
 
     def write(self, text: Any) -> int:
         if self._count < limits.TEST_OUTPUT_CHARACTERS:
-            self._parts.append(text if isinstance(text, str) else text.decode(errors="replace"))
+            part = text if isinstance(text, str) else text.decode(errors="replace")
+            frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+            self._parts.append((part, bool(self.is_answer and any(map(self.is_answer, frames)))))
         self._count += len(text)
         if self._count > limits.PRINTED_CHARACTERS:
             raise Interruption("flood")
         return len(text)
 
+    def without_answers(self) -> str:
+        """Return what `take` would, without what the student's own code printed."""
+        parts = (part for part, by_answer in self._parts if not by_answer)
+        return "".join(parts)[: limits.TEST_OUTPUT_CHARACTERS]
+
     def take(self) -> str:
         """Return what was written since the last time."""
-        text = "".join(self._parts)[: limits.TEST_OUTPUT_CHARACTERS]
+        text = "".join(part for part, _ in self._parts)[: limits.TEST_OUTPUT_CHARACTERS]
         self._parts, self._count = [], 0
         return text
 

@@ -16,12 +16,12 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from importlib.machinery import PathFinder
 from pathlib import Path
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 from ... import limits
 from ...judging.calls import Timer
-from ...judging.faults import Interruption, cell_filename
+from ...judging.faults import CELL_PREFIX, Interruption, cell_filename
 from ...judging.seeding import seeded
 from ..cells import written_file
 from ..data import found_by_any_path
@@ -50,6 +50,7 @@ class Surroundings:
     trusted: Trusted = field(default_factory=Trusted)
     seeding: str = ""
     seed: int = 0
+    given: tuple[int, ...] = ()  # those of the student's cells that came ready in the handout
 
 
 class Kernel:
@@ -58,6 +59,7 @@ class Kernel:
     def __init__(self, surroundings: Surroundings, timer: Timer) -> None:
         self._seeding = compile(surroundings.seeding, GIVEN_FILE, "exec")
         self._figures, self._flags = Figures(), 0
+        self._given_files = set(map(cell_filename, surroundings.given))
         self._home = os.path.join(os.getcwd(), "")
         # Only their number: a forked process copies the memory of every object that it touches.
         self._earlier_modules = len(sys.modules)
@@ -81,7 +83,7 @@ class Kernel:
         self._set(vars(builtins), __import__=forgiving_import, display=_display)
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             self._set(vars(pyplot), show=self._figures.show)
-        self.tester = tester = Tester(vars(main), surroundings.trusted, timer)
+        self.tester = tester = Tester(vars(main), surroundings.trusted, timer, self.is_answer)
         finder: Any = OwnModules(
             surroundings.courses,
             surroundings.students,
@@ -152,6 +154,11 @@ class Kernel:
         outcome = self.tester.test(test, seconds)
         return self._with_figures(outcome, "pictures" if test.style == "cell" else "")
 
+    def is_answer(self, frame: FrameType) -> bool:
+        """Return whether `frame` runs code that the student wrote."""
+        file = frame.f_code.co_filename
+        return file.startswith(CELL_PREFIX) and file not in self._given_files
+
     def seed(self) -> None:
         exec(self._seeding, self.tester.namespace)
 
@@ -197,7 +204,7 @@ def start(surroundings: Surroundings, timer: Timer) -> str:
     try:
         current = Kernel(surroundings, timer)
     except OSError as error:
-        return f"The submission's files could not be laid out: {error}."
+        return str(error)
     return ""
 
 
@@ -207,8 +214,9 @@ def run_cell(text: str, index: int | None, keep: str, seconds: float) -> Any:
     return replace(outcome, output=kept, complaint="").flattened()
 
 
-def count_statements(text: str) -> int:
-    return len(_split(text))
+def statement_lines(text: str) -> list[int]:
+    """Return the line on which each statement of a script begins."""
+    return [node.line if isinstance(node, Broken) else node.lineno for node, _ in _split(text)]
 
 
 def run_statement(text: str, index: int, position: int, seconds: float) -> Any:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from ..notebooks import StoredCell
 from .plan import CourseCell, CourseNotebook
@@ -14,6 +15,8 @@ _ADDED_BY_OTTER = re.compile(r"<!-- (?:BEGIN|END) QUESTION -->|_Points:_ [\d.]+\
 IGNORED = "otter_ignore"  # the tag of a cell that is no part of the work
 _NEVER_RUN = ("skip-execution", IGNORED)
 
+_Found = list[tuple[StoredCell, int | None]]  # each cell, and which of the course's it is, if any
+
 
 @dataclass(frozen=True)
 class OwnCell:
@@ -22,6 +25,11 @@ class OwnCell:
     cell: StoredCell
     stands_for: tuple[CourseCell, ...]
     untouched: bool = False
+
+    @property
+    def is_given(self) -> bool:
+        """Whether it is a cell that came ready in the handout, and holds no answer."""
+        return bool(self.cell.number) and [cell.role for cell in self.stands_for] == ["given"]
 
     @property
     def runs(self) -> bool:
@@ -45,8 +53,10 @@ class Matcher:
 
     def merged(self, cells: Sequence[StoredCell]) -> list[OwnCell | CourseCell]:
         """Return the student's cells, with the course's own tests and locked cells among them."""
+        is_script = len(cells) == 1 and not cells[0].number
+        cells = list(self._cut_at_tests(cells[0].text)) if is_script else cells
         found = self._without_idle_copies(list(self._identified(cells)))
-        put_back = self._missing(found)
+        put_back = self._missing(found, is_script or all(index is None for _, index in found))
         merged: list[OwnCell | CourseCell] = []
         previous = -1
         for position, (cell, index) in enumerate(found):
@@ -64,6 +74,27 @@ class Matcher:
                 cell = replace(cell, kind=course.kind) if course.label else cell
                 merged.append(OwnCell(cell, (course,), self._is_untouched(cell, index)))
         return merged + put_back[len(found)]
+
+    def _cut_at_tests(self, script: str) -> Iterator[StoredCell]:
+        """Yield a script as cells. One that was saved from the handout still holds its tests."""
+        lines = [line.rstrip() for line in script.split("\n")]
+        filled = [number for number, line in enumerate(lines) if line]
+        texts, start, searched = [lines[number] for number in filled], 0, 0
+
+        def part(first: int, end: int, **stored: Any) -> StoredCell:
+            text = "\n".join(lines[first:end]).strip("\n")
+            return StoredCell(0, "code", text, stored, range(first + 1, end + 1))
+
+        for test in (cell for cell in self._cells if cell.role == "test" and cell.starter):
+            wanted = [line.rstrip() for line in str(test.starter).split("\n") if line.strip()]
+            places = range(searched, len(texts)) if wanted else ()
+            at = next((i for i in places if texts[i : i + len(wanted)] == wanted), None)
+            if at is not None:
+                searched = at + len(wanted)
+                yield part(start, filled[at])
+                start = filled[searched - 1] + 1
+                yield part(filled[at], start, metadata={"nbgrader": {"grade_id": test.label}})
+        yield part(start, len(lines))
 
     def _identified(self, cells: Sequence[StoredCell]) -> Iterator[tuple[StoredCell, int | None]]:
         """Yield each cell with the index of the course's cell that it is, if it is one."""
@@ -86,12 +117,10 @@ class Matcher:
     def _checked_by_name(self) -> set[str]:
         return {cell.label for cell in self._cells if _CHECK.match(cell.text)}
 
-    def _without_idle_copies(
-        self, found: list[tuple[StoredCell, int | None]]
-    ) -> list[tuple[StoredCell, int | None]]:
+    def _without_idle_copies(self, found: _Found) -> _Found:
         """Leave out a starter that is answered in a copy, and a test that would only run twice."""
         answered = {i for cell, i in found if i is not None and not self._is_untouched(cell, i)}
-        kept: list[tuple[StoredCell, int | None]] = []
+        kept: _Found = []
         since_own_code: set[int] = set()
         for cell, index in found:
             role = "given" if index is None else self._cells[index].role
@@ -106,10 +135,9 @@ class Matcher:
             kept.append((cell, index))
         return kept
 
-    def _missing(self, found: list[tuple[StoredCell, int | None]]) -> dict[int, list[CourseCell]]:
+    def _missing(self, found: _Found, may_lack_opening: bool) -> dict[int, list[CourseCell]]:
         """Return the course's cells that must be put back, by the position that they go before."""
         positions = {index: position for position, (_, index) in enumerate(found)}
-        is_unrelated = positions.keys() <= {None}
         put_back: dict[int, list[CourseCell]] = defaultdict(list)
         cursor = 0
         for index, cell in enumerate(self._cells):
@@ -120,7 +148,7 @@ class Matcher:
                 later = (positions.get(i, -1) for i in range(index, len(self._cells)))
                 cursor = next((position for position in later if position >= cursor), len(found))
             # Work that did not begin from the handout still gets the handout's opening cells.
-            is_opening = is_unrelated and cursor == 0
+            is_opening = may_lack_opening and cursor == 0
             is_needed = cell.role == "locked" or (cell.role == "given" and is_opening)
             if cell.role == "test" or (
                 is_needed and cell.kind == "code" and not _holds(found, cell)
@@ -136,7 +164,7 @@ class Matcher:
         return index is not None and _squeezed(cell.text) == self._starters[index]
 
 
-def _holds(found: list[tuple[StoredCell, int | None]], wanted: CourseCell) -> bool:
+def _holds(found: _Found, wanted: CourseCell) -> bool:
     """Return whether the student has copied `wanted` into a cell of their own."""
     text = _squeezed(wanted.text)
     return any(index is None and text in _squeezed(cell.text) for cell, index in found)

@@ -18,6 +18,7 @@ class Outcome:
     `line` is the test's own line at which it failed, and `sides` are those of the comparison
     there. `complaint` is what the test wrote to standard error. `value_kind` is that of its last
     expression: "none", "truth", "number", "numpy" (one of numpy's numbers) or "other".
+    `tests_own_output` is `output` without what the student's own code printed.
     """
 
     fault: Fault | None = None
@@ -29,6 +30,7 @@ class Outcome:
     value: float = 0.0
     pictures: tuple[str, ...] = ()
     seconds: float = 0.0
+    tests_own_output: str = ""
 
     def flattened(self) -> tuple[Any, ...]:
         fault = self.fault
@@ -49,6 +51,7 @@ def unflattened(reply: Any) -> Outcome:
             float(value),
             tuple(pictures),
             float(seconds),
+            str(tests_own_output),
         ) if all(type(text) is str for text in (*sides, *pictures)):
             return Outcome(
                 None if fault is None else _fault(fault),
@@ -60,6 +63,7 @@ def unflattened(reply: Any) -> Outcome:
                 value,
                 tuple(filter(is_picture, pictures[: limits.PICTURES])),
                 seconds,
+                _lines(tests_own_output),
             )
     return Outcome(GARBLED)
 

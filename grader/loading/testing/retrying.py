@@ -71,7 +71,8 @@ class Tests:
 
     def checks(self, program: Any) -> list[Rerun]:
         tests = [*self.own, *self.neighbours]
-        tester = _Tester(kernel.current.tester.namespace, Trusted(), kernel.current.tester.timer)
+        usual = kernel.current.tester
+        tester = _Tester(usual.namespace, Trusted(), usual.timer, kernel.current.is_answer)
         calls = _pytest_calls([test.code for test, _ in tests if test.style == "pytest"])
         checks = [_check(tester, test, solution, calls) for test, solution in tests]
         own, neighbours = checks[: len(self.own)], checks[len(self.own) :]

@@ -1,8 +1,10 @@
 """Sending a student's cells and the course's tests to a kernel, in order."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from ... import limits
@@ -60,7 +62,7 @@ class Transcript:
 
 
 class PlanRunner:
-    """Runs the tests of one plan on any number of submissions."""
+    """Runs the tests of one plan on any number of submissions. It compiles each test once."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -77,172 +79,159 @@ class PlanRunner:
 
         What hung or crashed in an `earlier` run is not given the time to do so again.
         """
-        transcript = Transcript()
-        if earlier:
-            transcript.stopped, transcript.overran = dict(earlier.stopped), set(earlier.overran)
-        run = _Run(work, host, allowance, transcript)
-        try:
+        run = _Run(self, work, host, allowance, earlier or Transcript())
+        with closing(host):
             for answered in work.notebooks:
-                notebook = next(n for n in self.plan.notebooks if n.file == answered.notebook.file)
-                surroundings = self._surroundings(work, host, notebook.seeding)
-                # The work may have been gathered for the whole plan, and this be its public part.
-                cells = [
-                    cell if isinstance(cell, OwnCell) else self._cells[cell.where, cell.label]
-                    for cell in _as_far_as(answered, only)
-                ]
-                if cells:
-                    steps = self._steps(run, surroundings, answered, cells, keeps=only is None)
-                    done = run.in_order(surroundings, list(steps))
-                    transcript.notebooks[answered.notebook.file] = done
-                    transcript.tests |= {s.test.key: o for s, o in done if s.test}
+                run.notebook(answered, only)
             if tests := [t for t in self.plan.pytests if only is None or t.question in only]:
-                transcript.tests |= run.with_pytest(self._surroundings(work, host), tests)
-        finally:
-            host.close()
-        return transcript
-
-    @cached_property
-    def _cells(self) -> dict[tuple[str, str], CourseCell]:
-        cells = (cell for notebook in self.plan.notebooks for cell in notebook.cells)
-        return {(cell.where, cell.label): cell for cell in cells}
+                run.with_pytest(tests)
+        return run.transcript
 
     def reach(
         self, test: Test, work: Gathered, host: Host, allowance: Allowance, earlier: Transcript
     ) -> None:
         """Run `work` in a new kernel as far as `test`, and leave that kernel open."""
-        transcript = Transcript(stopped=dict(earlier.stopped), overran=set(earlier.overran))
-        run = _Run(work, host, allowance, transcript)
+        run = _Run(self, work, host, allowance, earlier)
+        if test.style == "pytest":
+            run.start_kernel()
         for answered in work.notebooks:
-            if cells := _as_far_as(answered, [test.question]):
-                surroundings = self._surroundings(work, host, answered.notebook.seeding)
-                steps = list(self._steps(run, surroundings, answered, cells, keeps=False))
-                run.in_order(surroundings, steps[: [step.name for step in steps].index(test.key)])
-                return
-        run.in_order(self._surroundings(work, host), [])
+            run.notebook(answered, [test.question], stop_at=test)
 
     @cached_property
-    def _compiled(self) -> dict[str, CompiledTest]:
+    def cells(self) -> dict[tuple[str, str], CourseCell]:
+        cells = (cell for notebook in self.plan.notebooks for cell in notebook.cells)
+        return {(cell.where, cell.label): cell for cell in cells}
+
+    @cached_property
+    def compiled_tests(self) -> dict[str, CompiledTest]:
         tests = (test for notebook in self.plan.notebooks for test in notebook.tests)
         return {test.key: compile_test(test) for test in tests}
 
     @cached_property
-    def _modules(self) -> dict[str, bytes]:
+    def compiled_modules(self) -> dict[str, bytes]:
         modules = {}
         for path, source in self.plan.files.items():
             if path.endswith(".py"):
-                try:
+                with suppress(SyntaxError, ValueError):  # Python says so, if anything imports it
                     modules[path] = compile_module(source, path)
-                except (SyntaxError, ValueError):
-                    continue  # Python will say so, if anything imports it
         return modules
 
-    def _surroundings(self, work: Gathered, host: Host, seeding: str = "") -> kernel.Surroundings:
-        students = {path: (index, work.cells[index].text) for path, index in work.modules.items()}
-        written = {path: text.encode() for path, (_, text) in students.items()}
-        files = {**work.data, **self.plan.modules, **written, **self.plan.files}
-        files = {path: data for path, data in files.items() if data is not host.files.get(path)}
-        seed = 0 if self.plan.pytests else work.seed  # pytest's ids may hold random parameters
-        return kernel.Surroundings(files, self._modules, students, self.plan.trusted, seeding, seed)
 
-    def _steps(
-        self,
-        run: "_Run",
-        surroundings: kernel.Surroundings,
-        answered: AnsweredNotebook,
-        cells: Sequence[OwnCell | CourseCell],
-        keeps: bool,
-    ) -> Iterator[Step]:
-        indexes = {(cell.file, cell.number): i for i, cell in enumerate(run.work.cells)}
-        for cell in cells:
-            if not isinstance(cell, OwnCell):
-                for position, test in enumerate(cell.tests):
-                    compiled = self._compiled[test.key]
-                    yield Step(test.key, kernel.run_test, (compiled, position == 0), test)
-                if cell.role != "test" and cell.kind == "code":
-                    yield Step(cell.where, kernel.run_cell, (cell.text, None, ""))
-            elif cell.runs:
-                index = indexes[answered.file, cell.cell.number or None]
-                text = run.work.cells[index].text
-                if cell.cell.number:
-                    keep = _what_to_keep(cell) if keeps else ""
-                    yield Step(index, kernel.run_cell, (text, index, keep), None, index, cell)
-                    continue
-                for position in range(run.count_statements(surroundings, text)):
-                    arguments = text, index, position
-                    yield Step(
-                        (index, position), kernel.run_statement, arguments, None, index, cell
-                    )
-                # A script's figures are still open.
-                yield Step("figures", kernel.run_cell, ("", None, "pictures"), None, index, cell)
-
-
-@dataclass
 class _Run:
-    work: Gathered
-    host: Host
-    allowance: Allowance
-    transcript: Transcript
+    """One run of one submission, which fills in `transcript`."""
 
-    def in_order(
-        self, surroundings: kernel.Surroundings, steps: Sequence[Step]
-    ) -> list[tuple[Step, Outcome]]:
-        """Run `steps`. When one ends the process, begin again without it."""
-        stopped = self.transcript.stopped
+    def __init__(
+        self,
+        runner: PlanRunner,
+        work: Gathered,
+        host: Host,
+        allowance: Allowance,
+        earlier: Transcript,
+    ) -> None:
+        self._runner, self._work, self._host, self._allowance = runner, work, host, allowance
+        self.transcript = Transcript(stopped=dict(earlier.stopped), overran=set(earlier.overran))
+        self._statement_lines: dict[int, list[int]] = {}
+
+    def notebook(
+        self, answered: AnsweredNotebook, only: Collection[str] | None, stop_at: Test | None = None
+    ) -> None:
+        """Run a notebook's cells and tests. When one ends the process, begin again without it."""
+        if not (cells := _as_far_as(answered, only)):
+            return
+        file, transcript = answered.notebook.file, self.transcript
+        seeding = next(n.seeding for n in self._runner.plan.notebooks if n.file == file)
+        steps = list(self._steps(answered.file, cells, keeps=only is None))
+        if stop_at:
+            steps = steps[: [step.name for step in steps].index(stop_at.key)]
+        given = tuple(s.cell for s in steps if s.own and s.own.is_given and s.cell is not None)
         for _ in range(limits.CRASHES + 1):
-            self._start(surroundings)
-            done = []
-            for step in steps:
-                if step.name in stopped:
-                    done.append((step, stopped[step.name]))
-                elif (outcome := self._step(step)) is not None:
-                    done.append((step, outcome))
-                else:
-                    break
-            else:
-                return done
+            self.start_kernel(seeding, given)
+            outcomes = list(takewhile(bool, map(self._outcome, steps)))
+            if len(outcomes) == len(steps):
+                done: Any = list(zip(steps, outcomes, strict=True))
+                transcript.notebooks[file] = done
+                transcript.tests |= {step.test.key: outcome for step, outcome in done if step.test}
+                return
         raise Unreadable(f"The submission's code crashed over {limits.CRASHES} times, the limit.")
 
-    def with_pytest(
-        self, surroundings: kernel.Surroundings, tests: Sequence[Test]
-    ) -> dict[str, Outcome]:
+    def with_pytest(self, tests: Sequence[Test]) -> None:
         """Run `tests` together, or each in a process of its own if one ends theirs."""
         from .pytesting import run_pytests
 
-        self._start(surroundings)
+        self.start_kernel()
         allowed = {test.code: self._limits(test.key, test.key) for test in tests}
         importing = self._limits(None, None)
         seconds = importing[0] + sum(first for first, _ in allowed.values())
-        reply = self.host.ask(run_pytests, allowed, importing, seconds=seconds)
-        if isinstance(reply, dict):
-            outcomes = {test.key: unflattened(reply.get(test.code)) for test in tests}
-        elif len(tests) == 1:
-            outcomes = {tests[0].key: Outcome(reply if isinstance(reply, Fault) else GARBLED)}
-        else:
-            return {t.key: self.with_pytest(surroundings, [t])[t.key] for t in tests}
-        self.transcript.overran |= {key for key, each in outcomes.items() if _overran(each)}
-        return outcomes
+        reply = self._host.ask(run_pytests, allowed, importing, seconds=seconds)
+        for test in tests:
+            if not isinstance(reply, dict) and len(tests) > 1:
+                self.with_pytest([test])
+                continue
+            outcome = _outcome_in(reply.get(test.code) if isinstance(reply, dict) else reply)
+            self.transcript.tests[test.key] = outcome
+            if _overran(outcome):
+                self.transcript.overran.add(test.key)
 
-    def count_statements(self, surroundings: kernel.Surroundings, script: str) -> int:
-        self._start(surroundings)
-        count = self.host.ask(kernel.count_statements, script, seconds=limits.CELL_SECONDS)
-        if not isinstance(count, int):
-            raise Unreadable("The submission's code is too large or too deeply nested to read.")
-        return count
+    def start_kernel(self, seeding: str = "", given: tuple[int, ...] = ()) -> None:
+        plan, work, host = self._runner.plan, self._work, self._host
+        students = {path: (index, work.cells[index].text) for path, index in work.modules.items()}
+        written = {path: text.encode() for path, (_, text) in students.items()}
+        files = {**work.data, **plan.modules, **written, **plan.files}
+        files = {path: data for path, data in files.items() if data is not host.files.get(path)}
+        seed = 0 if plan.pytests else work.seed  # pytest's ids may hold random parameters
+        surroundings = kernel.Surroundings(
+            files, self._runner.compiled_modules, students, plan.trusted, seeding, seed, given
+        )
+        host.close()
+        if problem := host.ask(kernel.start, surroundings, host.timer, seconds=limits.CELL_SECONDS):
+            cause = f": {problem}" if isinstance(problem, str) else ""
+            raise Unreadable(f"The submission's files could not be laid out{cause}.")
 
-    def _start(self, surroundings: kernel.Surroundings) -> None:
-        self.host.close()
-        timer, seconds = self.host.timer, limits.CELL_SECONDS
-        if problem := self.host.ask(kernel.start, surroundings, timer, seconds=seconds):
-            is_text = isinstance(problem, str)
-            raise Unreadable(
-                problem if is_text else "The submission's files could not be laid out."
-            )
+    def _steps(
+        self, file: str, cells: Sequence[OwnCell | CourseCell], keeps: bool
+    ) -> Iterator[Step]:
+        indexes = {(cell.file, cell.number): i for i, cell in enumerate(self._work.cells)}
+        for cell in cells:
+            if isinstance(cell, CourseCell):
+                # The work may have been gathered for the whole plan, and this be its public part.
+                yield from self._course_steps(self._runner.cells[cell.where, cell.label])
+            elif cell.runs and cell.cell.number:
+                index = indexes[file, cell.cell.number]
+                keep = _what_to_keep(cell) if keeps else ""
+                arguments = self._work.cells[index].text, index, keep
+                yield Step(index, kernel.run_cell, arguments, None, index, cell)
+            elif cell.runs:
+                yield from self._script_steps(cell, indexes[file, None])
 
-    def _step(self, step: Step) -> Outcome | None:
-        """Return the outcome of `step`, or None if its process is gone."""
+    def _course_steps(self, cell: CourseCell) -> Iterator[Step]:
+        for position, test in enumerate(cell.tests):
+            compiled = self._runner.compiled_tests[test.key]
+            yield Step(test.key, kernel.run_test, (compiled, position == 0), test)
+        if cell.role != "test" and cell.kind == "code":
+            yield Step(cell.where, kernel.run_cell, (cell.text, None, ""))
+
+    def _script_steps(self, part: OwnCell, index: int) -> Iterator[Step]:
+        """Yield a step for each statement in a part of a script, and one to show its figures."""
+        text = self._work.cells[index].text
+        if index not in self._statement_lines:
+            self._host.close()
+            lines = self._host.ask(kernel.statement_lines, text, seconds=limits.CELL_SECONDS)
+            if not isinstance(lines, list):
+                raise Unreadable("The submission's code is too large or too deeply nested to read.")
+            self._statement_lines[index] = lines
+        for position, line in enumerate(self._statement_lines[index]):
+            if line in part.cell.lines:
+                arguments = text, index, position
+                yield Step((index, position), kernel.run_statement, arguments, None, index, part)
+        yield Step("figures", kernel.run_cell, ("", None, "pictures"), None, index, part)
+
+    def _outcome(self, step: Step) -> Outcome | None:
+        """Return the outcome of `step`, or None if it has just ended its process."""
+        if step.name in self.transcript.stopped:
+            return self.transcript.stopped[step.name]
         seconds, _ = self._limits(step.name, step.test.key if step.test else None)
-        reply = self.host.ask(step.job, *step.arguments, seconds, seconds=seconds)
-        outcome = Outcome(reply) if isinstance(reply, Fault) else unflattened(reply)
+        reply = self._host.ask(step.job, *step.arguments, seconds, seconds=seconds)
+        outcome = _outcome_in(reply)
         if _overran(outcome):
             self.transcript.overran.add(step.name)
         if isinstance(reply, Fault) or outcome.fault is GARBLED:
@@ -255,7 +244,11 @@ class _Run:
         overran = self.transcript.overran
         if name in overran:
             return _RETRY_SECONDS, _RETRY_SECONDS
-        return self.allowance.seconds(test, bool(overran)), self.allowance.seconds(test, True)
+        return self._allowance.seconds(test, bool(overran)), self._allowance.seconds(test, True)
+
+
+def _outcome_in(reply: Any) -> Outcome:
+    return Outcome(reply) if isinstance(reply, Fault) else unflattened(reply)
 
 
 def _overran(outcome: Outcome) -> bool:

@@ -33,8 +33,11 @@ def ran_cleanly(test: Test, outcome: Outcome, solution: Outcome) -> bool:
     if outcome.fault:
         return False
     if test.style == "output":
-        got, wanted = _comparable(outcome.output), _comparable(expected_output(test, solution))
-        return got == wanted or (got, wanted) in (("1", "True"), ("0", "False"))  # as doctest does
+        wanted = _comparable(expected_output(test, solution))
+        accepted = wanted, {"True": "1", "False": "0"}.get(wanted)  # as doctest does
+        # A print that was left in for debugging costs nothing.
+        outputs = outcome.output, outcome.tests_own_output
+        return any(_comparable(output) in accepted for output in outputs)
     if test.style == "cell" and outcome.complaint.strip():
         return bool(solution.complaint.strip()) and not _UNITTEST_FAILED.search(outcome.complaint)
     return True

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -25,10 +26,19 @@ _WILDCARD = Fault("refused", text="it gives an object that claims to equal every
 
 
 class Tester:
-    """Runs tests on the names in `namespace`, and reports how each went."""
+    """Runs tests on the names in `namespace`, and reports how each went.
 
-    def __init__(self, namespace: dict[str, Any], trusted: Trusted, timer: Timer) -> None:
-        self.namespace, self.timer = namespace, timer
+    `is_answer` tells the frames of the code that the student wrote.
+    """
+
+    def __init__(
+        self,
+        namespace: dict[str, Any],
+        trusted: Trusted,
+        timer: Timer,
+        is_answer: Callable[[FrameType], bool],
+    ) -> None:
+        self.namespace, self.timer, self._is_answer = namespace, timer, is_answer
         self.printed, self.complaints = Printed(), Complaints()
         self.inspector, self.originals = Inspector(trusted), Originals(trusted)
 
@@ -49,7 +59,10 @@ class Tester:
                 self.printed.write(f"{value!r}\n")
             return value
 
-        return self.after_test(self.attempt(run, seconds))
+        self.printed.is_answer = self._is_answer if test.style == "output" else None
+        outcome = self.attempt(run, seconds)
+        self.printed.is_answer = None
+        return self.after_test(outcome)
 
     def before_test(self) -> None:
         self.originals.restore()
@@ -79,8 +92,13 @@ class Tester:
         spent = time.process_time() - start
         if spent >= seconds and outcome.fault is None:  # it caught the interruption
             outcome = Outcome(Fault("time"))
-        output, complaint = self.printed.take(), self.complaints.take()
-        return replace(outcome, output=output, complaint=complaint, seconds=spent)
+        return replace(
+            outcome,
+            tests_own_output=self.printed.without_answers() if self.printed.is_answer else "",
+            output=self.printed.take(),
+            complaint=self.complaints.take(),
+            seconds=spent,
+        )
 
     def failure(self, error: BaseException, file: str = TEST_FILE) -> Outcome:
         """Return the outcome of a step that raised `error`, with the last line of it in `file`."""
