@@ -199,8 +199,8 @@ def main(sizes: Sequence[int], only: Sequence[str]) -> None:
     print(f"Wall s / CPU s / peak MB. {machine()}")
     fewer = sorted({max(size // _SHARE, 1) for size in sizes})
     tables = [
-        ("Students", sizes, [release_steps, week_steps, term_steps, quiz_steps]),
-        ("Students", fewer, [mixed_steps, scan_steps, lms_steps]),
+        ("Students", sizes, [release_steps, week_steps, term_steps]),
+        ("Students", fewer, [mixed_steps, quiz_steps, scan_steps, lms_steps]),
         ("Assignment", (_NAME, "trees"), [authoring_steps]),
         ("Exercises", (1, 50), [import_steps]),
         ("Command", ["Cost"], [other_steps]),

@@ -43,18 +43,18 @@ def show_class(records: Sequence[Record]) -> None:
     shown = records
     if len(records) > _TABLE_ROWS:
         shown = [record for record in records if record.status == "needs_attention"][:_TABLE_ROWS]
-    names = [task.name for task in next((r.tasks for r in shown if r.tasks), ())]
+    labels = {task.name: task.label for task in next((r.tasks for r in shown if r.tasks), ())}
     width = max((len(record.student) for record in shown), default=0) + 14 + _NOTE_WIDTH
-    if width + sum(len(name) + 2 for name in names) > console.width:
-        names = []
+    if width + sum(len(label) + 2 for label in labels.values()) > console.width:
+        labels = {}
     table = Table(box=None, header_style="bold", pad_edge=False)
     table.add_column("student", overflow="fold")
-    for heading in (*names, "score"):
-        table.add_column(heading, justify="right", no_wrap=True)
+    for heading in (*labels.values(), "score"):
+        table.add_column(_text(heading), justify="right", no_wrap=True)
     table.add_column("notes", overflow="fold")
     for record in shown:
         tasks = {task.name: task for task in record.tasks}
-        marks = [_mark(tasks.get(name)) for name in names]
+        marks = [_mark(tasks.get(name)) for name in labels]
         table.add_row(_text(record.student), *marks, _score(record), _notes(record))
     if shown:
         console.print(table, "")
@@ -65,9 +65,9 @@ def show_record(record: Record) -> None:
     """Print each task's verdicts and hints."""
     console = _console()
     for task in record.tasks:
-        console.print(_text(task.name, "bold"), _mark(task), f"/ {points(task.max_score)}")
+        console.print(_text(task.label, "bold"), _mark(task), f"/ {points(task.max_score)}")
         for check in task.checks:
-            message = _text(check.message.removeprefix(f"{task.name}: "))
+            message = _text(check.message.removeprefix(f"{task.label}: "))
             verdict = Text(f"{check.kind} {check.outcome}: ", _STYLES[check.outcome])
             console.print(Padding.indent(Text.assemble(verdict, message), 2))
             for line in feedback_lines(check):
@@ -108,7 +108,7 @@ def _remarks(record: Record) -> list[str]:
 
 def _notes(record: Record) -> Text:
     losses = [
-        f"{task.name}: {task.mistake or _loss(task)}"
+        f"{task.label}: {task.mistake or _loss(task)}"
         for task in record.tasks
         if task.score is not None and task.score < task.max_score
     ]

@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..errors import NumgradeError, unknown
+from ..errors import NumgradeError
 from ..phrases import some
 from .adjustment_rows import StudentRows, adjustments_path, read_rows
 from .book import Gradebook
@@ -29,12 +29,10 @@ from .groups import Groups, group_id
 from .marks import Mark, erase_mark, tied_to, write_mark
 from .outlines import short_digest
 from .policy import Policy, known_names, read_policy
-from .roster import Roster, Student
+from .roster import Roster, Student, unknown_student
 from .scoring import grade_of
 from .versions import versions_of_answer
 from .work import Work
-
-FILE_NAME = ADJUSTMENTS
 
 # What was read is kept as facts of these topics, by student and by task or field.
 _MARKS, _DECISIONS = "row of marks", "row of decisions"
@@ -96,7 +94,7 @@ def _finder(book: Gradebook, work: Work, strict: bool) -> Callable[[str], str | 
             return groups.get(identifier.casefold())
         if student := everyone().find(identifier):
             return student.id
-        refusal = unknown("student", identifier, (s.id for s in everyone())).partition(" Known:")[0]
+        refusal = unknown_student(identifier, (student.id for student in everyone()))
         raise ValueError(f"{refusal} If they have not submitted yet, grade with --roster.")
 
     return find
@@ -157,7 +155,7 @@ def _apply(
     # Rows that could be read only once a command had brought their students belong to that command.
     own_entry = before_new_work or not journal.in_entry
     students = list(dict.fromkeys(student for _, student, _ in changed))
-    summary = f"{work.label}: {FILE_NAME} changed for {some(students, 3)}"
+    summary = f"{work.label}: {ADJUSTMENTS} changed for {some(students, 3)}"
     editor = _Editor(book, work, Decisions.stored(book, work, policy))
     with journal.entry(summary) if own_entry else nullcontext():
         for key in changed:
@@ -214,7 +212,7 @@ class _Editor:
         try:
             choose_variant(self._book, attempts, label)
         except ValueError as error:
-            raise NumgradeError(f"{FILE_NAME}, in the row for {student}: {error}") from error
+            raise NumgradeError(f"{ADJUSTMENTS}, in the row for {student}: {error}") from error
         return True
 
     def change_time(self, student: str, time: str | None, only_if_untimed: bool) -> bool:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
 
-from ..errors import UsageError, unknown
+from ..errors import UsageError
 from .adjustments import read_adjustments
 from .book import Gradebook
 from .decisions import Decisions
 from .grade import Grade
 from .groups import Groups
 from .policy import Policy, known_names, read_policy, slip_day_budget
-from .roster import Student
+from .roster import Student, unknown_student
 from .scoring import grade_of
 from .slip_days import SlipDays, days_left
 from .work import Work
@@ -41,7 +41,7 @@ def final_grade(
         return grade
     if known := book.everyone([student]):
         return grade_of(book, work, known[student], (), decisions)
-    raise UsageError(unknown("student", student, book.everyone()).partition(" Known:")[0])
+    raise UsageError(unknown_student(student, book.everyone()))
 
 
 class GradeReader:

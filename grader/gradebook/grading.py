@@ -93,7 +93,9 @@ def grade_assignment(
     else:
         decisions = Decisions.read(book, work)
         state.remember(book)
-    due = _due(book, work, state)
+    # Earlier attempts are graded too, as one of them may be the best.
+    stored = (attempt for own in book.attempts(work).values() for attempt in reversed(own))
+    due = [a for a in stored if a.faulty or a.dependencies != state.dependencies_of(a.owner, a)]
     if due:
         _grade(book, name, state, due, options)
 
@@ -107,16 +109,12 @@ def grade_assignment(
             moves += filter(None, [describe_move(old, grade)])
         if everyone or id in received.attempts or (id in received.listed and not grade.attempts):
             grades.append(grade)
-    regraded = sum(attempt.result is not None for _, attempt in due)
+    regraded = sum(attempt.result is not None for attempt in due)
     return GradingRun(grades, len(due), regraded, moves, list(_notices(received, grades)))
 
 
 def _grade(
-    book: Gradebook,
-    name: str,
-    state: CourseState,
-    due: list[tuple[str, Attempt]],
-    options: RunOptions,
+    book: Gradebook, name: str, state: CourseState, due: list[Attempt], options: RunOptions
 ) -> None:
     from ..engine.batch import grade_all
 
@@ -132,22 +130,12 @@ def _grade(
                     advance()
 
 
-def _due(book: Gradebook, work: Work, state: CourseState) -> list[tuple[str, Attempt]]:
-    """Return the attempts that need grading. Earlier ones count too, as one may be the best."""
-    return [
-        (student, attempt)
-        for student, attempts in book.attempts(work).items()
-        for attempt in reversed(attempts)
-        if attempt.faulty or attempt.dependencies != state.dependencies_of(student, attempt)
-    ]
-
-
-def _batches(due: list[tuple[str, Attempt]]) -> list[dict[str, Attempt]]:
+def _batches(due: list[Attempt]) -> list[dict[str, Attempt]]:
     """Return batches with one attempt of each student, since a record names only its student."""
     batches: dict[int, dict[str, Attempt]] = defaultdict(dict)
-    for student, attempts in groupby(due, key=lambda pair: pair[0]):
-        for index, (_, attempt) in enumerate(attempts):
-            batches[index][student] = attempt
+    for owner, attempts in groupby(due, key=lambda attempt: attempt.owner):
+        for index, attempt in enumerate(attempts):
+            batches[index][owner] = attempt
     return list(batches.values())
 
 

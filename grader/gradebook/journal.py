@@ -180,6 +180,10 @@ class Journal:
         queries = [(newest, (work, topic)) for topic in topics] + [(undo, ())]
         return [self.database.execute(*query).fetchone()[0] for query in queries]
 
+    def works_changed_by(self, entry: int) -> set[int]:
+        query = "SELECT DISTINCT work FROM facts WHERE entry = ?"
+        return {work for (work,) in self.database.execute(query, (entry,))}
+
     def later_entries(self, entry: int, topic: str, after: int) -> list[int]:
         """Return the entries in force, later than `after`, that wrote to `topic` as `entry` did."""
         query = """SELECT DISTINCT entry FROM facts JOIN entries ON entries.id = entry

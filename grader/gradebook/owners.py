@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from ..course.variants.stamps import folded
-from ..errors import NumgradeError, UsageError, unknown
+from ..errors import NumgradeError, UsageError
 from . import names
 from .attempts import Attempt, Delivery
 from .book import Gradebook
 from .groups import Groups, group_id, group_name
 from .outlines import short_digest
-from .roster import Match, Roster, Student, namesake
+from .roster import Match, Roster, Student, namesake, unknown_student
 from .work import Work
 
 Claim = tuple[Student, Delivery]
@@ -196,7 +196,7 @@ def assign(book: Gradebook, work: Work, stranger: str, student: str) -> None:
     """Say that the work under the id `stranger` is that student's. It must then be graded again."""
     known, attempts = book.everyone() | book.students(work), book.attempts(work, [stranger])
     if student not in known:
-        raise UsageError(unknown("student", student, known).partition(" Known:")[0])
+        raise UsageError(unknown_student(student, known))
     if not attempts:
         raise UsageError(f"No work is stored under {stranger}. It may have been moved already.")
     with book.entry(f"{work.label}: the work of {stranger} is {student}'s"), book.transaction():

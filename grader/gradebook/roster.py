@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..course.variants.stamps import folded
+from ..errors import unknown
 from . import names
 
 _PERSONAL = ("number", "username", "email")  # these mean the same in every system
@@ -219,6 +220,11 @@ def namesake(claim: Student, student: Student) -> Match:
     """Return the verdict on a claim that has only a name in common with somebody's other work."""
     problem = f"{claim.described} has the name of {student.id}, but so has another submission."
     return Match(None, problem, (student,))
+
+
+def unknown_student(id: str, known: Iterable[str]) -> str:
+    """Return a sentence that refuses an id, and offers the nearest but does not list the class."""
+    return unknown("student", id, known).partition(" Known:")[0]
 
 
 def _undecided(claim: Student, candidates: list[Student]) -> Match:

@@ -39,10 +39,11 @@ def current_log(book: Gradebook) -> list[LogEntry]:
 
 def undo_and_describe(book: Gradebook, id: int | None = None) -> list[str]:
     """Do what `undo` does, and return sentences on what was taken back and whose grades moved."""
-    id = _chosen(book, id).id  # before the reading of grades can add an entry
-    before = _scores(book)
-    entry = undo(book, id)
-    after, log = _scores(book), {each.id: each for each in book.log()}
+    entry = _chosen(book, id)  # before the reading of grades can add an entry
+    id, changed = entry.id, book.journal.works_changed_by(entry.undoes or entry.id)
+    before = _scores(book, changed)
+    undo(book, id)
+    after, log = _scores(book, changed), {each.id: each for each in book.log()}
     if entry.undoes:
         lines = [f"Restored entry {entry.undoes}: {log[entry.undoes].summary}"]
     else:
@@ -68,12 +69,16 @@ def _moved(label: str, was: dict[str, str], now: dict[str, str]) -> Iterator[str
         yield f"  and {len(moved) - _SHOWN:,} more"
 
 
-def _scores(book: Gradebook) -> dict[str, dict[str, str]]:
-    """Return each student's score in words, by work. Any whose files have a fault is left out."""
+def _scores(book: Gradebook, changed: set[int]) -> dict[str, dict[str, str]]:
+    """Return each student's score in words, in the works that a change to these can move.
+
+    A work is left out if its rules or adjustments have a fault.
+    """
     scores = {}
     with suppress(NumgradeError):
         reader = GradeReader(book)
-        for work in book.works():
+        reaches_all = reader.slip_days or 0 in changed  # 0 is the course itself
+        for work in (work for work in book.works() if reaches_all or work.id in changed):
             with suppress(NumgradeError):
                 scores[work.label] = {id: score_words(g) for id, g in reader.briefs(work).items()}
     return scores

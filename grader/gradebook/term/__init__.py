@@ -1,15 +1,6 @@
 """The term: every student against every assignment and quiz, and a total."""
 
-from .rules import Category, TermRules
 from .table import term_table
-from .totals import CategoryScore, Term, TermGrade, term_grades
+from .totals import Term, TermGrade, term_grades
 
-__all__ = [
-    "Category",
-    "CategoryScore",
-    "Term",
-    "TermGrade",
-    "TermRules",
-    "term_grades",
-    "term_table",
-]
+__all__ = ["Term", "TermGrade", "term_grades", "term_table"]

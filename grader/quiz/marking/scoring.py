@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ...gradebook.adjustments import FILE_NAME
+from ...gradebook.decisions import ADJUSTMENTS
 from ...judging.records import Check, Outcome, Record, TaskResult
 from ..builds import QuizVariant
 from ..items import Answer, Earned, Item, Part, plain_words
@@ -204,7 +204,7 @@ def _check(task: str, verdict: MarkedPart, place: str) -> Check:
     if verdict.doubt:
         detail = (
             f"{place}, {task}{verdict.part.label}: {quoted(response)} {verdict.doubt}. "
-            f"You can also mark {task} by hand, in {FILE_NAME}."
+            f"You can also mark {task} by hand, in {ADJUSTMENTS}."
         )
         return Check("correctness", "error", verdict.message, detail=detail, response=response)
     hint = " ".join(verdict.hints)
