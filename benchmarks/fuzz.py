@@ -35,8 +35,9 @@ with atheris.instrument_imports(include=["grader"]):
     from grader.quiz.items import Part
     from grader.quiz.marking import typed
     from grader.quiz.scanning import locating, pictures
+    from grader.reports.prose import ProseSetter
     from grader.tasks.sources.source import read_source
-    from grader.web import notebooks, showing
+    from grader.web import notebooks
 
 SAMPLES = Path(__file__).parent.parent / "assignments/regression/samples"
 SCRATCH = tempfile.TemporaryDirectory()
@@ -161,9 +162,9 @@ class InertPage(HTMLParser):
 def shown_work(data: bytes) -> None:
     for block in notebooks.whole_work({"hw.ipynb": notebook_of(data)}):
         if block.kind == "prose":
-            InertPage().feed(showing.illustrated(block.text, block.attachments))
+            InertPage().feed(ProseSetter().block(block.text, block.attachments))
         elif block.kind == "code":
-            InertPage().feed("\n".join(showing.highlighted(block.text)))
+            InertPage().feed("\n".join(notebooks.highlighted(block.text)))
         elif block.kind == "picture":
             assert block.text.startswith("data:image/")
 
