@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from ..judging.diagnosis import matching
-from ..judging.suites import Suite
+from ..judging.suites import Suite, about_unsure
 from ..judging.verdicts import objection
 from ..tasks import Task, Variant
 from ..tasks.blame import place_of
@@ -21,6 +21,7 @@ def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
     problems: dict[Any, str] = {}  # one for each part of the task, however often it shows
     rejections: dict[TaskPart, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     valid = [*task.alternatives, *task.unstable_methods, *task.slow_methods]
+    unsure = None
     tried = trials(task, seeds, always=(secret, PUBLIC))
     for variant, seed in tried:
         suite = draw_suite(task, variant, seed)
@@ -28,6 +29,8 @@ def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
             secret: " on your secret",
             PUBLIC: " on the public cases",
         }.get(seed, "")
+        if seed == secret and suite.unsure_cases:
+            unsure = about_unsure(suite.target, suite.unsure_cases[0])
         for part in (TaskPart(task.solution), *valid):
             if part.applies(variant) and (why := _rejection(task, part, variant, suite)):
                 problems.setdefault(
@@ -47,6 +50,11 @@ def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
         if problem := _let_through(mistake, by_variant):
             problems[mistake] = problem
     report.problems += [*problems.values(), *_idle_options(task, secret), *_fixed_cases(task)]
+    if unsure:
+        report.notes.append(
+            f"{place_of(task.solution)}: {unsure} Until then, an answer that differs only there "
+            "needs attention."
+        )
     report.proved.append(
         f"{len(task.mistakes)} mistakes and {len(valid)} valid methods on {len(tried)} draws"
     )

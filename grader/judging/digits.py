@@ -39,7 +39,10 @@ def _digits(truth: Expectation, got: Any, entrywise: bool) -> float:
     if array is None:
         return 0.0
     size = np.abs(truth.centre)
-    scale = size if entrywise else size.max()
     with np.errstate(all="ignore"):
-        error = float(np.max(np.abs(array - truth.centre) / np.where(scale > 0, scale, 1)))
+        errors = np.abs(array - truth.centre)
+        if entrywise:
+            error = float((errors / np.where(size > 0, size, 1)).max())
+        else:
+            error = float(errors.max() / (size.max() or 1))
     return -math.log10(max(error, 10**-ALL_DIGITS)) if error < 1 else 0.0

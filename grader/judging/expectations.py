@@ -18,9 +18,14 @@ from .wording import difference, entry_words, first_of, shape_words, show, sort_
 
 # Rounding in well-conditioned float64 work is near 1e-13, and real mistakes are above 1e-3.
 RTOL = 1e-6
-ATOL = 1e-9
+# Each step rounds by 1e-7 in float32, and by 1e-3 in half precision.
+RTOL_OF = {"float32": 1e-4, "float16": 1e-2, "bfloat16": 5e-2}
+ATOL = 1e-9  # where none is given. `tasks/rounding.py` gives small values a better one.
 ROUNDING = 1e-3  # the most by which a float may miss the integer that it stands for
 _EXACT_FLOATS = 2**53  # above this, a float cannot hold every integer
+_FEW = 20  # entries
+
+ChooseAtol = Callable[[np.ndarray], float]
 
 
 @dataclass(frozen=True)
@@ -28,12 +33,14 @@ class Strictness:
     """How near an answer must be to a plain value.
 
     `ranking` is asked about each table, and returns None unless the order of its rows counts.
+    `inputs_rtol` replaces the default `rtol` where the inputs have fewer digits than float64.
     """
 
     rtol: float = RTOL
-    atol: float = ATOL
+    atol: float | None = None
     exact_shape: bool = False
     ranking: Callable[[Any], Any] | None = None
+    inputs_rtol: float = RTOL
 
 
 class Expectation:
@@ -58,6 +65,10 @@ class Expectation:
     def right_parts(self, got: Any) -> list[bool]:
         """Return whether each of several returned values is right, or [] if there are none."""
         return []
+
+    def with_atol(self, choose: ChooseAtol) -> "Expectation":
+        """Return this with `choose(numbers)` as the `atol` of all floats that have none."""
+        return self
 
 
 class Entrywise(Expectation):
@@ -115,7 +126,7 @@ class Close(Entrywise):
 
     value: Any
     rtol: float = RTOL
-    atol: float = ATOL
+    atol: float | None = None
     exact_shape: bool = False
 
     @cached_property
@@ -130,11 +141,27 @@ class Close(Entrywise):
     def _room(self) -> np.ndarray:
         size = np.where(np.isfinite(self.centre), np.abs(self.centre), 0)
         with np.errstate(over="ignore"):
-            return self.atol + self.rtol * (size + (size / max(size.size, 1)).sum())
+            return _or_default(self.atol) + self.rtol * (size + (size / max(size.size, 1)).sum())
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self.centre.shape
+
+    @cached_property
+    def _bounds(self) -> list[tuple[float, float]] | None:
+        if self.dtype is complex or self.centre.size > _FEW:
+            return None
+        pairs = zip(self.centre.ravel().tolist(), np.ravel(self._room).tolist(), strict=True)
+        return [(centre - room, centre + room) for centre, room in pairs]
+
+    def accepts(self, got: Any) -> bool:
+        # Most answers are right and have a few entries, which Python compares faster than numpy.
+        if (bounds := self._bounds) and getattr(got, "shape", ()) == self.centre.shape:
+            values = got.ravel().tolist() if type(got) is np.ndarray else [got]
+            pairs = zip(values, bounds, strict=False)
+            if all(type(x) is float and low <= x <= high for x, (low, high) in pairs):
+                return True
+        return super().accepts(got)
 
     def right(self, got: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):
@@ -146,6 +173,9 @@ class Close(Entrywise):
     def _describe(self, got: np.ndarray, wrong: np.ndarray) -> str:
         return difference(got, self.centre, wrong)
 
+    def with_atol(self, choose: ChooseAtol) -> Expectation:
+        return replace(self, atol=choose(self.centre)) if self.atol is None else self
+
 
 @dataclass(frozen=True, eq=False)
 class Whole(Entrywise):
@@ -153,7 +183,7 @@ class Whole(Entrywise):
 
     value: Any
     rtol: float = RTOL
-    atol: float = ATOL
+    atol: float | None = None
     exact_shape: bool = False
 
     @cached_property
@@ -175,7 +205,7 @@ class Whole(Entrywise):
     def right(self, got: np.ndarray) -> np.ndarray:
         if self.dtype is object:
             return np.asarray(got == self._exact, dtype=bool)
-        is_rounding = np.abs(got - self._floats.centre) <= self.atol + ROUNDING
+        is_rounding = np.abs(got - self._floats.centre) <= _or_default(self.atol) + ROUNDING
         return is_rounding & self._floats.right(got)
 
     def objection(self, got: Any) -> str:
@@ -225,7 +255,7 @@ class EachIn(Entrywise):
 
     choices: Any
     rtol: float = RTOL
-    atol: float = ATOL
+    atol: float | None = None
     exact_shape: bool = False
 
     @cached_property
@@ -240,11 +270,14 @@ class EachIn(Entrywise):
         return (len(self.choices),)
 
     def right(self, got: np.ndarray) -> np.ndarray:
-        room = self.atol + self.rtol * np.abs(self._table)
+        room = _or_default(self.atol) + self.rtol * np.abs(self._table)
         return np.any(np.abs(self._table - got[:, None]) <= room, axis=1)
 
     def _wanted(self, index: tuple[int, ...]) -> str:
         return " or ".join(map(show, self.choices[index[0]]))
+
+    def with_atol(self, choose: ChooseAtol) -> Expectation:
+        return replace(self, atol=choose(self._table)) if self.atol is None else self
 
 
 @dataclass(frozen=True, eq=False)
@@ -264,6 +297,9 @@ class AnyOf(Expectation):
 
     def right_parts(self, got: Any) -> list[bool]:
         return max((choice.right_parts(got) for choice in self.choices), key=sum)
+
+    def with_atol(self, choose: ChooseAtol) -> Expectation:
+        return AnyOf(tuple(choice.with_atol(choose) for choice in self.choices))
 
 
 @dataclass(frozen=True, eq=False)
@@ -312,6 +348,9 @@ class Parts(Expectation):
             return ""
         name, part, value = self._first_wrong(values)
         return f"in {name}, {clue}" if (clue := part.clue(value)) else ""
+
+    def with_atol(self, choose: ChooseAtol) -> Expectation:
+        return replace(self, parts=tuple(part.with_atol(choose) for part in self.parts))
 
     def _first_wrong(self, values: list[Any]) -> tuple[str, Expectation, Any]:
         i = next(i for i, value in enumerate(values) if not self.parts[i].accepts(value))
@@ -369,3 +408,7 @@ def expect(value: Any, strictness: Strictness) -> Expectation:
     if isinstance(value, Close | Between | EachIn) and strictness.exact_shape:
         return replace(value, exact_shape=True)
     return value if isinstance(value, Expectation) else kind_of(value).expect(value, strictness)
+
+
+def _or_default(atol: float | None) -> float:
+    return ATOL if atol is None else atol

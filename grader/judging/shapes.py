@@ -8,15 +8,19 @@ import numpy as np
 
 from .values import without_labels
 
+_LAST_PLACES = 100  # the rounding error of a long calculation
+
 
 def as_numbers(value: Any, dtype: type = float) -> np.ndarray | None:
     """Return `value` as an array of `dtype`, or None if it is anything but such numbers.
 
     `dtype` is float, complex, or object, which is real too and keeps every digit of an integer.
     """
+    if type(value) is np.ndarray and value.dtype == dtype:
+        return value
     if isinstance(value, np.ndarray | complex | np.number | np.bool_):
         array = np.asarray(value)
-        if array.dtype.kind == "c" and dtype is not complex and not array.imag.any():
+        if array.dtype.kind == "c" and dtype is not complex and _is_nearly_real(array):
             array = array.real
         kinds = "biufc" if dtype is complex else "biuf"
         return array.astype(dtype, copy=False) if array.dtype.kind in kinds else None
@@ -31,6 +35,8 @@ def as_numbers(value: Any, dtype: type = float) -> np.ndarray | None:
     if all(isinstance(item, float | int) for item in value):
         with suppress(OverflowError):
             return np.array(value, dtype=dtype)
+    if all(isinstance(item, complex) for item in value):
+        return as_numbers(np.array(value), dtype)
     parts = [part for item in value if (part := as_numbers(item, dtype)) is not None]
     if len(parts) < len(value):
         return None
@@ -39,6 +45,13 @@ def as_numbers(value: Any, dtype: type = float) -> np.ndarray | None:
     if all(part.size == 1 for part in parts):  # such as [array([1.0]), 2.0]
         return np.array([part.item() for part in parts], dtype=dtype)
     return None
+
+
+def _is_nearly_real(numbers: np.ndarray) -> bool:
+    """Return whether the imaginary parts are only rounding errors, as after an inverse FFT."""
+    rounding = _LAST_PLACES * np.finfo(numbers.dtype).eps
+    size = np.abs(numbers.real[np.isfinite(numbers)]).max(initial=0)
+    return bool(np.all(np.abs(numbers.imag) <= rounding * size))
 
 
 def as_shape(value: Any, shape: tuple[int, ...], dtype: type = float) -> np.ndarray | None:

@@ -1,7 +1,7 @@
 """A task's drawn inputs and accepted answers: all that judging needs, with no course behind it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,13 +14,19 @@ from .values import without_labels
 
 @dataclass(frozen=True, eq=False)
 class DrawnCase:
-    """One draw of the case called `name`. `output` is what the solution gives on it."""
+    """One draw of the case called `name`. `output` is what the solution gives on it.
+
+    `lenient` is set where a small value is expected. It accepts what would be right if that value
+    stood for 0. `is_steady` says that the value was seen not to be rounding error.
+    """
 
     name: str
     about: str
     inputs: Inputs
     expected: Expectation
     output: Any
+    lenient: Expectation | None = None
+    is_steady: bool = False
 
     @property
     def is_test(self) -> bool:
@@ -52,6 +58,7 @@ class Suite:
     seed: int = 0  # for the random numbers that an answer draws
     case_shares: dict[str, float] = field(default_factory=dict)
     part_shares: dict[str, float] = field(default_factory=dict)
+    has_example: bool = False  # as its first case
 
     @property
     def inputs(self) -> list[Inputs]:
@@ -64,6 +71,24 @@ class Suite:
 
     def accepts(self, case: DrawnCase, outcome: Any) -> bool:
         return satisfies(case.expected, self.measure, outcome, case.inputs)
+
+    @property
+    def unsure_cases(self) -> list[DrawnCase]:
+        """The cases whose small values may stand for 0.
+
+        Even a steady value may be what an iteration left of 0, unless most cases give such values.
+        """
+        is_small_by_nature = 2 * sum(case.is_steady for case in self.cases) >= len(self.cases)
+        return [] if is_small_by_nature else [case for case in self.cases if case.lenient]
+
+    def doubt(self, outcomes: Sequence[Any]) -> str | None:
+        """Return what the author must settle, if it decides what `outcomes` earn."""
+        if not (unsure := self.unsure_cases):
+            return None
+        cases = tuple(replace(case, expected=case.lenient or case.expected) for case in self.cases)
+        if replace(self, cases=cases).credit(outcomes).fraction == self.credit(outcomes).fraction:
+            return None
+        return about_unsure(self.target, unsure[0])
 
     def credit(self, outcomes: Sequence[Any]) -> PartMarks:
         """Return what `outcomes` earn. A part earns only where it is right on every draw."""
@@ -116,6 +141,15 @@ class HardSuite:
     entrywise: bool
     about: str
     hint: str
+
+
+def about_unsure(target: Target, case: DrawnCase) -> str:
+    """Return the sentences that ask an author what the small value of a case stands for."""
+    where = "" if target.variable else f" on the case {case.name}"
+    return (
+        f"{target.name} has a value below 1e-6{where}, which may be real or may stand for 0. Give "
+        "the task `atol=0` if its digits count, or `atol=1e-9` if they do not."
+    )
 
 
 def measured(measure: Shipped | None, outcome: Any, inputs: Inputs) -> Any:

@@ -11,8 +11,9 @@ from .values import kind_of
 
 _SHOWN_CHARACTERS = 1200
 _SHOWN_ITEMS = 40
+_STANDARD = ("collections", "datetime", "decimal", "fractions", "zoneinfo")
 CODE_NAMES = {
-    "datetime": "import datetime",
+    **{name: f"import {name}" for name in _STANDARD},
     "np": "import numpy as np",
     "pd": "import pandas as pd",
     "torch": "import torch",

@@ -16,7 +16,17 @@ import numpy as np
 
 from ..errors import CourseError
 from ..judging.calls import Inputs, Timer, call_all, separate, steady
-from ..judging.expectations import AnyOf, Anything, Expectation, Raises, Strictness, expectation
+from ..judging.expectations import (
+    ATOL,
+    RTOL,
+    RTOL_OF,
+    AnyOf,
+    Anything,
+    Expectation,
+    Raises,
+    Strictness,
+    expectation,
+)
 from ..judging.faults import Fault, NotPlain, fault_from
 from ..judging.shapes import as_numbers, as_parts
 from ..judging.suites import DrawnCase, HardSuite, KnownMistake, Suite, satisfies
@@ -26,9 +36,12 @@ from .blame import authors_fault, place_of
 from .files import working_in
 from .options import Variant, bind, variants_of
 from .ordering import RowOrder
+from .rounding import Tolerances, as_real_values, with_default_atol
 from .task import Function, Task, TaskPart
 
 PUBLIC = "public"
+
+Rank = Callable[[Any], Any]
 
 
 def stable_number(*words: object) -> int:
@@ -60,6 +73,7 @@ def draw_suite(task: Task, variant: Variant, seed: str) -> Suite:
         with authors_fault(task.example_case.function):
             inputs = _as_inputs(bind(task.example_case.function, variant)())
         cases.append(drawn_case(task, variant, task.example_case, inputs))
+    has_example = bool(cases) and not task.variable
     applicable = [case for case in task.cases if case.applies(variant)]
     tests = [test for test in task.tests if test.applies(variant)]
     if not applicable and not task.variable and not any(test.public for test in tests):
@@ -76,7 +90,7 @@ def draw_suite(task: Task, variant: Variant, seed: str) -> Suite:
         case_shares = task.case_shares(variant)
     part_shares = {name: points / task.points for name, points in task.parts.items()}
     suite = _suite(task, variant, cases, seed)
-    return replace(suite, case_shares=case_shares, part_shares=part_shares)
+    return replace(suite, case_shares=case_shares, part_shares=part_shares, has_example=has_example)
 
 
 def draw_hard_suite(task: Task, variant: Variant, seed: str) -> HardSuite:
@@ -99,9 +113,10 @@ def draw_timing_suite(task: Task, variant: Variant, seed: str, repetition: int) 
     check = task.timing_check
     assert check is not None
     inputs = draw_inputs(task, variant, check.case, seed, repetition)
-    return _suite(
-        task, variant, [drawn_case(task, variant, check.case, inputs, check.baseline)], seed
-    )
+    case = drawn_case(task, variant, check.case, inputs, check.baseline)
+    if case.lenient and not case.is_steady:  # a doubt must not cost the marks for speed
+        case = replace(case, expected=case.lenient)
+    return _suite(task, variant, [case], seed)
 
 
 def draw_inputs(task: Task, variant: Variant, case: TaskPart, seed: str, draw: int) -> Inputs:
@@ -117,34 +132,47 @@ def drawn_case(
     variant, solution = task.own(variant), solution or task.solution
     driver, measure = task.shipped(task.driver_part, variant), task.measure_part
 
-    def solve() -> Any:
+    def solve(inputs: Inputs = inputs) -> Any:
         answer, own = bind(solution, variant), copy.deepcopy(inputs)
         with steady(0):
             return _plain(driver(answer, *own) if driver else answer(*own), task)
+
+    def measured(output: Any, inputs: Inputs) -> Any:
+        return (
+            bind(measure.function, variant)(without_labels(output), *inputs) if measure else output
+        )
+
+    def expect_of(inputs: Inputs) -> Expectation:
+        judge = task.judge_function
+        wanted = _judges_value(judge, variant, inputs) if judge else measured(solve(inputs), inputs)
+        return expectation(_in_parts(task, wanted), _strictness(task, inputs))
 
     if case.raises:
         return _raising_case(task, case, Raises(case.raises), inputs, solve)
     with authors_fault(case.function), steady(0):
         if measure and task.exact_shape:
             raise ValueError(f"{task.name} has a measure, which must check the shape itself")
-        judged = output = solve()
-        if measure:
-            judged = bind(measure.function, variant)(without_labels(output), *inputs)
-        ranking = RowOrder(solve, task.ordered).ranking
-        wanted = (
-            _judges_value(task.judge_function, variant, inputs) if task.judge_function else judged
-        )
-        expected = expectation(_in_parts(task, wanted), _strictness(task, ranking))
-    if is_only_nan(judged):
+        judged = measured(output := solve(), inputs)
+        judge, ranking = task.judge_function, RowOrder(solve, task.ordered).ranking
+        wanted = _judges_value(judge, variant, inputs) if judge else judged
+        expected = expectation(_in_parts(task, wanted), _strictness(task, inputs, ranking))
+        if (atol := task.atol) is None:
+            tolerances = with_default_atol(expected, expect_of, inputs)
+        else:
+            tolerances = Tolerances(expected.with_atol(lambda _: min(atol, ATOL)))
+        expected = tolerances.expected
+    if is_only_nan(judged) and not judge:
         raise CourseError(
-            f"{place_of(case.function)}: on the case {case.name}, {task.name}'s solution gives NaN"
+            f"{place_of(case.function)}: on the case {case.name}, {task.name}'s solution gives "
+            "NaN. If that is the answer that you ask for, add a judge that returns it."
         )
     if not expected.accepts(judged):
         raise CourseError(
-            f"{place_of(task.judge_function or solution)}: on the case {case.name}, the judge of "
+            f"{place_of(judge or solution)}: on the case {case.name}, the judge of "
             f"{task.name} rejects its own solution: {expected.objection(judged)}"
         )
-    return DrawnCase(case.name, case.sentence, inputs, expected, output)
+    lenient, is_steady = tolerances.lenient, tolerances.is_steady
+    return DrawnCase(case.name, case.sentence, inputs, expected, output, lenient, is_steady)
 
 
 def known_mistakes(
@@ -172,11 +200,10 @@ def known_mistake(
     outputs: list[Expectation | Fault | None] = [None] * len(suite.cases)
     if mistake.like:
         with authors_fault(mistake.like):
-            values = (
-                Anything() if case.is_test else _judges_value(mistake.like, variant, case.inputs)
-                for case in suite.cases
-            )
-            outputs[:] = [expectation(value, _strictness(task)) for value in values]
+            for i, case in enumerate(suite.cases):
+                like = mistake.like
+                value = Anything() if case.is_test else _judges_value(like, variant, case.inputs)
+                outputs[i] = _near(task, value, case)
         return KnownMistake(mistake.name, mistake.sentence, tuple(outputs), suite.measure)
     outcomes = outcomes or run(task, mistake.function, variant, suite.inputs, suite.seed, timer)
     for i in suite.failures(outcomes):
@@ -263,17 +290,26 @@ def _judges_value(judge: Function, variant: Variant, inputs: Inputs) -> Any:
     return bind(judge, variant)(*copy.deepcopy(inputs))
 
 
-def _strictness(task: Task, ranking: Callable[[Any], Any] | None = None) -> Strictness:
-    return Strictness(task.rtol, task.atol, task.exact_shape, ranking)
+def _strictness(task: Task, inputs: Inputs, ranking: Rank | None = None) -> Strictness:
+    # What is worked out in float32 is no better for being returned as a Python float.
+    dtypes = (str(getattr(value, "dtype", "")).removeprefix("torch.") for value in inputs)
+    rtol = max((RTOL_OF.get(dtype, RTOL) for dtype in dtypes), default=RTOL)
+    return Strictness(task.rtol, task.atol, task.exact_shape, ranking, rtol)
+
+
+def _near(task: Task, value: Any, case: DrawnCase, ranking: Rank | None = None) -> Expectation:
+    """Return what accepts a mistake's value, as strictly as the case accepts the right one."""
+    near = expectation(value, _strictness(task, case.inputs, ranking))
+    return as_real_values(near) if case.lenient else near
 
 
 def _like(task: Task, outcome: Any, case: DrawnCase) -> Expectation:
     """Return what accepts the outcomes that are wrong in the way that `outcome` is."""
-    like = expectation(outcome, _strictness(task))
+    like = _near(task, outcome, case)
     if isinstance(case.output, Raises) or not like.accepts(case.output):
         return like
     # Only the order of its rows is wrong.
-    return expectation(outcome, _strictness(task, RowOrder(lambda: None, ordered=True).ranking))
+    return _near(task, outcome, case, RowOrder(lambda: None, ordered=True).ranking)
 
 
 def _plain(output: Any, task: Task) -> Any:

@@ -5,7 +5,7 @@ A result can be in order by chance, so the solution is run again to see what it 
 
 import itertools
 import sys
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,10 +16,11 @@ from typing import Any
 import numpy as np
 
 from ..judging.faults import NotPlain
-from ..judging.kinds.tables import Labelled, Ranking, as_label
+from ..judging.kinds.containers import as_label
+from ..judging.kinds.tables import Labelled, Ranking
 from ..judging.values import Flattener
 
-_PANDAS_SORTS = ("sort_values", "nlargest", "nsmallest")
+_PANDAS_SORTS = ("sort_values", "nlargest", "nsmallest", "value_counts")
 _OTHER_SORTS = ("sorted", "sort", "argsort", "lexsort", "most_common")
 _KEPT_SORTS = 20  # the latest, of a solution that sorts in a loop
 _LIBRARIES = {"pandas", "numpy", "grader", *sys.stdlib_module_names}
@@ -27,12 +28,16 @@ _LIBRARIES = {"pandas", "numpy", "grader", *sys.stdlib_module_names}
 
 @dataclass(frozen=True)
 class _Sort:
-    """One call of pandas that sorted the rows of `before` by the columns `by`."""
+    """One call of pandas that sorted the rows of `before` by the columns `by`.
+
+    `value_counts` sorts without being asked to, so its order is not `is_meant`.
+    """
 
     before: Any
     after: Any
     by: Sequence[Any]
     key: Callable[[Any], Any] | None
+    is_meant: bool = True
 
     def keys(self, table: Any) -> list[Any]:
         """Return what each row of `before` or of `after` is sorted by."""
@@ -53,18 +58,20 @@ class RowOrder:
 
     def ranking(self, table: Labelled) -> Ranking | None:
         """Return the order that the rows of `table` must have, or None if any order is right."""
-        if self._ordered is False:
-            return None
         for sort in reversed(self._sorts):
             with suppress(NotPlain):
-                if ranking := _first_rows_of(sort, table) or _some_rows_of(sort, table):
-                    return ranking
+                if ranking := _ranking_by(sort, table):
+                    is_ordered = sort.is_meant if self._ordered is None else self._ordered
+                    return replace(ranking, is_ordered=is_ordered)
+        if self._ordered is False:
+            return None
         column = next(filter(_is_sorted, table.columns), None)
         ranks = _ranks(range(len(table.labels)) if column is None else map(as_label, column))
-        if self._ordered or (self._sorts and table.is_numbered):
+        has_sorted = any(sort.is_meant for sort in self._sorts)
+        if self._ordered or (has_sorted and table.is_numbered and not _is_by_label(table)):
             return Ranking(table, ranks)
         # A value that was computed beforehand can be judged only by its looks.
-        may_be_sorted = self._sorts or self._sorts_otherwise or not self._uses_pandas
+        may_be_sorted = has_sorted or self._sorts_otherwise or not self._uses_pandas
         looks_sorted = column is not None and ranks[-1] >= 2 and not _is_by_label(table)
         return Ranking(table, ranks) if may_be_sorted and looks_sorted else None
 
@@ -107,6 +114,9 @@ def _sort_made_in(frame: FrameType, result: Any) -> _Sort | None:
     before = arguments.get("self")
     if not hasattr(before, "iloc") or arguments.get("axis") in (1, "columns"):
         return None
+    if frame.f_code.co_name == "value_counts":
+        counts = None if result is None else result.copy()
+        return None if counts is None else _Sort(counts, counts, [], None, is_meant=False)
     by = arguments.get("by", arguments.get("columns"))
     after = result if hasattr(result, "iloc") else before  # with `inplace`
     by = by if isinstance(by, list) else [by]
@@ -117,43 +127,88 @@ def _column(table: Any, name: Any) -> Any:
     return table[name] if name in table.columns else table.index.get_level_values(name).to_series()
 
 
-def _first_rows_of(sort: _Sort, table: Labelled) -> Ranking | None:
-    """Return the ranking of a table that was made of the first rows that `sort` gave."""
-    count = len(table.labels)
-    if not 0 < count <= len(sort.after):
+def _ranking_by(sort: _Sort, table: Labelled) -> Ranking | None:
+    """Return the ranking of a table that was made of rows that `sort` gave, in order or reversed.
+
+    If they were cut from one end, rows that tie with the one at the cut may take its place.
+    """
+    count, total = len(table.labels), len(sort.after)
+    if not 0 < count <= total:
         return None
-    head = sort.after.iloc[:count]
-    known = _vectors(Flattener().plain(head))
-    own = _vectors(table)[: 1 + len(table.columns)]
-    sources = [known.index(vector) if vector in known else None for vector in own]
-    needed = sources[table.is_numbered :]  # row numbers need come from nowhere
-    if (sources[0] is None and not table.is_numbered) or all(s is None for s in needed):
-        return None
-    keys = sort.keys(head)
-    ranks = _ranks(keys)
-    tied = [i for i, key in enumerate(sort.keys(sort.before)) if key == keys[-1]]
-    if None in needed or len(tied) <= ranks.count(ranks[-1]):
-        return Ranking(table, ranks)
-    spare = _vectors(Flattener().plain(sort.before.iloc[tied]))
-    rows = list(zip(*(spare[source] for source in needed if source is not None), strict=True))
-    for row in list(zip(*own[table.is_numbered :], strict=True))[ranks.index(ranks[-1]) :]:
-        with suppress(ValueError):
-            rows.remove(row)
-    if table.is_numbered:
-        rows = [(count + i, *row) for i, row in enumerate(rows)]
-    return Ranking(_extended(table, rows), ranks + ranks[-1:] * len(rows))
+    own = _own_vectors(table)
+    known, keys = _vectors(Flattener().plain(sort.after)), sort.keys(sort.after)
+    first, last = range(count), range(total - count, total)
+    for places, cut in ((first, -1), (last, 0), (first[::-1], 0), (last[::-1], -1)):
+        taken = [tuple(vector[place] for place in places) for vector in known]
+        sources = [taken.index(vector) if vector in taken else None for vector in own]
+        if _are_traced(sources, table):
+            ranking = Ranking(table, _ranks(keys[place] for place in places))
+            return _with_ties(ranking, cut, _tied_rows(sort, keys[places[cut]]), sources)
+    for step in (1, -1):  # some rows were dropped in between
+        vectors = [vector[::step] for vector in known]
+        sources = [_source_of(vector, vectors) for vector in own]
+        if _are_traced(sources, table):
+            pairs = [(own[i], vectors[j]) for i, j in enumerate(sources) if j is not None]
+            rows, all_rows = (list(zip(*side, strict=True)) for side in zip(*pairs, strict=True))
+            if found := _find(rows, all_rows):
+                in_order = keys[::step]
+                return Ranking(table, _ranks(in_order[place] for place in found))
+    return None
 
 
-def _some_rows_of(sort: _Sort, table: Labelled) -> Ranking | None:
-    """Return the ranking of a table whose labels are in the order of `sort`, or in its reverse."""
-    labels = map(as_label, Flattener().each(sort.after.index))
-    place_of = {label: place for place, label in enumerate(labels)}
-    if table.is_numbered or not all(label in place_of for label in table.labels):
-        return None
-    places = [place_of[label] for label in table.labels]
-    if places not in (sorted(places), sorted(places, reverse=True)):
-        return None
-    return Ranking(table, _ranks(sort.keys(sort.after.iloc[places])))
+def _are_traced(sources: list[int | None], table: Labelled) -> bool:
+    """Return whether what tells rows apart was found among the sorted ones: labels, or text."""
+    if not table.is_numbered:
+        return sources[0] is not None
+    texts = [s for s, c in zip(sources, table.columns, strict=True) if isinstance(c, list)]
+    return any(source is not None for source in texts or sources)
+
+
+def _source_of(vector: tuple[Any, ...], known: list[tuple[Any, ...]]) -> int | None:
+    """Return the first of `known` that holds these cells in this order, or else in any order."""
+    cells = set(map(repr, vector))
+    holders = [i for i, other in enumerate(known) if cells <= set(map(repr, other))]
+    return min(holders, key=lambda i: not _find(vector, known[i]), default=None)
+
+
+def _find(items: Sequence[Any], among: Sequence[Any]) -> list[int] | None:
+    """Return the places of `items`, if `among` holds them in this order."""
+    left = enumerate(among)
+    places = [next((i for i, other in left if other == item), -1) for item in items]
+    return None if -1 in places else places
+
+
+def _tied_rows(sort: _Sort, key: Any) -> list[tuple[Any, ...]]:
+    """Return the rows that `sort` was given with this key, with a cell for each vector."""
+    tied = [i for i, other in enumerate(sort.keys(sort.before)) if other == key]
+    return list(zip(*_vectors(Flattener().plain(sort.before.iloc[tied])), strict=True))
+
+
+def _with_ties(
+    ranking: Ranking, cut: int, tied: list[tuple[Any, ...]], sources: list[int | None]
+) -> Ranking:
+    """Add the `tied` rows that the table lacks. A computed cell is that of the row at the `cut`."""
+    table, ranks = ranking.table, ranking.ranks
+    own = list(zip(*_own_vectors(table), strict=True))
+
+    def traced(row: Sequence[Any]) -> str:
+        return repr([cell for cell, source in zip(row, sources, strict=True) if source is not None])
+
+    present = Counter(
+        traced(row) for row, rank in zip(own, ranks, strict=True) if rank == ranks[cut]
+    )
+    rows: list[tuple[Any, ...]] = []
+    for cells in tied:
+        row = tuple(own[cut][i] if s is None else cells[s] for i, s in enumerate(sources))
+        present[traced(row)] -= 1
+        if present[traced(row)] < 0:
+            rows.append((len(own) + len(rows), *row) if table.is_numbered else row)
+    return Ranking(_extended(table, rows), ranks + (ranks[cut],) * len(rows)) if rows else ranking
+
+
+def _own_vectors(table: Labelled) -> list[tuple[Any, ...]]:
+    """Return the labels, unless they only number the rows, and each column."""
+    return _vectors(table)[table.is_numbered : 1 + len(table.columns)]
 
 
 def _vectors(table: Labelled) -> list[tuple[Any, ...]]:

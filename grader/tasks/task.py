@@ -9,7 +9,7 @@ from typing import Any, TypeVar, overload
 from .. import limits
 from ..errors import unknown
 from ..judging.calls import Shipped, Target
-from ..judging.expectations import ATOL, RTOL
+from ..judging.expectations import RTOL
 from .options import Option, Variant, wanted_options
 from .shipping import standalone_source
 
@@ -90,7 +90,7 @@ class Task:
         parts: Mapping[str, float] | None = None,
         options: Iterable[Option] = (),
         rtol: float = RTOL,
-        atol: float = ATOL,
+        atol: float | None = None,
         exact_shape: bool = False,
         ordered: bool | None = None,
         forbid: Iterable[str] = (),

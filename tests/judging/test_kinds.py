@@ -4,6 +4,9 @@ import datetime
 import math
 import sys
 from collections import Counter
+from decimal import Decimal
+from fractions import Fraction
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -20,6 +23,7 @@ from grader.judging.wording import as_code, from_code
 DAY = datetime.date(2024, 2, 29)
 TOTALS = pd.Series({"Bath": 20.0, "Hull": 7.0, "York": 3.0})
 RAIN = pd.DataFrame({"town": ["York", "Bath", "York"], "mm": [1.5, 20.0, np.nan], "n": [1, 2, 3]})
+YEARS = pd.DataFrame({"year": [2023, 2024], "mm": [1.5, 2.5]})
 BY_TOWN = RAIN.set_index("town")
 
 
@@ -67,6 +71,15 @@ def objection(expected, got, **strictness):
         (RAIN.set_index(["town", "n"]), RAIN[::-1].set_index(["town", "n"])),
         (pd.Series([1], index=[0.3]), pd.Series([1], index=[0.1 + 0.2])),
         (TOTALS.to_numpy(), TOTALS),
+        (RAIN["mm"], [1.5, 20.0, None]),
+        (BY_TOWN.assign(mm=0.0), BY_TOWN.assign(mm=[1e-17, 0, -1e-17])),
+        (YEARS, YEARS[::-1].reset_index(drop=True)),
+        (pd.Series([1], [pd.Interval(0, 3)]), pd.Series([1], [pd.Interval(0.0, 3.0)])),
+        (pd.Series([1j, 2]), np.array([1j, 2])),
+        (np.arange(7.0), np.fft.ifft(np.fft.fft(np.arange(7.0)) * np.exp(2j * np.pi))),
+        ({0.3: 1, np.nan: 2}, {0.1 + 0.2: 1, float("nan"): 2}),
+        ({1.5, np.nan}, {1.5, float("nan")}),
+        (datetime.timedelta(seconds=2) / 3, pd.Timedelta(2 * 10**9 // 3)),
         ([[10**7, 0.3], [0, 0.5]], np.array([[1e7, 0.1 + 0.2], [1e-13, 0.5]])),
         (np.cumsum(np.full(1000, 0.1, np.float32)), 0.1 * np.arange(1, 1001)),
     ],
@@ -113,6 +126,10 @@ def test_what_means_the_same_is_accepted(expected, got):
         (RAIN, RAIN.assign(n=["1", "2", "3"]), "expected 1, got '1'"),
         (RAIN["n"], RAIN["n"][::-1].reset_index(drop=True), "in the row 0, expected 1, got 3."),
         (RAIN[["n"]], RAIN[["n"]][::-1].reset_index(drop=True), "in the row 0"),
+        (pd.Series([10**9, None], dtype="Int64"), [10**9 + 1, None], "got 1000000001"),
+        (BY_TOWN, BY_TOWN.assign(n=[3, 2, 1]), "in the row 'York'"),
+        (YEARS, YEARS.assign(mm=[2.5, 1.5]), "column 'mm'"),
+        (datetime.timedelta(1), datetime.timedelta(1, milliseconds=1), "0:00:00.001000"),
         ([TOTALS], [TOTALS.set_axis(["a", "b", "c"])], "'Bath' is missing"),
     ],
 )
@@ -151,6 +168,8 @@ def test_a_clue_gives_no_expected_value_away():
         np.array([[1, 2]], dtype=np.uint8),
         np.array(["2024-01-01"], dtype="datetime64[D]"),
         np.array(["a", "bc"]),
+        [Counter("aab"), Fraction(1, 3), Decimal("0.10"), torch.zeros(0, 3)],
+        datetime.datetime(2024, 1, 1, tzinfo=ZoneInfo("Europe/Berlin")),
         torch.ones(2, 2, requires_grad=True),
         RAIN.astype({"town": "category", "n": "Int64"}),
         RAIN.set_index(["town", "n"]),

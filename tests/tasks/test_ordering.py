@@ -72,6 +72,26 @@ CASES = {
         numbered(1, 4, 3),
         numbered(1, 0, 3),
     ),
+    "tie at the start of a tail": (
+        lambda: MM.sort_values(kind="stable").tail(3),
+        towns("Ely Ayr Bath"),
+        towns("York Ayr Bath"),
+    ),
+    "tie for the last place, reversed": (
+        lambda: MM.sort_values(kind="stable")[::-1].head(3),
+        towns("Bath Ayr Ely"),
+        towns("Bath Ely Hull"),
+    ),
+    "tie for the last place, rescaled": (
+        lambda: MM.nlargest(3) / 10,
+        towns("Bath Ayr Hull") / 10,
+        towns("Bath Ayr York") / 10,
+    ),
+    "filtered and numbered again": (
+        lambda: RAIN.sort_values("mm").query("mm != 9").reset_index(drop=True),
+        numbered(2, 3, 0, 1),
+        numbered(0, 1, 2, 3),
+    ),
     "two rows": (lambda: MM.nlargest(2), towns("Bath Ayr"), towns("Ayr Bath")),
     "by numpy": (lambda: MM.iloc[np.argsort(MM.to_numpy())], towns("York Hull Ely Ayr Bath"), MM),
 }
@@ -91,6 +111,22 @@ def test_a_result_that_is_in_order_by_chance_may_come_in_any_order():
     assert accepts(lambda: towns("Bath Ayr York"), towns("York Bath Ayr"))
     letters = pd.Series(list("bbbcca"))
     assert accepts(lambda: letters.value_counts(), letters.groupby(letters).size())
+
+
+def test_a_sort_before_grouping_asks_for_no_order():
+    def wettest():
+        return RAIN.sort_values("mm").groupby("town", as_index=False).last()
+
+    assert accepts(wettest, RAIN)
+
+
+def test_the_commonest_values_may_tie_for_the_last_place():
+    def commonest():
+        return pd.Series(list("aaabbccd")).value_counts().head(2)
+
+    assert accepts(commonest, {"c": 2, "a": 3})
+    assert not accepts(commonest, {"b": 2, "c": 2})
+    assert not accepts(commonest, {"a": 3, "d": 1})
 
 
 def test_a_value_that_was_computed_beforehand_is_judged_by_its_looks():

@@ -123,6 +123,24 @@ def test_a_value_that_we_fail_to_read_needs_attention(whole):
     assert "numgrade failed to read" in " ".join(record.notes)
 
 
+def test_an_answer_that_only_an_atol_can_settle_needs_attention(whole):
+    tasks = "from grader.tasks import *\ntask = Task(lambda: 3e-13, name='p', variable=True)\n"
+    write_assignment(whole[0], "small", tasks + "assignment = Assignment('Small', [task])")
+    with Engine(whole[0], "small") as engine:
+        right, unsure, wrong = (engine.grade(script(f"p = {p}"), {}) for p in (3e-13, 0.0, 0.5))
+    assert (right.score, unsure.score, wrong.score) == (1, None, 0)
+    assert "`atol=0`" in " ".join(unsure.notes)
+
+
+def test_a_judge_can_ask_for_nan():
+    made = Task(np.std, name="spread")
+    made.case(lambda rng: np.array([]))
+    with pytest.raises(CourseError, match="add a judge that returns it"):
+        draw_suite(made, {}, "secret")
+    made.judge(lambda x: np.std(x))
+    assert draw_suite(made, {}, "secret").failures([np.nan, 0.0]) == [1]
+
+
 def test_the_self_check_gives_the_same_verdicts(whole, numgrade):
     course, _ = whole
     numgrade("release", "whole", cwd=course.root)

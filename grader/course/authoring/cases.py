@@ -14,8 +14,7 @@ import numpy as np
 from ... import limits
 from ...errors import CourseError
 from ...judging.calls import Inputs
-from ...judging.expectations import ATOL
-from ...judging.kinds.numeric import SINGLE_PRECISION_RTOL
+from ...judging.expectations import ATOL, RTOL_OF
 from ...judging.values import inherits
 from ...judging.wording import as_code
 from ...tasks import Task
@@ -137,7 +136,7 @@ class Planner:
                         self._tolerances.add(name)
                         self._widen(4 * value, "right answers stop anywhere within the tolerance")
                     if "float32" in str(getattr(value, "dtype", "")):
-                        self._set("rtol", SINGLE_PRECISION_RTOL, "its inputs are float32")
+                        trial.rtol = max(trial.rtol, RTOL_OF["float32"])
         trial.allows_gaps = gaps
 
     def _set(self, setting: str, value: float, reason: str) -> None:

@@ -1,11 +1,11 @@
 """Lists, tuples, dicts and sets of other values."""
 
-from collections import defaultdict
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any
 
-from ..expectations import Expectation, Parts, Strictness, expect
+from ..expectations import ChooseAtol, Expectation, Parts, Strictness, expect
 from ..faults import NotPlain
 from ..shapes import as_numbers
 from ..values import Flattener, ValueKind, without_labels
@@ -85,7 +85,7 @@ class Tuple(ValueKind):
 
 
 class Dict(ValueKind):
-    """Any mapping. Its keys are exact, and their order does not count."""
+    """Any mapping. The order of its keys does not count."""
 
     types = (Mapping,)
     noun = "a dict"
@@ -110,7 +110,9 @@ class Dict(ValueKind):
         return "{" + show_items(value.items(), lambda pair: ": ".join(map(show, pair))) + "}"
 
     def code(self, value: Any) -> str:
-        return "{" + ", ".join(f"{as_code(k)}: {as_code(v)}" for k, v in value.items()) + "}"
+        text = "{" + ", ".join(f"{as_code(k)}: {as_code(v)}" for k, v in value.items()) + "}"
+        is_special = type(value) in (Counter, OrderedDict)
+        return f"collections.{type(value).__name__}({text})" if is_special else text
 
 
 class FrozenSet(ValueKind):
@@ -163,6 +165,19 @@ class Members(Expectation):
                 del spare[found]
         return f"the set should not hold {show(spare[0])}." if spare else ""
 
+    def with_atol(self, choose: ChooseAtol) -> Expectation:
+        return Members(self.values, tuple(near.with_atol(choose) for near in self.near))
+
+
+def as_label(value: Any) -> Any:
+    """Return a plain value in a form that is equal for keys that differ only by rounding.
+
+    NaN, which equals nothing, becomes None.
+    """
+    if isinstance(value, float) and not value.is_integer():
+        return None if value != value else float(f"{value:.12g}")
+    return tuple(map(as_label, value)) if isinstance(value, tuple) else value
+
 
 def checked_keys(keys: Sequence[Any]) -> Sequence[Any]:
     """Return `keys`, or raise if one has no hash, or so many share one that a dict would hang."""
@@ -177,7 +192,7 @@ def checked_keys(keys: Sequence[Any]) -> Sequence[Any]:
 
 
 def _copied_keys(keys: Iterable[Hashable], flattener: Flattener) -> list[Any]:
-    copies = flattener.each(keys)
+    copies = list(map(as_label, flattener.each(keys)))
     try:
         hash(tuple(copies))
     except TypeError:

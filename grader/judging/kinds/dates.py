@@ -1,6 +1,7 @@
-"""Dates, times and durations, from Python, numpy or pandas. They are exact to the microsecond."""
+"""Dates, times and durations, from Python, numpy or pandas. They may be a microsecond off."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
@@ -41,7 +42,7 @@ class Date(ValueKind):
         raise ValueError("not a date")
 
     def expect(self, value: Any, strictness: Strictness) -> Expectation:
-        return Exactly(value)
+        return Exactly(value) if isinstance(value, time) else SameTime(value)
 
     def show(self, value: Any) -> str:
         return str(value)
@@ -56,6 +57,25 @@ class Date(ValueKind):
             return f"np.timedelta64({value.astype(int)}, '{np.datetime_data(value.dtype)[0]}')"
         if inherits(type(value), "pandas", "Timestamp", "Timedelta", "NaTType"):
             return f"pd.{value!r}"
-        if getattr(value, "tzinfo", None):
+        zone = getattr(value, "tzinfo", None)
+        if zone and type(zone).__module__ not in ("datetime", "zoneinfo"):
             return f"datetime.{type(value).__name__}.fromisoformat('{value.isoformat()}')"
         return repr(value)
+
+
+@dataclass(frozen=True, eq=False)
+class SameTime(Exactly):
+    """A date or a duration. One library rounds its last microsecond, and another cuts it off."""
+
+    def accepts(self, got: Any) -> bool:
+        ours, theirs = (
+            datetime.combine(each, time()) if type(each) is date else each
+            for each in (self.value, got)
+        )
+        if type(ours) is not type(theirs) or _has_zone(ours) != _has_zone(theirs):
+            return False
+        return abs(ours - theirs) <= timedelta(microseconds=1)
+
+
+def _has_zone(value: Any) -> bool:
+    return getattr(value, "tzinfo", None) is not None

@@ -8,13 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..expectations import ROUNDING, RTOL, Close, Expectation, Strictness, Whole
+from ..expectations import ROUNDING, RTOL, RTOL_OF, Close, Expectation, Strictness, Whole
 from ..shapes import as_numbers
 from ..values import Flattener, ValueKind
 from ..wording import as_code, shape_words, show, show_items
 
-# Rounding in float32 is near 1e-7 for each step, where in float64 it is near 1e-16.
-SINGLE_PRECISION_RTOL = 1e-4
 _SINGLE = (np.float32, np.complex64)
 _SHOWN_BITS = 3000  # Python refuses to print much longer integers
 
@@ -76,6 +74,8 @@ class Number(ValueKind):
             return f"complex({as_code(value.real)}, {as_code(value.imag)})"
         if isinstance(value, float):
             return repr(value).replace("nan", "np.nan").replace("inf", "np.inf")
+        if type(value).__module__ in ("decimal", "fractions"):
+            return f"{type(value).__module__}.{value!r}"
         return repr(value) if isinstance(value, int | complex) else super().code(value)
 
 
@@ -146,8 +146,8 @@ def expect_numbers(value: Any, strictness: Strictness) -> Close | Whole:
     # A task that widens `rtol` asks for an estimate, even if it is a whole number.
     if kinds and kinds <= {"b", "i"} and rtol <= RTOL:
         return Whole(value, rtol, atol, exact_shape)
-    if "single" in kinds and rtol == RTOL:
-        rtol = SINGLE_PRECISION_RTOL
+    if rtol == RTOL:
+        rtol = max(strictness.inputs_rtol, RTOL_OF["float32"] if "single" in kinds else RTOL)
     return Close(as_numbers(value, complex if "c" in kinds else float), rtol, atol, exact_shape)
 
 

@@ -1,6 +1,6 @@
 """pandas' Series and DataFrames, which are matched by the labels of their rows and columns."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from ..expectations import Entrywise, Expectation, Strictness, expect
+from ..expectations import ATOL, ChooseAtol, Entrywise, Expectation, Strictness, expect
 from ..faults import NotPlain
 from ..shapes import as_numbers, as_shape
 from ..values import Flattener, ValueKind, inherits
 from ..wording import as_code, show, wrong_kind
-from .containers import checked_keys
+from .containers import as_label, checked_keys
+from .numeric import blurs_integers
 
 _SHOWN_ROWS = 12
+_Keys = tuple[Sequence[Any], Sequence[Any]]  # one for each wanted row, and one for each given row
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +45,12 @@ class Ranking:
     """The order of a table's rows. Rows of equal rank are tied, and may change places.
 
     Where only the top rows are asked for, `table` ends with the others that tie for the last place.
+    Without `is_ordered`, the ranks only say which rows an answer must have.
     """
 
     table: Labelled
     ranks: tuple[int, ...]
+    is_ordered: bool = True
 
 
 class Frame(ValueKind):
@@ -84,8 +88,9 @@ class Frame(ValueKind):
             ranking.table if ranking else value,
             len(value.labels),
             ranking.ranks if ranking else None,
+            bool(ranking and ranking.is_ordered),
             strictness.rtol,
-            strictness.atol,
+            (strictness.atol,) * len(value.columns),
             strictness.exact_shape,
         )
 
@@ -132,6 +137,9 @@ class PandasScalar(ValueKind):
         return inherits(cls, "pandas", "NAType", "Period", "Interval")
 
     def copy(self, value: Any, flattener: Flattener) -> Any:
+        if type(value).__name__ == "Interval" and isinstance(value.left, float):
+            text = str(value)  # its ends are written as those of an interval of integers are
+            return f"{text[0]}{value.left:.12g}, {value.right:.12g}{text[-1]}"
         return None if type(value).__name__ == "NAType" else str(value)
 
     def code(self, value: Any) -> str:
@@ -140,13 +148,14 @@ class PandasScalar(ValueKind):
 
 @dataclass(frozen=True, eq=False)
 class SameRows(Expectation):
-    """A table of `count` rows of `table`, in the order of `ranks` if that is given."""
+    """A table of `count` rows of `table`. `ranks` and `is_ordered` are those of its `Ranking`."""
 
     table: Labelled
     count: int
     ranks: tuple[int, ...] | None
+    is_ordered: bool
     rtol: float
-    atol: float
+    atols: tuple[float | None, ...]  # one for each column
     exact_shape: bool
 
     def accepts(self, got: Any) -> bool:
@@ -158,23 +167,30 @@ class SameRows(Expectation):
     def clue(self, got: Any) -> str:
         return self._difference(got, reveal=False)
 
+    def with_atol(self, choose: ChooseAtol) -> Expectation:
+        def atol_of(column: Any, atol: float | None) -> float | None:
+            has_floats = isinstance(column, np.ndarray) and column.dtype.kind in "fc"
+            return choose(column) if atol is None and has_floats else atol
+
+        return replace(self, atols=tuple(map(atol_of, self.table.columns, self.atols)))
+
     def _difference(self, got: Any, reveal: bool) -> str:
         """Return the first thing that is wrong, or "". With `reveal`, say what is expected."""
         table = self._read(got)
         if table is None:
             return wrong_kind("a Series" if self.table.is_series else "a DataFrame", got)
-        places = _paired(self.table.names, table.names)
+        places = _paired([(self.table.names, table.names)])
         if len(places) < len(self.table.names) or None in places:
             return _unmatched("column", self.table.names, table.names, places, reveal=True)
         in_order = tuple(table.columns[places.index(i)] for i in range(len(places)))
         table = replace(table, names=self.table.names, columns=in_order)
-        rows = _paired(self._labels, table.labels, self.table, table)
+        rows = _paired([(self._labels, table.labels)])
         if len(rows) != self.count or None in rows:
             return self._wrong_rows(table, rows, reveal)
         wrong = self._wrong_cells(table, rows)
-        if wrong and self._is_matched_by_content:
-            others = _paired(_texts(self.table), _texts(table), self.table, table)
-            if None not in others and len(fewer := self._wrong_cells(table, others)) < len(wrong):
+        if wrong and (self._is_matched_by_content or len(set(self._labels)) < len(self._labels)):
+            others = self._paired_by_content(table)
+            if len(fewer := self._wrong_cells(table, others)) < len(wrong):
                 rows, wrong = others, fewer
         if wrong:
             return self._wrong_value(table, rows, wrong, reveal)
@@ -191,13 +207,13 @@ class SameRows(Expectation):
         if self.exact_shape:
             return None
         if isinstance(got, dict) and wanted.is_series:
-            return Labelled(tuple(map(as_label, got)), wanted.names, (list(got.values()),), True)
+            return _series(got, got.values(), wanted)
         # An array has the labels that pandas would give it.
         if wanted.is_series and self._is_numbered:
             column = as_shape(got, (self.count,), object)
             cells = got if column is None else column.tolist()
-            if isinstance(cells, list | tuple):
-                return Labelled(tuple(range(len(cells))), wanted.names, (list(cells),), True)
+            if isinstance(cells, list | tuple) or getattr(cells, "ndim", 0) == 1:
+                return _series(range(len(cells)), cells, wanted)
         elif self._is_numbered and wanted.names == tuple(range(len(wanted.names))):
             array = as_shape(got, (self.count, len(wanted.names)))
             return None if array is None else replace(wanted, columns=tuple(array.T))
@@ -213,10 +229,30 @@ class SameRows(Expectation):
 
     @property
     def _is_matched_by_content(self) -> bool:
-        """Whether a row's number says nothing of it: the rows were sorted, or text names them."""
-        has_text = not all(isinstance(column, np.ndarray) for column in self.table.columns)
-        is_named = has_text and not self.table.is_series
-        return self._is_numbered and (is_named or self.ranks is not None)
+        """Whether a row's number says nothing of it: the rows were sorted, or cells name them."""
+        table = self.table
+        is_named = not table.is_series and (_has_text(table) or _begins_with_keys(table))
+        return self._is_numbered and (is_named or self.is_ordered or len(table.labels) > self.count)
+
+    def _paired_by_content(self, got: Labelled) -> list[Any]:
+        """Pair the rows that are alike, then those with the same text, and then the others."""
+        labels = [] if self._is_matched_by_content else [(self.table.labels, got.labels)]
+        texts, classes, numbers = [], [], []
+        for wanted, given, atol in zip(self.table.columns, got.columns, self.atols, strict=True):
+            ours, theirs = as_numbers(wanted), as_numbers(given)
+            if ours is None or theirs is None or ours.ndim > 1 or theirs.ndim > 1:
+                texts.append((list(map(show, wanted)), list(map(show, given))))
+            else:
+                numbers.append((ours, theirs))
+                size = np.abs(ours[np.isfinite(ours)]).max(initial=0)
+                room = (ATOL if atol is None else atol) + 2 * self.rtol * size
+                classes.append(_classes(ours, theirs, room))
+        sizes = len(self.table.labels), len(got.labels)
+        steps = [
+            _zipped(parts, sizes) for parts in (labels + texts + classes, labels + texts, labels)
+        ]
+        orders = [np.lexsort(side[::-1]) for side in zip(*numbers, strict=True)]
+        return _paired(steps, *orders)
 
     def _wrong_rows(self, got: Labelled, rows: list[Any], reveal: bool) -> str:
         if len(rows) != self.count and (self._is_numbered or (None not in rows and not reveal)):
@@ -247,7 +283,7 @@ class SameRows(Expectation):
         )
 
     def _wrong_in_column(self, i: int, column: Any, rows: list[Any]) -> list[int]:
-        wanted, strictness = self.table.columns[i], Strictness(self.rtol, self.atol)
+        wanted, strictness = self.table.columns[i], Strictness(self.rtol, self.atols[i])
         if isinstance(wanted, np.ndarray):
             expected = expect(wanted[rows], strictness)
             assert isinstance(expected, Entrywise)
@@ -263,6 +299,9 @@ class SameRows(Expectation):
 
     def _wrong_order(self, got: Labelled, rows: list[Any], reveal: bool) -> str:
         ranks = self.ranks
+        if ranks and not self.is_ordered:  # the rows need only be the top ones
+            is_right = sorted(ranks[row] for row in rows) == list(ranks[: self.count])
+            return "" if is_right else "one of the rows that rank highest is missing."
         wrong = [i for i, row in enumerate(rows) if ranks and ranks[row] != ranks[i]]
         if not wrong:
             return ""
@@ -273,64 +312,57 @@ class SameRows(Expectation):
         return f"{text}, where another row is expected."
 
 
-def as_label(value: Any) -> Any:
-    """Return a plain value in a form that is equal for labels that differ only by rounding."""
-    if isinstance(value, float):
-        return None if value != value else float(f"{value:.12g}")
-    return tuple(map(as_label, value)) if isinstance(value, tuple) else value
+def _series(labels: Iterable[Any], cells: Iterable[Any], like: Labelled) -> Labelled:
+    column = [np.nan if cell is None else cell for cell in cells]
+    return Labelled(tuple(labels), like.names, (column,), True)
 
 
-def _paired(
-    wanted: Sequence[Any],
-    given: Sequence[Any],
-    wanted_table: Labelled | None = None,
-    given_table: Labelled | None = None,
-) -> list[Any]:
-    """Return, for each given label, the place of an equal wanted one, or None if none is left.
+def _has_text(table: Labelled) -> bool:
+    return any(as_numbers(column, complex) is None for column in table.columns)
 
-    Rows that share a label are paired in the order of their contents.
+
+def _begins_with_keys(table: Labelled) -> bool:
+    """Return whether the first of several columns is rising integers, as grouping leaves years."""
+    first = table.columns[0] if len(table.columns) > 1 else None
+    return isinstance(first, np.ndarray) and first.dtype.kind == "i" and all(np.diff(first) > 0)
+
+
+def _paired(steps: Sequence[_Keys], wanted_order: Any = None, given_order: Any = None) -> list[Any]:
+    """Return, for each given row, the place of a wanted one with its key, or None if none is left.
+
+    Each step pairs what the earlier ones left. Rows that share a key are paired in these orders.
     """
-    if tuple(wanted) == tuple(given) and len(set(wanted)) == len(wanted):
+    wanted, given = steps[0]
+    if wanted_order is None and tuple(wanted) == tuple(given):
         return list(range(len(wanted)))
-    places = _places(wanted, wanted_table)
     pairs: list[Any] = [None] * len(given)
-    for label, rows in _places(given, given_table).items():
-        offered = places.get(label, [])
-        if len(offered) > len(rows) and wanted_table and given_table:
-            # Some rows tie for the last place, so first offer those that were given.
-            contents = {_content(given_table, row) for row in rows}
-            offered = [row for row in offered if _content(wanted_table, row) in contents] or offered
-        for row, place in zip(rows, offered, strict=False):
-            pairs[row] = place
+    for wanted, given in steps:
+        taken, offered = set(pairs), defaultdict[Any, deque[int]](deque)
+        for place in range(len(wanted)) if wanted_order is None else wanted_order.tolist():
+            if place not in taken:
+                offered[wanted[place]].append(place)
+        for row in range(len(given)) if given_order is None else given_order.tolist():
+            if pairs[row] is None and (places := offered.get(given[row])):
+                pairs[row] = places.popleft()
     return pairs
 
 
-def _places(labels: Sequence[Any], table: Labelled | None) -> dict[Any, list[int]]:
-    places = defaultdict(list)
-    for place, label in enumerate(labels):
-        places[label].append(place)
-    for rows in places.values():
-        if table and len(rows) > 1:
-            rows.sort(key=lambda row: _content(table, row))
-    return places
+def _classes(wanted: np.ndarray, given: np.ndarray, room: float) -> _Keys:
+    """Number the values of two columns, so that those within `room` of each other are equal."""
+    values = np.concatenate([wanted, given])
+    order, classes = np.argsort(values), np.zeros(len(values), int)
+    with np.errstate(all="ignore"):
+        classes[order[1:]] = np.cumsum(np.diff(values[order]) > room)
+    classes[np.isnan(values)] = -1
+    return classes[: len(wanted)].tolist(), classes[len(wanted) :].tolist()
 
 
-def _content(table: Labelled, row: int) -> tuple[tuple[str, float], ...]:
-    """Return a key by which equal rows sort alike, in spite of rounding."""
-
-    def key(cell: Any) -> tuple[str, float]:
-        number = as_numbers(cell) if isinstance(cell, int | float) else None
-        if number is None or np.isnan(number):
-            return show(cell), 0.0
-        return "", float(f"{number:.9g}")
-
-    return tuple(key(column[row]) for column in table.cells)
-
-
-def _texts(table: Labelled) -> list[tuple[str, ...]]:
-    """Return the text in each row."""
-    rows = range(len(table.labels))
-    return [tuple(c[row] for c in table.cells if isinstance(c[row], str)) for row in rows]
+def _zipped(parts: Sequence[_Keys], sizes: tuple[int, int]) -> _Keys:
+    """Return keys that are equal where all these are."""
+    wanted, given = (
+        [tuple(p[side][i] for p in parts) for i in range(sizes[side])] for side in (0, 1)
+    )
+    return wanted, given
 
 
 def _unmatched(
@@ -362,8 +394,10 @@ def _copied_column(column: Any, flattener: Flattener) -> Any:
         return flattener.plain(column.to_numpy())
     pairs = zip(column.tolist(), column.isna().tolist(), strict=True)
     cells = flattener.each(np.nan if is_gap else cell for cell, is_gap in pairs)
-    array = np.array(cells) if all(isinstance(cell, int | float) for cell in cells) else None
-    return array if array is not None and array.dtype.kind in "bif" else cells
+    if not all(isinstance(cell, int | float) for cell in cells):
+        return cells
+    array = np.array(cells)
+    return array if array.dtype.kind in "bif" and not blurs_integers(cells, Strictness()) else cells
 
 
 def _as_text(cell: Any) -> str:

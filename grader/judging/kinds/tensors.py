@@ -21,4 +21,6 @@ class Tensor(ValueKind):
 
     def code(self, value: Any) -> str:
         gradient = ", requires_grad=True" if value.requires_grad else ""
+        if not value.numel():
+            return f"torch.zeros({tuple(value.shape)}, dtype={value.dtype}{gradient})"
         return f"torch.tensor({as_code(value.tolist())}, dtype={value.dtype}{gradient})"
