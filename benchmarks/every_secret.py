@@ -19,7 +19,7 @@ from grader.judging.diagnosis import diagnose
 from grader.judging.faults import Fault
 from grader.judging.suites import KnownMistake, Suite
 from grader.tasks import Task
-from grader.tasks.drawing import draw_suite, known_mistakes, run
+from grader.tasks.drawing import PUBLIC, draw_suite, known_mistakes, run
 from grader.timers import stop_after
 
 SECRETS = 12
@@ -45,8 +45,9 @@ def answers(task: Task) -> Iterator[Answer]:
 
 
 def verdicts(task: Task, suites: list[tuple[Suite, list[KnownMistake]]], answer: Answer) -> Counter:
+    """Count the verdicts under the secrets. The first of `suites` is the public one."""
     _, function, in_place = answer
-    found = Counter[str]()
+    found = []
     for suite, mistakes in suites:
         with in_place():
             outcomes = run(
@@ -55,13 +56,15 @@ def verdicts(task: Task, suites: list[tuple[Suite, list[KnownMistake]]], answer:
         if isinstance(outcomes[-1], Fault) and outcomes[-1].kind == "time":
             break
         named = next(filter(None, diagnose(suite, mistakes, outcomes)), None)
-        found[named.name if named else "fails" if suite.failures(outcomes) else "passes"] += 1
-    return found
+        found.append(named.name if named else "fails" if suite.failures(outcomes) else "passes")
+    # As in grading, a failure is named on the public cases unless it passes those.
+    return Counter(each if "passes" in (each, found[0]) else found[0] for each in found[1:])
 
 
 def search(task: Task, secrets: int) -> int:
     """Print each answer whose verdicts differ, and return how many answers were tried."""
-    drawn = (draw_suite(task, {}, f"secret {i}") for i in range(secrets))
+    seeds = [PUBLIC, *(f"secret {i}" for i in range(secrets))]
+    drawn = (draw_suite(task, {}, seed) for seed in seeds)
     suites = [(suite, known_mistakes(task, {}, suite)) for suite in drawn]
     tried = list(answers(task))
     for answer in tried:

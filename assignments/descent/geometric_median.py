@@ -102,6 +102,12 @@ def outlier(rng: Generator) -> Array:
 
 
 @task.case(draws=1)
+def in_a_plane(rng: Generator) -> Array:
+    """points in space whose last coordinate is 0"""
+    return np.column_stack([_with_outlier(rng, 5, 2), np.zeros(5)])
+
+
+@task.case(draws=1)
 def four_dimensions(rng: Generator) -> Array:
     """points with four coordinates"""
     return _with_outlier(rng, 6, 4)
@@ -116,7 +122,7 @@ def mean_is_a_row(rng: Generator) -> Array:
         cluster = rng.choice([-3, 3], size=2) + rng.integers(-2, 3, size=(5, 2))
         offsets = np.vstack([cluster, -cluster.sum(axis=0), [0, 0]])
         P = rng.permutation(offsets + rng.integers(-4, 5, size=2)).astype(float)
-        if _is_a_row(np.zeros(2), P, within=0):  # a start from zeros would meet it only by chance
+        if not P.all():  # a simplex search that starts on an axis may stay flat
             continue
         if _is_easy(P) and _clearly_wrong(P, mean_returned):
             return P

@@ -78,6 +78,18 @@ def close_calls(rng: Rng, *, distance: str, centre: str) -> Inputs:
 
 
 @task.case(draws=1)
+def beside_the_boundary(rng: Rng, *, centre: str) -> Inputs:
+    """a short and a long centre, and queries just on either side of the point between them"""
+    while True:
+        X, y = rows(rng, 6, 2), labels(rng, 6, 2)
+        short, long = sorted(centres(X, y, centre), key=np.linalg.norm)
+        if np.linalg.norm(long) > np.linalg.norm(short) + 1:
+            midway, step = (short + long) / 2, (long - short) / 50
+            # The third query tells a length that is left out from one with the wrong sign.
+            return X, y, np.array([midway - step, midway + step, -midway / 2]).round(2)
+
+
+@task.case(draws=1)
 def labels_with_gaps(rng: Rng, *, centre: str) -> Inputs:
     """labels such as 3, 7 and 25"""
     X, y = rows(rng, 7, 2), scattered_labels(rng, 7, 3)

@@ -13,7 +13,8 @@ from reference.synthetic import noisy_plane
 
 from ..tables import Table, add_mistakes
 from .options import DATA_TERM, FOLDS, PENALTY, RTOL, SCORE
-from .ridge import by_inverse, ridge
+from .ridge import by_inverse, ridge, with_penalty_rows
+from .solvers import overlapping_features
 
 Problem = tuple[Array, Array, float, int]
 
@@ -90,14 +91,18 @@ def five_rows() -> Problem:
     return X, np.array([1.0, 2.0, 6.0, 5.0, 9.0]), 2.0, 2
 
 
-def _problem(rng: Generator, n: int, d: int, n_folds: int, lam: float = 2) -> Problem:
-    return *noisy_plane(rng, n, d), round(lam * rng.uniform(1, 2), 2), n_folds
+def _problem(rng: Generator, n: int, d: int, n_folds: int) -> Problem:
+    return *noisy_plane(rng, n, d), round(2 * rng.uniform(1, 2), 2), n_folds
 
 
 @task.case(draws=1)
-def equal_folds(rng: Generator) -> Problem:
-    """two folds of equal size, and a lam below 1"""
-    return _problem(rng, 8, 2, n_folds=2, lam=0.4)
+def equal_folds(rng: Generator, *, data_term: str, penalty: str, folds: str) -> Problem:
+    """two folds of equal size, correlated features, and a lam below 1"""
+    lam, fold = round(rng.uniform(0.4, 0.8), 2), slice(0, 8, 2) if folds == "dealt" else slice(4)
+    X, y = overlapping_features(
+        rng, 8, lambda X: with_penalty_rows(X[fold], lam, data_term, penalty)
+    )
+    return X, y, lam, 2
 
 
 @task.case(draws=1)

@@ -27,10 +27,16 @@ def three_rows() -> Data:
     return np.array([[1.0, 0.0], [1.0, 1.0], [1.0, 2.0]]), np.array([1.0, 2.0, 6.0])
 
 
-@task.case
+@task.case(draws=1)
 def tall(rng: Generator) -> Data:
     """more rows than features"""
     return noisy_plane(rng, 5, 2)
+
+
+@task.case(draws=1)
+def overlapping(rng: Generator) -> Data:
+    """two features that are correlated"""
+    return solvers.overlapping_features(rng, 5)
 
 
 @task.case(draws=1)
@@ -70,9 +76,10 @@ def many_rows(rng: Generator) -> Data:
 
 
 def _with_ones(X: Array, y: Array) -> AnyOf | Anything:
-    # With one more column a square X has no unique fit, and each method gives its own.
-    square = len(X) == X.shape[1]
-    return Anything() if square else solvers.fits_with_intercept(X, y, np.zeros(X.shape[1]))
+    # If X is square, or has such a column, there is no unique fit, and each method gives its own.
+    if np.linalg.matrix_rank(np.insert(X, 0, 1, axis=1)) <= X.shape[1]:
+        return Anything()
+    return solvers.fits_with_intercept(X, y, np.zeros(X.shape[1]))
 
 
 @task.mistake(like=_with_ones)

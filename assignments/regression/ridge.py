@@ -1,5 +1,6 @@
 """Ridge regression."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,11 @@ def penalties(X: Array, lam: float, data_term: str, penalty: str) -> Array:
     return each
 
 
+def with_penalty_rows(X: Array, lam: float, data_term: str, penalty: str) -> Array:
+    """Return `X` above the rows whose squared errors are the penalty."""
+    return np.vstack([X, np.diag(np.sqrt(penalties(X, lam, data_term, penalty)))])
+
+
 def ridge(X: Array, y: Array, lam: float, *, data_term: str, penalty: str) -> Array:
     """Return the weights w, of shape (d,), that minimise the data term plus the penalty."""
     return reference.ridge(X, y, penalties(X, lam, data_term, penalty))
@@ -42,7 +48,7 @@ def _lam(rng: Generator, low: float, high: float) -> float:
     return round(rng.uniform(low, high), 2)
 
 
-@task.case
+@task.case(draws=1)
 def strong_penalty(rng: Generator) -> Problem:
     """a large lam"""
     return *noisy_plane(rng, 5, 2), _lam(rng, 5, 12)
@@ -52,6 +58,14 @@ def strong_penalty(rng: Generator) -> Problem:
 def weak_penalty(rng: Generator) -> Problem:
     """a lam below 1"""
     return *noisy_plane(rng, 7, 3), _lam(rng, 0.2, 0.6)
+
+
+@task.case(draws=1)
+def overlapping(rng: Generator, *, data_term: str, penalty: str) -> Problem:
+    """two features that are correlated"""
+    lam = _lam(rng, 0.2, 0.6)
+    fitted = partial(with_penalty_rows, lam=lam, data_term=data_term, penalty=penalty)
+    return *solvers.overlapping_features(rng, 5, fitted), lam
 
 
 @task.case

@@ -54,12 +54,9 @@ class Key:
     def public(self) -> Suite:
         return self._once("public", lambda: self._suite(draw_suite, PUBLIC))
 
-    @property
-    def mistakes(self) -> list[KnownMistake]:
-        def find() -> list[KnownMistake]:
-            return known_mistakes(self.task, self.variant, self.suite, interrupt_after)
-
-        return self._once("mistakes", find)
+    def mistakes(self, suite: Suite) -> list[KnownMistake]:
+        find = partial(known_mistakes, self.task, self.variant, suite, interrupt_after)
+        return self._once(("mistakes", suite), find)
 
     @property
     def hard(self) -> HardSuite:

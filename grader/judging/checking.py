@@ -75,8 +75,8 @@ class AnswerKey(Protocol):
     def public(self) -> Suite:
         """The cases on which a failure may be shown. In the self-check they are the same."""
 
-    @property
-    def mistakes(self) -> Sequence[KnownMistake]: ...
+    def mistakes(self, suite: Suite) -> Sequence[KnownMistake]:
+        """Return what each known mistake gives on `suite`, which is one of those two."""
 
     @property
     def hard(self) -> HardSuite | None: ...
@@ -258,8 +258,7 @@ def _explain(runner: Runner, judged: Judged, run: Run) -> Finding:
         state = runner.load(key.target, judged.route)
         again = Run([state]) if isinstance(state, Fault) else None
         shown = key.public, again or runner.call(key.target, key.public, key.public.seed)
-    mistakes = [] if run.fatal or verdicts.was_never_called(run) else key.mistakes
-    return verdicts.failed_correctness(key.suite, run, mistakes, shown, runner.locate)
+    return verdicts.failed_correctness(key.suite, run, key.mistakes, shown, runner.locate)
 
 
 def _unless_course_fails(kind: Kind, check: Callable[[], Check]) -> Check:

@@ -60,15 +60,19 @@ def diagnose(
 ) -> tuple[KnownMistake | None, KnownMistake | None]:
     """Return the mistake, and the other convention, that `outcomes` agree with.
 
-    If none agrees on every case, a few on which the answer raises an error are left out.
+    If none agrees on every case, the example is left out, as its round numbers are often a special
+    case. Then so are a few cases on which the answer raises an error.
     Where two mistakes agree neither is named. Of several conventions, the nearest is named
     only if all the others share its differences.
     """
     known = list(known)
     matches = matching(suite, known, outcomes)
-    crashes = {i for i, outcome in enumerate(outcomes) if isinstance(outcome, Fault)}
-    if not matches and 0 < 3 * len(crashes) <= len(outcomes):
-        matches = matching(suite, known, outcomes, left_out=crashes)
+    aside = {0} if suite.has_example else set()
+    if not matches and aside:
+        matches = matching(suite, known, outcomes, left_out=aside)
+    crashes = {i for i, outcome in enumerate(outcomes) if isinstance(outcome, Fault)} - aside
+    if not matches and 0 < 3 * len(crashes) <= len(outcomes) - len(aside):
+        matches = matching(suite, known, outcomes, left_out=crashes | aside)
     mistakes = [match for match in matches if match.convention is None]
     conventions = [match for match in matches if match.convention is not None]
     nearest = min(conventions, key=lambda match: len(match.convention or ()), default=None)

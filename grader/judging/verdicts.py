@@ -58,7 +58,7 @@ def is_worth_showing(suite: Suite, run: Run) -> bool:
 def failed_correctness(
     suite: Suite,
     run: Run,
-    mistakes: Iterable[KnownMistake],
+    mistakes: Callable[[Suite], Iterable[KnownMistake]],
     public: tuple[Suite, Run] | None,
     locate: Locate,
 ) -> Finding:
@@ -70,6 +70,9 @@ def failed_correctness(
         if isinstance(outcome, Fault) and outcome.kind == "unconverted":
             check = hidden_fault_check("correctness", outcome, suite.target, locate)
             return Finding(replace(check, outcome="error"))
+    if doubt := suite.doubt(run.outcomes):
+        message = "This differs from the solution by under 1e-9. Your instructor will decide on it."
+        return Finding(Check("correctness", "error", message, detail=doubt))
     failures = suite.failures(run.outcomes)
     first = len(run.outcomes) - 1 if run.fatal else min(failures[0], len(run.outcomes) - 1)
     case, outcome = suite.cases[min(first, len(suite.cases) - 1)], run.outcomes[first]
@@ -79,7 +82,11 @@ def failed_correctness(
         shown, check = (index, public[1].outcomes[index]), _shown_again(*public, index, locate)
     else:
         check = _unseen(suite, case, outcome, locate)
-    mistake, convention = diagnose(suite, mistakes, run.outcomes)
+    mistake = convention = None
+    if not run.fatal and not was_never_called(run):
+        # On the public cases, the name is the same under every secret and in the self-check.
+        named_on, its_run = public if public and shown and not public[1].fatal else (suite, run)
+        mistake, convention = diagnose(named_on, mistakes(named_on), its_run.outcomes)
     hints = [each.hint for each in (mistake, convention) if each]
     detail = f"Fails {len(failures)} of {len(suite.cases)} hidden draws. On {case.name}, "
     credit = suite.credit(run.outcomes)

@@ -6,8 +6,8 @@ import pytest
 import reference
 from assignments.descent import geometric_median
 from assignments.factorization import choose_rank, solve_users
-from assignments.neighbors import regress, squared_distances
-from assignments.regression import fit_slope
+from assignments.neighbors import nearest_mean, regress, squared_distances
+from assignments.regression import fit_slope, least_squares, ridge
 from assignments.trees import entropy
 from grader.judging.diagnosis import diagnose
 from grader.tasks import Task
@@ -64,6 +64,26 @@ def counted_and_singular(M, V, lam):
     return reference.solve_users(M, V, lam * np.sum(~np.isnan(M), axis=1))
 
 
+def wary_least_squares(X, y):
+    R = np.linalg.qr(X, mode="r")
+    assert np.linalg.matrix_rank(R // np.abs(R).max(axis=0)) == X.shape[1]
+    return reference.least_squares(X, y)
+
+
+def wary_ridge(X, y, lam):
+    d = X.shape[1]
+    return wary_least_squares(np.vstack([X, lam**0.5 * np.eye(d)]), np.append(y, np.zeros(d)))
+
+
+def third_of_the_norm(X, y, Q):
+    labels, C = reference.class_means(X, y)
+    return labels[np.argmax(Q @ C.T - np.sum(C**2, axis=1) / 3, axis=1)]
+
+
+def divides_by_a_coordinate(P):
+    return reference.geometric_median(P) + 0 / P[0]
+
+
 @pytest.mark.parametrize(
     ("task", "answer", "verdict", "secrets"),
     [
@@ -75,6 +95,10 @@ def counted_and_singular(M, V, lam):
         (fit_slope.task, diverging, "fails", 4),
         (entropy.task, first_label_against_the_rest, "two_labels_only", 10),
         (solve_users.task, counted_and_singular, "convention:penalty=counted", 4),
+        (least_squares.task, wary_least_squares, "fails", 8),
+        (ridge.task, wary_ridge, "fails", 8),
+        (nearest_mean.task, third_of_the_norm, "fails", 8),
+        (geometric_median.task, divides_by_a_coordinate, "fails", 2),
     ],
 )
 def test_one_verdict_under_every_secret(task, answer, verdict, secrets):

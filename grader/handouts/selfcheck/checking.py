@@ -12,6 +12,7 @@ from ...judging.checking import Runner, judge_tasks, task_results
 from ...judging.faults import FATAL, Fault
 from ...judging.lines.borrowing import Recipe
 from ...judging.records import Check, Kind, TaskResult
+from ...judging.suites import KnownMistake, Suite
 from ...judging.text import feedback_lines
 from .bundle import Bundle, PublicAnswerKey
 from .runner import LocalRunner
@@ -69,7 +70,10 @@ class _SelfCheckKey:
     def __init__(self, key: PublicAnswerKey) -> None:
         self.suite = self.public = key.suite
         self.target, self.shares = key.suite.target, key.shares
-        self.mistakes, self.hard, self._timing = key.mistakes, key.hard, key.timing
+        self._mistakes, self.hard, self._timing = key.mistakes, key.hard, key.timing
+
+    def mistakes(self, suite: Suite) -> Sequence[KnownMistake]:
+        return self._mistakes
 
     def public_inputs(self, kind: Kind) -> Sequence[Inputs]:
         if kind == "accuracy":
