@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from ..judging.checking import SHORTCUT, Route
 from ..judging.faults import Fault, Interruption
 from .cells import Cell
 from .choosing import choose
+from .endless import LoopWatch
 from .inert import Inert
 from .routes import Routes
 from .rules import Rules
@@ -58,6 +59,7 @@ class Program:
         self._files = {task: choose(files, task) for task in rules.tasks}
         if objects is None:
             self._refuse_doubtful_files()
+        self.loop_watch = LoopWatch(self.scripts) if self.guard.watches_loops else nullcontext()
         self._loaded: _Loaded | None = None
         self._test_guard = TestGuard(rules.relied_on) if rules.relied_on else None
 
@@ -101,7 +103,9 @@ class Program:
         if data and not shortcut:
             everything = (s for script in self.scripts for s in script.statements)
             needed |= {s for s in everything if not data.isdisjoint(s.names.mentions)}
-        return Execution(self.scripts, self.rules, self.guard, forbid, needed, shortcut)
+        return Execution(
+            self.scripts, self.rules, self.guard, forbid, needed, shortcut, self.loop_watch
+        )
 
     def load(self, target: Target, route: Route, digest: bool = False) -> str | None:
         """Run the statements of `route`, and return the answer's state: see `state_of`.

@@ -7,7 +7,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from types import ModuleType
@@ -32,6 +32,7 @@ from .statements import SELF_CHECK, Script, Statement
 _UNKNOWN_NAME = re.compile(r"(?:name|attribute) '(\w+)'")
 # Once statements have taken this many times the limit for one, the demos get a share of it.
 _PATIENCE, _HURRIED_SHARE = 5, 0.1
+_UNWATCHED = nullcontext()
 
 
 class _MainName(str):
@@ -63,6 +64,7 @@ class Guard:
 
     timer: Timer = nullcontext
     notify: Callable[[str, int], None] = _ignore
+    watches_loops: bool = False  # a `LoopWatch` takes the process's alarm for itself
     overran: set[int] = field(default_factory=set)
     skipped: dict[int, Fault] = field(default_factory=dict)
 
@@ -78,8 +80,8 @@ class Execution:
     """The modules of one submission, as far as they have been run.
 
     A statement that fails is noted in `failures` and passed over. The statements in `needed`, which
-    answers name, have as long as an answer has, however long the others have taken. A `shortcut`
-    is given only some of the statements.
+    answers name, have as long as an answer has, however long the others have taken. Those others
+    run inside `loop_watch`. A `shortcut` is given only some of the statements.
     """
 
     def __init__(
@@ -90,8 +92,9 @@ class Execution:
         forbid: Sequence[str] = (),
         needed: Set[Statement] = frozenset(),
         shortcut: bool = False,
+        loop_watch: AbstractContextManager[None] = _UNWATCHED,
     ) -> None:
-        self.shortcut = shortcut
+        self.shortcut, self._loop_watch = shortcut, loop_watch
         self.forbid, self._guard, self._needed = forbid, guard, needed
         self._seconds, self._spent = rules.statement_seconds, 0.0
         self._libraries = Libraries(rules.libraries, forbid, guard.timer)
@@ -207,7 +210,8 @@ class Execution:
             if statement.is_bare_function:  # it runs none of the student's code
                 exec(statement.code(is_used), namespace)
                 return None
-            with silenced(), self._guard.timer(seconds):
+            loop_watch = _UNWATCHED if statement in self._needed else self._loop_watch
+            with silenced(), self._guard.timer(seconds), loop_watch:
                 run_code(statement.code(is_used), namespace)
         except SyntaxError as error:  # found by the compiler, such as `return` outside a function
             line = max(error.lineno or 0, statement.line)

@@ -1,7 +1,10 @@
 """Telling whether an answer is in the same state at two moments."""
 
+import dis
 import hashlib
+import math
 import pickle
+from collections.abc import Iterable
 from functools import cache
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
@@ -11,15 +14,46 @@ from .libraries import View
 
 OWN_MODULE = "submitted"  # the name of each of the student's modules begins with this
 
+_CLOSED_BYTES = 1 << 20  # a larger state would take too long to digest
+_CLOSED_LIBRARIES = ("builtins", "math", "numpy")
+# The names in those libraries through which code reaches something that no digest holds.
+_OPEN = frozenset(
+    """
+    __import__ eval exec getattr globals hash id locals open vars ctypeslib datetime64 fromfile
+    fromregex genfromtxt lib load loadtxt matlib memmap random testing
+    """.split()  # noqa: SIM905
+)
+_IMPORT = dis.opmap["IMPORT_NAME"]
+
 
 def state_of(answer: Any) -> str:
     """Return a digest of `answer` and of all the student's values that it names, or "".
 
     Equal digests save work. They prove nothing of files, or of a library's own settings.
     """
+    return _digest(answer, _Describer, math.inf)
+
+
+def closed_state_of(values: Any, words: Iterable[str]) -> str:
+    """Return a digest of `values`, if they alone decide what code with these `words` does, or "".
+
+    That is so of arithmetic in Python and numpy. It is not so once a clock, a file, chance or
+    another library is within reach.
+    """
+    return _digest(values, _ClosedDescriber, _CLOSED_BYTES) if _OPEN.isdisjoint(words) else ""
+
+
+def _digest(value: Any, describer: type[pickle.Pickler], room: float) -> str:
     digest = hashlib.sha256()
+
+    def write(data: Any) -> None:
+        nonlocal room
+        if (room := room - memoryview(data).nbytes) < 0:
+            raise OverflowError
+        digest.update(data)
+
     try:
-        _Describer(SimpleNamespace(write=digest.update), 5).dump(answer)
+        describer(SimpleNamespace(write=write), 5).dump(value)
     except Exception:  # such as an open file or a generator
         return ""
     return digest.hexdigest()
@@ -52,6 +86,24 @@ class _Describer(pickle.Pickler):
         return NotImplemented
 
 
+class _ClosedDescriber(_Describer):
+    """Refuses the code that `closed_state_of` cannot vouch for."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, ModuleType | View):
+            path = value.__name__.split(".")
+        elif callable(value):
+            home = getattr(value, "__module__", None) or type(value).__module__
+            path = [*home.split("."), getattr(value, "__name__", "")]
+        else:  # its class comes here next
+            return super().reducer_override(value)
+        is_own = path[0].startswith(OWN_MODULE)
+        words = _names(value.__code__) if is_own and isinstance(value, FunctionType) else path
+        if not (is_own or path[0] in _CLOSED_LIBRARIES) or not _OPEN.isdisjoint(words):
+            raise TypeError(value)
+        return super().reducer_override(value)
+
+
 def _public(namespace: Any) -> dict[str, Any]:
     return {name: part for name, part in namespace.items() if not name.startswith(("__", "_abc"))}
 
@@ -59,4 +111,5 @@ def _public(namespace: Any) -> dict[str, Any]:
 @cache
 def _names(code: CodeType) -> tuple[str, ...]:
     inner = (name for part in code.co_consts if isinstance(part, CodeType) for name in _names(part))
-    return (*code.co_names, *inner)
+    imports = ["__import__"] if _IMPORT in code.co_code[::2] else []
+    return (*code.co_names, *imports, *inner)

@@ -25,7 +25,6 @@ from ..loading.rules import Rules
 from ..loading.running import Guard
 from ..timers import stop_after
 from . import channel, requests
-from .endless import LoopWatch
 
 OUT_OF_MEMORY = 113  # the exit status when not even a reply can be built
 # The grader has seen this process sleep for too long. Windows only imports this module.
@@ -34,7 +33,6 @@ READING_SECONDS = 30.0
 
 for_life = ExitStack()  # what is entered here lasts as long as the process
 _program: Program
-_loop_watch: LoopWatch
 _descriptor: int | None = None
 
 
@@ -60,11 +58,12 @@ def read(
     cells: Sequence[Cell], rules: Rules, files: Mapping[str, bytes], guard: Guard
 ) -> dict[str, Any]:
     """Read a submission, and lay out its own data files. None of its code runs."""
-    global _program, _loop_watch
+    global _program
     try:
         lay_out(files)
         with stop_after(READING_SECONDS):
-            _program = Program(cells, rules, replace(guard, timer=stop_after, notify=notify))
+            guard = replace(guard, timer=stop_after, notify=notify, watches_loops=True)
+            _program = Program(cells, rules, guard)
             found = {"routes": _program.routes, "uses": _program.uses}
     except Unreadable as error:
         return {"problem": str(error)}
@@ -72,7 +71,6 @@ def read(
         return {"problem": f"The submission's files could not be laid out: {error}."}
     except (MemoryError, RecursionError, Interruption):
         return {"problem": "The submission's code is too large or too deeply nested to read."}
-    _loop_watch = LoopWatch(_program.scripts)
     return found
 
 
@@ -93,7 +91,7 @@ def load_quietly(target: Target) -> None:
 
 def call(target: Target, inputs: Sequence[Inputs], seed: int, timed: bool, strict: bool) -> Any:
     """Call the loaded answer on `inputs`. They are `strict` if any error loses all the points."""
-    with _loop_watch if strict and not timed else nullcontext():
+    with _program.loop_watch if strict and not timed else nullcontext():
         return flatten(_program.call(target, inputs, seed, stop_after if timed else None))
 
 
