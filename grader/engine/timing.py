@@ -39,7 +39,7 @@ class Baselines:
     """Times the course's own functions, in a child that is forked and fed as a student's is."""
 
     def __init__(self, sandbox: Sandbox, course: Course, assignment: str) -> None:
-        self._sandbox, self._place = sandbox, (course.root, assignment)
+        self._sandbox, self._place = sandbox, (course.root.resolve(), assignment)
         self._child: Child | None = None
         self._usual: dict[Key, float] = {}
 

@@ -5,6 +5,7 @@ them all, it is loaded by its next route and checked again. Its best result coun
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
@@ -14,7 +15,7 @@ from .calls import Inputs, Run, Target
 from .diagnosis import fingerprint
 from .faults import Fault, Frame
 from .lines.borrowing import Recipe
-from .lines.explaining import explain_tasks
+from .lines.explaining import finding_lines
 from .records import Check, Kind, Place, TaskResult
 from .suites import HardSuite, KnownMistake, Suite
 from .verdicts import Finding
@@ -34,6 +35,10 @@ class Runner(Protocol):
     @property
     def routes(self) -> Mapping[str, Sequence[Route]]:
         """For each task, the routes to its answer, in order."""
+
+    @property
+    def uses(self) -> Mapping[str, Sequence[str]]:
+        """For each task, the student's other functions and answers that its answer rests on."""
 
     def load(self, target: Target, route: Route, digest: bool = False) -> str | Fault:
         """Load an answer. Return what stopped that, or else a digest of its state, or "".
@@ -132,14 +137,13 @@ def judge_tasks(runner: Runner, keys: Sequence[AnswerKey], find_lines: bool) -> 
     judged = [trial.best for trial in trials]
     # Code that has seen a hidden input could repeat it in an error, so feedback starts afresh.
     runner.close()
-    for each in sorted(judged, key=lambda each: each.route):
-        if each.failed_run:
-            try:
-                each.finding = _explain(runner, each, each.failed_run)
-            except CourseError as error:
-                each.finding = Finding(_error("correctness", error))
-    if find_lines:
-        explain_tasks(runner, judged)
+    with finding_lines(runner, judged) if find_lines else nullcontext():
+        for each in sorted(judged, key=lambda each: each.route):
+            if each.failed_run:
+                try:
+                    each.finding = _explain(runner, each, each.failed_run)
+                except CourseError as error:
+                    each.finding = Finding(_error("correctness", error))
     return judged
 
 

@@ -73,16 +73,22 @@ class Editable:
 
     def compiled(self) -> CodeType | None:
         """Return the code of the definition as it now stands, if the function can take it."""
-        flags = __future__.annotations.compiler_flag
-        module = ast.Module([self.statement], [])
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # such as for a number that is now subscripted
-                whole = compile(module, self.original.co_filename, "exec", flags, dont_inherit=True)
+            try:
+                whole = self._compile()
+            except TypeError:  # a new node has no position. Few lack one, and looking is slow.
+                ast.fix_missing_locations(self.statement)
+                whole = self._compile()
         except SyntaxError:  # such as a `break` that has been moved out of its loop
             return None
         code = _find(whole, self.original)
         return code if code and code.co_freevars == self.original.co_freevars else None
+
+    def _compile(self) -> CodeType:
+        flags, module = __future__.annotations.compiler_flag, ast.Module([self.statement], [])
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # such as for a number that is now subscripted
+            return compile(module, self.original.co_filename, "exec", flags, dont_inherit=True)
 
     @contextmanager
     def running(self, code: CodeType) -> Iterator[None]:

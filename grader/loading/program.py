@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,6 @@ from ..judging.checking import SHORTCUT, Route
 from ..judging.faults import Fault, Interruption
 from .cells import Cell
 from .choosing import choose
-from .endless import LoopWatch
 from .inert import Inert
 from .routes import Routes
 from .rules import Rules
@@ -59,7 +58,7 @@ class Program:
         self._files = {task: choose(files, task) for task in rules.tasks}
         if objects is None:
             self._refuse_doubtful_files()
-        self.loop_watch = LoopWatch(self.scripts) if self.guard.watches_loops else nullcontext()
+        self.loop_watch = self.guard.loop_watch(self.scripts)
         self._loaded: _Loaded | None = None
         self._test_guard = TestGuard(rules.relied_on) if rules.relied_on else None
 

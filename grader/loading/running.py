@@ -64,7 +64,8 @@ class Guard:
 
     timer: Timer = nullcontext
     notify: Callable[[str, int], None] = _ignore
-    watches_loops: bool = False  # a `LoopWatch` takes the process's alarm for itself
+    # Given the scripts, a context that interrupts their code where it can be proved to hang.
+    loop_watch: Callable[[Sequence[Script]], AbstractContextManager[Any]] = nullcontext
     overran: set[int] = field(default_factory=set)
     skipped: dict[int, Fault] = field(default_factory=dict)
 
@@ -92,7 +93,7 @@ class Execution:
         forbid: Sequence[str] = (),
         needed: Set[Statement] = frozenset(),
         shortcut: bool = False,
-        loop_watch: AbstractContextManager[None] = _UNWATCHED,
+        loop_watch: AbstractContextManager[Any] = _UNWATCHED,
     ) -> None:
         self.shortcut, self._loop_watch = shortcut, loop_watch
         self.forbid, self._guard, self._needed = forbid, guard, needed

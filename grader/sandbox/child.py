@@ -25,6 +25,7 @@ from ..loading.rules import Rules
 from ..loading.running import Guard
 from ..timers import stop_after
 from . import channel, requests
+from .endless import LoopWatch
 
 OUT_OF_MEMORY = 113  # the exit status when not even a reply can be built
 # The grader has seen this process sleep for too long. Windows only imports this module.
@@ -62,7 +63,7 @@ def read(
     try:
         lay_out(files)
         with stop_after(READING_SECONDS):
-            guard = replace(guard, timer=stop_after, notify=notify, watches_loops=True)
+            guard = replace(guard, timer=stop_after, notify=notify, loop_watch=LoopWatch)
             _program = Program(cells, rules, guard)
             found = {"routes": _program.routes, "uses": _program.uses}
     except Unreadable as error:

@@ -87,6 +87,8 @@ class Child:
             run = _as_run(self.ask(request, seconds))
         except Stopped as stopped:
             run = Run([stopped.fault])
+        if run.fatal and self.alive and _has_written_too_much(self._pid):
+            run = Run([Fault("disk")])  # a loop that writes was stopped before the watch had looked
         if run.fatal:
             self.close()
         return run
@@ -204,9 +206,13 @@ class _Watch:
             raise Stopped(Fault("time"), overdue=True)
         if len(states) > limits.THREADS:
             raise Stopped(Fault("threads"))
-        if linux.bytes_written(self._pid) > limits.WRITTEN_BYTES:
+        if _has_written_too_much(self._pid):
             raise Stopped(Fault("disk"))
         return not {"R", "D"} & set(states)
+
+
+def _has_written_too_much(pid: int) -> bool:
+    return sys.platform == "linux" and linux.bytes_written(pid) > limits.WRITTEN_BYTES
 
 
 def _as_run(reply: Any) -> Run:

@@ -146,7 +146,7 @@ def test_a_slow_statement_that_changes_an_answer_s_data_is_not_cut_short(small_e
 
 
 def test_each_endless_demo_costs_its_limit_only_once(small_engine):
-    counted = "import time\nstart = time.process_time()\n" + "while 2: pass\n" * 12
+    counted = "import time\nstart = time.process_time()\n" + "while time.time(): pass\n" * 12
     code = f"{counted}def answer(n): raise ValueError(round(time.process_time() - start))\n"
     message = task(small_engine.grade(script(code)), "answer").checks[0].message
     # The feedback comes from a second run through the file, in which each gets a moment.
@@ -158,7 +158,7 @@ def test_demos_past_the_limits_need_attention(small_engine, monkeypatch):
     record = small_engine.grade(script(exits + "total = 1\n"))
     assert record.score is None and "Remove those demos" in record.notes[0]
     monkeypatch.setattr(limits, "LOADING_SECONDS", -9.5)  # the watch adds ten seconds
-    record = small_engine.grade(script("while 2: pass\ntotal = 1\n"))
+    record = small_engine.grade(script("while id(2): pass\ntotal = 1\n"))
     assert record.score is None and "Remove the long demos" in record.notes[0]
 
 

@@ -1,11 +1,11 @@
 """What is looked for in the code of a task that has lost points, and in which process.
 
-Every search starts in a new process, and ends it. So one that is given hidden inputs, or pieces of
-the solution, never writes a word for the student.
+A search for a repair is given hidden inputs and pieces of the solution, so it has a process of its
+own, and never writes a word for the student. All else is seen on public inputs, after those end.
 """
 
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +20,7 @@ from .observing import Observation, Observer
 from .outline import CodeOutline, last_line_run, read_outline
 from .pointing import Pointer
 from .repairing import Found, find_repair
+from .search import Leads
 from .subjects import Calls, Cases
 
 if TYPE_CHECKING:
@@ -33,39 +34,80 @@ OF_OPERANDS = {"ValueError", "IndexError", "LinAlgError", "AxisError", "TypeErro
 OF_OPERANDS |= {"ZeroDivisionError"}
 
 
-def explain_tasks(runner: Any, judged: Sequence["Judged"]) -> None:
-    """Add the student's code, and what is found in it, to each check that has failed."""
+@contextmanager
+def finding_lines(runner: Any, judged: Sequence["Judged"]) -> Iterator[None]:
+    """Search for repairs, and once the block has given each task its finding, add the code to it.
+
+    The block may show failures again in the runner, which has then seen nothing hidden.
+    """
     tasks = [each for each in judged if _needs_explaining(each)]
-    names = [each.key.target.name for each in judged]
-    if not tasks:
-        return
-    # Whatever goes wrong in here may cost the student some feedback, but never a mark.
-    with suppress(Exception), closing(runner.apart()) as apart:
-        pointer = Pointer(apart, CodeOutline.from_reply(apart.ask(read_outline, seconds=SECONDS)))
-        ends = [
-            apart.ask(last_line_run, each.key.target.name, each.route, seconds=SECONDS)
-            for each in tasks
-        ]
-        for each, reached in zip(tasks, ends, strict=True):
+    explanations: list[_Explanation] = []
+    with closing(runner.apart() if tasks else runner) as apart:
+        # Whatever goes wrong in here may cost the student some feedback, but never a mark.
+        with suppress(Exception):
+            explanations = _prepared(apart, tasks)
+            _search(explanations, judged, runner.uses)
+        yield
+        for explanation in explanations:
             with suppress(Exception):
-                _Explanation(apart, pointer, each).add(names, reached)
+                explanation.add([each.key.target.name for each in judged])
+
+
+def _prepared(runner: Any, tasks: Sequence["Judged"]) -> list["_Explanation"]:
+    if not tasks:
+        return []
+    pointer = Pointer(runner, CodeOutline.from_reply(runner.ask(read_outline, seconds=SECONDS)))
+    return [_Explanation(runner, pointer, each) for each in tasks]
+
+
+def _search(
+    explanations: Sequence["_Explanation"],
+    judged: Sequence["Judged"],
+    uses: Mapping[str, Sequence[str]],
+) -> None:
+    """Search each answer after the answers that it uses, so that no function is searched twice."""
+    right = [each.key.target.name for each in judged if not each.failed_run]
+    searched: dict[str, Found | None] = {}
+    for each in sorted(explanations, key=lambda each: len(uses.get(each.name, ()))):
+        helpers = {name: searched[name] for name in uses.get(each.name, ()) if name in searched}
+        if each.name not in right:
+            if all(helpers.values()):  # or else one edit is not enough
+                lines = [line for found in helpers.values() if found for line in found.frames]
+                with suppress(Exception):
+                    each.search([*right, *helpers], lines)
+            searched[each.name] = each.found
 
 
 def _needs_explaining(judged: "Judged") -> bool:
     if judged.key.target.variable and judged.key.public is judged.key.suite:
         return True  # the self-check cannot judge a variable, but can say where it was set
-    return any(check.outcome == "failed" for check in (judged.finding.check, *judged.extras))
+    return bool(judged.failed_run) or any(check.outcome == "failed" for check in judged.extras)
 
 
 class _Explanation:
     def __init__(self, runner: Any, pointer: Pointer, judged: "Judged") -> None:
         self._runner, self._pointer, self._judged = runner, pointer, judged
-        self._key, self._target = judged.key, judged.key.target
+        self._key, self._target, self.name = judged.key, judged.key.target, judged.key.target.name
+        self._reached = runner.ask(last_line_run, self.name, judged.route, seconds=SECONDS)
+        self.found: Found | None = None
 
-    def add(self, tasks: Sequence[str], reached: Frame | None) -> None:
-        """Change the task's checks. `reached` is the last line that loading its answer runs."""
-        judged, pointer, name = self._judged, self._pointer, self._target.name
+    def search(self, examined: Sequence[str], lines: Sequence[Frame]) -> None:
+        """Look for a repair of an answer that is wrong. `Leads` explains the arguments."""
+        suite, run = self._key.suite, self._judged.failed_run
+        assert run
+        first = len(run.outcomes) - 1 if run.fatal else typical_failure(suite, run.outcomes)
+        outcome = run.outcomes[first]
+        if self._target.variable or (isinstance(outcome, Fault) and outcome.kind not in MENDABLE):
+            return
+        leads = Leads(self._key.recipes(first), examined, lines)
+        self.found = find_repair(self._runner, Cases(suite, self._judged.route, first), leads)
+
+    def add(self, tasks: Sequence[str]) -> None:
+        """Change the task's checks. `tasks` are the names of all that are checked."""
+        judged, pointer, name, reached = self._judged, self._pointer, self.name, self._reached
         run, check = judged.failed_run, judged.finding.check
+        if check.outcome == "error":
+            return
         for i, extra in enumerate(judged.extras):
             if extra.outcome == "failed":
                 observed = pointer.observed(extra, self._of_extra(extra))
@@ -92,7 +134,7 @@ class _Explanation:
         return pointer.listed(check, []) if check.places else check
 
     def _with_findings(self, check: Check, run: Run) -> Check:
-        found, shown = self._repair(run), self._judged.finding.shown
+        found, shown = self.found, self._judged.finding.shown
         line = found.frames[0] if found and found.is_settled else None
         if run.fatal and run.fatal.kind in ("time", "flood"):
             check = self._pointer.observed(check, self._observe(observing.EndlessLoop()))
@@ -104,15 +146,6 @@ class _Explanation:
                 check = self._pointer.observed(check, self._observe(observer, index))
         self._judged.finding = replace(self._judged.finding, repair=found.about if found else None)
         return self._pointer.repaired(check, found)
-
-    def _repair(self, run: Run) -> Found | None:
-        suite = self._key.suite
-        first = len(run.outcomes) - 1 if run.fatal else typical_failure(suite, run.outcomes)
-        outcome = run.outcomes[first]
-        if self._target.variable or (isinstance(outcome, Fault) and outcome.kind not in MENDABLE):
-            return None
-        subject = Cases(suite, self._judged.route, first)
-        return find_repair(self._runner, subject, self._key.recipes(first))
 
     def _observe(self, observer: Observer, index: int | None = None) -> Observation | None:
         public = self._key.public
@@ -132,15 +165,15 @@ class _Explanation:
 
 
 def look(runner: Any, job: Any, subject: Any, *arguments: Any) -> Observation | None:
-    """Return what one of `observing`'s jobs sees of a public `subject`, in a new process."""
-    runner.close()
+    """Return what one of `observing`'s jobs sees of a public `subject`.
+
+    The runner's process must have seen nothing hidden.
+    """
     try:
         subject.load(runner)
         return observing.from_reply(runner.ask(job, subject, *arguments, seconds=SECONDS))
     except Stopped:
         return None
-    finally:
-        runner.close()
 
 
 def _observer_for(suite: Suite, index: int, outcome: Any, line: Frame | None) -> Observer | None:

@@ -8,7 +8,7 @@ import ast
 import math
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from types import FrameType
 from typing import Any
@@ -17,13 +17,14 @@ import numpy as np
 
 from ..faults import CELL_PREFIX, Frame, Interruption
 from ..text import printable
+from .stalling import Progress
 from .subjects import Subject
 from .watching import Watcher, cell_of, has_value, operands, students_functions, watching
 
 # A line, the words that follow "At that line,", and whether the trouble begins there.
 Observation = tuple[Frame, str, bool]
 
-_ENDLESS = 10_000  # rounds of one `while` loop
+_ENDLESS, _STALLED = 10_000, 1000  # rounds of one `while` loop, and of one that gets nowhere
 _ALL_DIGITS = 16
 _SOLVERS = ("solve", "inv", "pinv", "lstsq", "cholesky")
 _ARITHMETIC = (ast.BinOp, ast.AugAssign, ast.Call)
@@ -49,34 +50,34 @@ def watch(program: Any, subject: Subject, observer: "Observer") -> Observation |
 
 def slowest_line(program: Any, subject: Subject) -> Observation | None:
     """Run the subject's first check, and return the line that takes the most time."""
-    seconds, runs = Counter[Frame](), Counter[Frame]()
-    current: Frame = (-1, 0)
-    since = 0.0
+    seconds: dict[tuple[str, int], float] = defaultdict(float)  # by file and line
+    runs: dict[tuple[str, int], int] = defaultdict(int)
+    current, since = ("", 0), 0.0
 
-    def trace(frame: FrameType, event: str, argument: Any) -> Any:
+    def on_call(frame: FrameType, event: str, argument: Any) -> Any:
+        return on_line if frame.f_code.co_filename.startswith(CELL_PREFIX) else None
+
+    def on_line(frame: Any, event: str, argument: Any) -> Any:
         nonlocal current, since
-        if not frame.f_code.co_filename.startswith(CELL_PREFIX):
-            return None
-        seconds[current] += time.perf_counter() - since  # type: ignore[assignment]
+        seconds[current] += time.perf_counter() - since
         active = frame.f_back if event == "return" else frame
-        is_own = active and active.f_code.co_filename.startswith(CELL_PREFIX)
-        current = (cell_of(active.f_code), active.f_lineno) if active and is_own else (-1, 0)
+        current = active.f_code.co_filename, active.f_lineno
         runs[current] += event == "line"
         since = time.perf_counter()  # the tracing itself is not counted
-        return trace
+        return on_line
 
     check, before = subject.checks(program)[0], sys.gettrace()
-    sys.settrace(trace)
+    sys.settrace(on_call)
     try:
         finished = check()
     finally:
         sys.settrace(before)
-    del seconds[-1, 0]
-    if not seconds:
+    if not (own := [line for line in seconds if line[0].startswith(CELL_PREFIX)]):
         return None
-    line = max(seconds, key=seconds.__getitem__)
+    line = max(own, key=seconds.__getitem__)
     often = "once" if runs[line] == 1 else f"{'' if finished else 'over '}{runs[line]:,} times"
-    return line, f"more time is spent than at any other. On a large input it runs {often}.", True
+    words = f"more time is spent than at any other. On a large input it runs {often}."
+    return (cell_of(line[0]), line[1]), words, True
 
 
 class Observer(Watcher):
@@ -211,20 +212,24 @@ class EndlessLoop(Observer):
     def __init__(self) -> None:
         super().__init__()
         self._rounds = Counter[Any]()
+        self._progress: dict[ast.While, Progress] = {}
 
     def statement(self, node: ast.stmt, frame: FrameType) -> None:
-        self._rounds[node] = 0
+        if isinstance(node, ast.While):
+            self._rounds[node] = 0
+            self._progress[node] = self._progress.get(node) or Progress(node)
 
     def value(self, node: Any, value: Any, frame: FrameType) -> None:
         self.latest[node] = value
         loop = self.sites[node].parent
         if isinstance(loop, ast.While) and node is loop.test:
             self._rounds[loop] += 1
-            if self._rounds[loop] > _ENDLESS:
+            enough = _STALLED if self._progress[loop].has_stalled(frame) else _ENDLESS
+            if self._rounds[loop] > enough:
                 parts = operands(node) if isinstance(node, ast.Compare) else []
                 parts += [part for part in ast.walk(node) if isinstance(part, ast.Name)]
                 facts = self.described(parts)
-                words = f"the loop is still going after {_ENDLESS:,} rounds"
+                words = f"the loop is still going after {enough:,} rounds"
                 words += f", and {facts}." if facts else "."
                 self.noted = self.place(loop), words, True
                 raise Interruption("time")

@@ -12,8 +12,7 @@ from typing import Any
 
 from ..faults import Frame, Stopped
 from ..text import printable
-from .borrowing import Recipe
-from .search import Repair, Search
+from .search import Leads, Repair, Search
 from .subjects import Subject
 from .watching import students_functions
 
@@ -40,27 +39,30 @@ class Found:
     adds_a_line: bool
 
 
-def find_repair(runner: Any, subject: Subject, recipes: Sequence[Recipe] = ()) -> Found | None:
-    """Return where one edit mends `subject`, if one is found. It leaves no process behind."""
+def find_repair(runner: Any, subject: Subject, leads: Leads) -> Found | None:
+    """Return where one edit mends `subject`, if one is found.
+
+    The runner must have no process, or one in which nothing has run. It is left with none.
+    """
     fatal: list[int] = []
     deadline = time.monotonic() + 6 * SECONDS
     try:
         while len(fatal) <= CRASHES:
             try:
-                return _found(_ask_afresh(runner, search, subject, recipes, fatal))
+                return _found(_ask(runner, search, subject, leads, fatal))
             except Stopped as stopped:
                 if stopped.fault.kind == "asleep":  # then so would every try be
                     break
-            if (culprit := _fatal_edit(runner, deadline, subject, recipes, fatal)) is None:
+            if (culprit := _fatal_edit(runner, deadline, subject, leads, fatal)) is None:
                 break
             fatal.append(culprit)
+            runner.close()
         return None
     finally:
         runner.close()
 
 
-def _ask_afresh(runner: Any, job: Any, subject: Subject, *arguments: Any) -> Any:
-    runner.close()
+def _ask(runner: Any, job: Any, subject: Subject, *arguments: Any) -> Any:
     subject.load(runner)
     return runner.ask(job, subject, *arguments, seconds=2 * SECONDS)
 
@@ -68,8 +70,9 @@ def _ask_afresh(runner: Any, job: Any, subject: Subject, *arguments: Any) -> Any
 def _fatal_edit(runner: Any, deadline: float, *request: Any) -> int | None:
     """Repeat a search that ended its process, one try at a time, and return the try that does."""
     number = None
+    runner.close()
     try:
-        number = _ask_afresh(runner, begin, *request)
+        number = _ask(runner, begin, *request)
         while type(number) is int and time.monotonic() < deadline:
             number = runner.ask(go_on, seconds=SECONDS)
     except Stopped:
@@ -100,10 +103,10 @@ def search(program: Any, *request: Any) -> Any:
     return reply
 
 
-def begin(program: Any, subject: Subject, recipes: Sequence[Recipe], fatal: Sequence[int]) -> Any:
+def begin(program: Any, subject: Subject, leads: Leads, fatal: Sequence[int]) -> Any:
     """Prepare a search without the edits numbered in `fatal`, and return as `go_on` does."""
     global _under_way
-    _under_way = _tries(program, subject, recipes, fatal)
+    _under_way = _tries(program, subject, leads, fatal)
     return go_on(program)
 
 
@@ -116,11 +119,11 @@ def go_on(program: Any) -> Any:
 
 
 def _tries(
-    program: Any, subject: Subject, recipes: Sequence[Recipe], fatal: Sequence[int]
+    program: Any, subject: Subject, leads: Leads, fatal: Sequence[int]
 ) -> Generator[int, None, Any]:
     checks, deadline = subject.checks(program), time.process_time() + SECONDS
     functions = students_functions(program, checks[0])
-    edits = Search(functions, checks, recipes)
+    edits = Search(functions, checks, leads)
     repairs: dict[Frame, Repair] = {}
     for number, (edit, _) in enumerate(edits.edits[:TRIES]):
         smallest = min((repair.size for repair in repairs.values()), default=edit.size)

@@ -3,8 +3,9 @@
 import ast
 import math
 import pickle
+import sys
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from types import CodeType, FrameType
@@ -17,12 +18,13 @@ from ..mutation import Editable
 from . import edits
 from .borrowing import Borrowed, Recipe, borrowed
 from .edits import Edit
+from .stalling import Progress
 from .subjects import Rerun
 from .summaries import Scope, Summary, summary
 from .templates import MODULES, ROUND
 from .watching import Watcher, call_of, has_value, watching
 
-_ROUNDS = "__numgrade_rounds__"
+_ROUNDS, _WHILE = "__numgrade_rounds__", "__numgrade_while__"
 _SPARE_ROUNDS = 4000  # that a try may take on one check, beyond a few times what the answer took
 _LONGEST_RUN = 50_000  # rounds, after which the answer itself is taken not to end
 # Added where an edit patches what is returned or looped over, or spoils a value that looked right.
@@ -39,6 +41,19 @@ class Repair:
     about: str
     adds_a_line: bool
     turn: int  # lines are numbered in the order in which they first finish
+
+
+@dataclass(frozen=True)
+class Leads:
+    """What is known before a search. `recipes` are the course's steps on the check that fails.
+
+    The functions and classes in `examined` answer other tasks, and have had their own search or
+    need none. They are edited only at the `lines` which that found, and those are tried first.
+    """
+
+    recipes: Sequence[Recipe] = ()
+    examined: Collection[str] = ()
+    lines: Collection[Frame] = ()
 
 
 class _Survey(Watcher):
@@ -78,31 +93,35 @@ class _Survey(Watcher):
 class Search:
     """Tries the `edits` of a student's `functions`, from the smallest to the largest.
 
-    The first of `checks` is one that fails, and `recipes` are the course's steps on it. Calls and
-    rounds of loops are counted, so that an edit which never ends is stopped alike on every machine.
+    The first of `checks` is one that fails. Calls and rounds of loops are counted, so that an edit
+    which never ends is stopped alike on every machine.
     """
 
     def __init__(
-        self, functions: Sequence[Editable], checks: Sequence[Rerun], recipes: Sequence[Recipe]
+        self, functions: Sequence[Editable], checks: Sequence[Rerun], leads: Leads
     ) -> None:
+        self._loops: dict[tuple[str, int], Progress] = {}  # by file and line
         self._functions = [self._counting_rounds(function) for function in functions]
         self._unedited = {f: code for f in self._functions if (code := f.compiled())}
         self._checks, self._failing = list(checks), checks[0]
         self._function_names = {function.function.__name__ for function in functions}
         self._read = {name for function in functions for name in _names_read(function)}
-        self._recipes, self._known = recipes, {recipe.digest for recipe in recipes}
+        self._recipes, self._known = leads.recipes, {recipe.digest for recipe in leads.recipes}
         self._borrowed: dict[tuple[Any, ...], list[Borrowed]] = {}
         self._rounds = self._last_round = 0
         self._survey = self._surveyed()
         self._allowed = {self._failing: _allowance(self._rounds)}
         self._steps_a_round = self._survey.steps / self._rounds
         found = [
-            (edit, function)
+            (not is_lead, edit, function)
             for function in self._functions
             for node in ast.walk(function.definition)
+            if (is_lead := self._place_of(node, function) in leads.lines)
+            or function.function.__qualname__.partition(".")[0] not in leads.examined
             for edit in self._edits_of(node)
         ]
-        self.edits = sorted(found, key=lambda pair: (pair[0].size, pair[0].line))
+        found.sort(key=lambda each: (each[0], each[1].size, each[1].line))
+        self.edits = [(edit, function) for _, edit, function in found]
 
     @property
     def steps(self) -> float:
@@ -116,10 +135,7 @@ class Search:
     def attempt(self, number: int) -> Repair | None:
         """Try one edit, and return it as a repair if every check then passes."""
         edit, function = self.edits[number]
-        new = edit.build()
-        for node in new if isinstance(new, list) else [new]:
-            ast.fix_missing_locations(node)
-        with edit.site.holding(new):
+        with edit.site.holding(edit.build()):
             if not (code := function.compiled()) or not self._passes({function: code}):
                 return None
             mended, still_read = self._surveyed(), _names_read(function)
@@ -133,6 +149,9 @@ class Search:
         size = edit.size + _BYPASSES * bool(lost) + _DOUBT * (is_patch + bool(spoils))
         place = self.place(number)
         return Repair(place, size, edit.about, edit.adds_a_line, self._survey.turns.get(place, 0))
+
+    def _place_of(self, node: ast.AST, function: Editable) -> Frame:
+        return self._survey.cells[function.definition], getattr(node, "lineno", 0)
 
     def _agreeing(self, survey: _Survey) -> set[ast.AST]:
         """Return the assignments that work out one of the course's values."""
@@ -160,6 +179,8 @@ class Search:
     def _run(self, check: Rerun, codes: dict[Editable, CodeType], rounds: int) -> bool:
         self._rounds += 1
         self._last_round = self._rounds + rounds
+        for progress in self._loops.values():
+            progress.restart()
         with ExitStack() as stack:
             for function, code in codes.items():
                 stack.enter_context(function.running(code))
@@ -179,8 +200,21 @@ class Search:
                 raise Interruption("time")
             return condition
 
+        def one_test(condition: Any) -> Any:
+            frame = sys._getframe(1)
+            if progress := self._loops.get((frame.f_code.co_filename, frame.f_lineno)):
+                if not condition:
+                    progress.restart()
+                elif progress.has_stalled(frame):
+                    raise Interruption("time")
+            return one_round(condition)
+
         modules = {MODULES["np"]: np, MODULES["math"]: math}
-        counters = {ROUND: one_round, _ROUNDS: lambda items: map(one_round, items)}
+        counters = {
+            ROUND: one_round,
+            _WHILE: one_test,
+            _ROUNDS: lambda items: map(one_round, items),
+        }
         function.function.__globals__.update(modules, **counters)
         definition, statement = pickle.loads(
             pickle.dumps((function.definition, function.statement))
@@ -192,7 +226,8 @@ class Search:
                     0, ast.copy_location(ast.Expr(call_of(ROUND, node, nothing)), node)
                 )
             elif isinstance(node, ast.While):
-                node.test = call_of(ROUND, node.test, node.test)
+                self._loops[function.original.co_filename, node.test.lineno] = Progress(node)
+                node.test = call_of(_WHILE, node.test, node.test)
             elif isinstance(node, ast.For | ast.comprehension):
                 node.iter = call_of(_ROUNDS, node.iter, node.iter)
         return replace(function, definition=definition, statement=statement)
@@ -267,7 +302,7 @@ def _names_read(function: Editable) -> set[str]:
 
 
 def _is_ours(node: ast.AST) -> bool:
-    return getattr(getattr(node, "func", node), "id", "") in (ROUND, _ROUNDS)
+    return getattr(getattr(node, "func", node), "id", "") in (ROUND, _ROUNDS, _WHILE)
 
 
 def _does_nothing(statement: ast.AST) -> bool:

@@ -19,9 +19,9 @@ class Progress:
     """Follows the variables that decide when one loop ends."""
 
     def __init__(self, loop: ast.While) -> None:
-        exits = (node for node in ast.walk(loop) if isinstance(node, ast.If) and _leaves(node))
-        tests = (part for each in (loop, *exits) for part in ast.walk(each.test))
-        self._names = sorted({part.id for part in tests if isinstance(part, ast.Name)})
+        exits = (n.test for n in ast.walk(loop) if isinstance(n, ast.If) and _leaves(n))
+        parts = (part for test in (loop.test, *exits) for part in ast.walk(test))
+        self._names = sorted({part.id for part in parts if isinstance(part, ast.Name)})
         self._rounds = 0
         self._states: list[bytes] = []
 

@@ -18,8 +18,12 @@ def counted(condition: ast.expr) -> ast.expr:
 
 def fill(template: str, inside: ast.AST | None = None) -> Any:
     """Return the expression `template`, with `inside` in the place of `E`."""
-    names: dict[str, ast.AST] = {name: parsed(hidden) for name, hidden in MODULES.items()}
-    return with_names(parsed(template), {**names, "E": inside} if inside else names)
+    return with_names(_template(template), {"E": inside}) if inside else _template(template)
+
+
+@functools.lru_cache(maxsize=4096)
+def _template(source: str) -> ast.expr:
+    return with_names(parsed(source), {name: parsed(hidden) for name, hidden in MODULES.items()})
 
 
 def with_names(node: Any, names: Mapping[str, ast.AST]) -> Any:

@@ -3,8 +3,8 @@
 import ast
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from types import CodeType, FrameType
+from contextlib import ExitStack, contextmanager, nullcontext
+from types import FrameType
 from typing import Any
 
 from ..faults import CELL_PREFIX, Frame, cell_filename
@@ -47,10 +47,9 @@ def students_functions(program: Any, call: Callable[[], Any]) -> list[Editable]:
         for statement in script.statements:
             if isinstance(statement.node, ast.stmt):
                 statements.setdefault(cell_filename(statement.cell), []).append(statement.node)
-    found = (
-        editable(function, statements.get(function.__code__.co_filename, ()))
-        for function in functions_run_by(call, (CELL_PREFIX,))
-    )
+    with getattr(program, "loop_watch", nullcontext()):
+        functions = functions_run_by(call, (CELL_PREFIX,))
+    found = (editable(each, statements.get(each.__code__.co_filename, ())) for each in functions)
     return [function for function in found if function]
 
 
@@ -101,7 +100,7 @@ def watching(functions: Sequence[Editable], watcher: Watcher) -> Iterator[None]:
     with ExitStack() as stack:
         for function in functions:
             definition = function.definition
-            cell = cell_of(function.original)
+            cell = cell_of(function.original.co_filename)
             watcher.cells[definition] = cell
             body = NodeSite(definition, "body", None, definition.body)
             with body.holding(with_parts_rewritten(definition, cell).body):
@@ -112,9 +111,9 @@ def watching(functions: Sequence[Editable], watcher: Watcher) -> Iterator[None]:
         yield
 
 
-def cell_of(code: CodeType) -> int:
-    """Return the index of the cell in which some of the student's code was written."""
-    return int(code.co_filename.removeprefix(CELL_PREFIX).removesuffix(">"))
+def cell_of(filename: str) -> int:
+    """Return the index of the cell whose code is compiled under `filename`."""
+    return int(filename.removeprefix(CELL_PREFIX).removesuffix(">"))
 
 
 def call_of(name: str, place: ast.AST, *arguments: ast.expr) -> ast.Call:

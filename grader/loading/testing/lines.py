@@ -12,6 +12,7 @@ from ...judging.lines.explaining import MENDABLE, OF_OPERANDS, SECONDS, look
 from ...judging.lines.outline import Binding, CodeOutline, read_outline
 from ...judging.lines.pointing import Pointer
 from ...judging.lines.repairing import Found, find_repair
+from ...judging.lines.search import Leads
 from ...judging.lines.subjects import CHECK_SECONDS
 from ...judging.records import TaskResult
 from .explaining import Failure, answers_to
@@ -139,8 +140,10 @@ class _Explainer:
             return None
         self._looks += 1
         subject = Tests([(failure.test, failure.solution)])
-        runner = self._public_runner
-        return look(runner, observing.watch, subject, observer) if self._looks <= SEARCHES else None
+        if self._looks > SEARCHES:
+            return None
+        with closing(self._public_runner) as runner:
+            return look(runner, observing.watch, subject, observer)
 
     def _repair(self, failure: Failure) -> Found | None:
         """One search serves all the tests that one function of pytest's is parametrised into."""
@@ -153,7 +156,7 @@ class _Explainer:
             near = [t for t in sound if t not in own and self._is_beside(t, first)][:_NEIGHBOURS]
             pairs = ([(t, marker.baseline.outcomes[t.key]) for t in each] for each in (own, near))
             self._found[_family(first)] = None
-            found = find_repair(self._hidden_runner, Tests(*pairs), self._recipes(first))
+            found = find_repair(self._hidden_runner, Tests(*pairs), Leads(self._recipes(first)))
             self._found[_family(first)] = found
         return self._found[_family(first)]
 

@@ -32,7 +32,11 @@ SEEN = {
     ),
     "an endless loop": (
         "def count_up(n):\n    i, end = 0, 3\n    while i < end:\n        n *= 1\n    return 0",
-        "At line 3, the loop is still going after 10,000 rounds, and `i` is 0 and `end` is 3.",
+        "At line 3, the loop is still going after 1,000 rounds, and `i` is 0 and `end` is 3.",
+    ),
+    "a loop that moves away from its end": (
+        "def count_up(n):\n    i = 1\n    while i > 0:\n        i += 1\n    return 0",
+        "At line 3, the loop is still going after 10,000 rounds, and `i` is 10001.",
     ),
     "lost digits": (
         "def spread(x):\n    n = len(x)\n    raw = x @ x - x.sum() ** 2 / n\n"

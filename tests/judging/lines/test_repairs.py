@@ -208,3 +208,26 @@ def test_a_task_s_own_fault_is_not_blamed_on_another_task(grade):
         None,
         "count_up",
     )
+
+
+def test_an_answer_that_uses_a_wrong_one_is_pointed_to_that_ones_line(grade):
+    code = "def count_up(n):\n    return n - 1\ndef twice_up(n):\n    return count_up(count_up(n))"
+    result = grade(code)["twice_up"]
+    assert (result.checks[0].places[-1].line, result.likely_cause) == (2, "count_up")
+
+
+def test_an_answer_that_is_right_is_not_blamed_for_one_that_uses_it(grade):
+    """With `n + 2` in line 2, `twice_up` would pass, and `count_up` would fail."""
+    code = "def count_up(n):\n    return n + 1\ndef twice_up(n):\n    return count_up(n)"
+    assert grade(code)["twice_up"].checks[0].places[-1].line == 4
+
+
+def test_a_loop_whose_condition_cannot_become_false_is_mended_there(grade):
+    code = """
+        def count_up(n):
+            left = 1
+            while left >= 0:  # here
+                n, left = n + left, left // 2
+            return n
+    """
+    assert grade(code)["count_up"].checks[0].places[-1].code.endswith("# here")

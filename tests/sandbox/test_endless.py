@@ -7,11 +7,11 @@ from contextlib import contextmanager
 import pytest
 
 from grader.judging.calls import Target
-from grader.loading import endless
 from grader.loading.cells import read_sources
 from grader.loading.program import Program
 from grader.loading.rules import Rules
 from grader.loading.running import Guard
+from grader.sandbox import endless
 
 # `tick()` raises once the watch has had many looks, and `late()` is then true.
 CLOCK = """
@@ -74,9 +74,8 @@ def many_looks(monkeypatch):
 
 
 def loaded(code):
-    """Time is not limited, and `too_long` ends a loop that the watch has missed."""
     cells = read_sources({"a.py": f"{CLOCK}{code}\n".encode()}).cells
-    program = Program(cells, Rules(("answer",)), Guard(watches_loops=True))
+    program = Program(cells, Rules(("answer",)), Guard(loop_watch=endless.LoopWatch))
     program.load(Target("answer"), program.routes["answer"][-1])
     return program
 
@@ -89,6 +88,8 @@ def outcome(code):
 
 @contextmanager
 def too_long():
+    """End a loop that the watch has missed, with another fault than the watch gives."""
+
     def give_up(number, frame):
         raise TimeoutError
 

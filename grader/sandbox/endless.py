@@ -20,9 +20,10 @@ import numpy as np
 
 from ..judging import calls
 from ..judging.faults import Interruption, cell_filename
-from .names import names_of
-from .state import closed_state_of
-from .statements import Script
+from ..loading import interactive
+from ..loading.names import names_of
+from ..loading.state import closed_state_of
+from ..loading.statements import Script
 
 # Looking is charged to the answer, so it is done briefly, ever less often, and never deep.
 _FIRST_LOOK_SECONDS, _GROWTH = 0.02, 3
@@ -34,7 +35,7 @@ _WAYS_OUT = (ast.Break, ast.Return, ast.Yield, ast.YieldFrom, ast.Await, ast.Nam
 _ARITHMETIC = (ast.Constant, ast.Name, ast.Compare, ast.BoolOp, ast.BinOp, ast.UnaryOp)
 _CANNOT_CATCH = (ast.FunctionDef, ast.While, ast.For, ast.If)
 _COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>")
-_CALLERS = (calls.__name__, f"{__package__}.running")  # of an answer, and of a statement
+_CALLERS = (calls.__name__, interactive.__name__)  # of an answer, and of a statement
 _UNCHANGEABLE = (int, float, bool, type(None), np.float64, np.int64, np.bool_)
 
 
@@ -175,6 +176,10 @@ def _calls(code: ast.stmt, line: int, name: str) -> bool:
     return any(name in (getattr(each, "id", ""), getattr(each, "attr", "")) for each in called)
 
 
+def _holds(node: ast.stmt, line: int) -> bool:
+    return node.lineno <= line <= (node.end_lineno or 0)
+
+
 def _is_block(node: ast.stmt) -> bool:
     return hasattr(node, "body") or hasattr(node, "cases")
 
@@ -183,15 +188,13 @@ def _blocks_around(frame: FrameType, scripts: Sequence[Script]) -> list[ast.stmt
     """Return the `def` or the statement that `frame` runs, and the blocks in it around the line."""
     code, line = frame.f_code, frame.f_lineno or 0
     statements = (s for script in scripts for s in script.statements)
-    trees = [s.node for s in statements if cell_filename(s.cell) == code.co_filename]
-    trees = [
-        t for t in trees if isinstance(t, ast.stmt) and t.lineno <= line <= (t.end_lineno or 0)
-    ]
+    nodes = (s.node for s in statements if cell_filename(s.cell) == code.co_filename)
+    trees = [node for node in nodes if isinstance(node, ast.stmt) and _holds(node, line)]
     if len(trees) != 1 or code.co_flags & CO_GENERATOR:  # a generator may be left unfinished
         return []
     blocks: list[ast.stmt] = []
     for node in (node for node in ast.walk(trees[0]) if isinstance(node, ast.stmt)):
-        if (node is trees[0] or _is_block(node)) and node.lineno <= line <= (node.end_lineno or 0):
+        if (node is trees[0] or _is_block(node)) and _holds(node, line):
             blocks = [node] if isinstance(node, ast.FunctionDef) else [*blocks, node]
     name = blocks[0].name if isinstance(blocks[0], ast.FunctionDef) else "<module>"
     is_its_own = name == code.co_name and all(b.lineno > blocks[0].lineno for b in blocks[1:])
