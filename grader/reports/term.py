@@ -1,7 +1,7 @@
 """The term's pages: the instructor's table, and each student's own."""
 
 import statistics
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -28,12 +28,21 @@ def term_page(
         label: [grade.score for grade in grades if grade.score is not None]
         for label, grades in columns.items()
     }
+    people = {
+        s.id: {"id": s.id, "name": s.name, "page": link(s.id)}
+        for s in (row.student for row in term.rows)
+    }
+    held_up = defaultdict(list)  # those without a total, by the work and the reason
+    for row in term.rows:
+        for label in row.open:
+            held_up[label, " ".join(row.grades[label].reasons)].append(people[row.student.id])
     return render(
         "term.html",
         course=course.title,
         title="The term",
         term=term,
-        link=link,
+        people=people,
+        held_up=list(held_up.items()),
         overtaken=overtaken or [],
         standings={label: Counter(g.standing for g in grades) for label, grades in columns.items()},
         means={label: statistics.fmean(own) for label, own in scores.items() if own},

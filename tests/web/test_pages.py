@@ -318,3 +318,15 @@ def test_work_is_pulled_and_grades_are_pushed_after_a_preview(week, caller):
     assert week.room.scores() == [None] * 4
     site.run("work/1/push", {"version": re.search('name="version" value="(.*?)"', preview)[1]})
     assert week.room.scores()[0] and week.room.pages()[0] == 1
+
+
+def test_the_tables_fit_a_phone(graded, caller, browser):
+    site = caller(graded)
+    site.mark(site.open("sample_ada"), score=2, comment="See the notes on nested models.")
+    page = browser.new_page(viewport={"width": 390, "height": 800})
+    style = f"<style>{site.get('static/serve.css').text}</style>"
+    for path in ("work/1", f"work/1/answers{WHY}", "work/1/student?student=sample_ada"):
+        page.set_content(re.sub("<(script|link|iframe) .*", "", site.get(path).text) + style)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
+        assert max(page.locator("tr").evaluate_all("rows => rows.map(r => r.offsetHeight)")) < 150
+    page.close()

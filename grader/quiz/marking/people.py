@@ -71,7 +71,8 @@ def _by_student(responses: Responses, found: Found) -> dict[str, list[Entry]]:
             Student(f"{responses.name} row {entry.row}"),
             "it does not say whose it is. Type the student's id.",
         )
-        problem = " Also, ".join(filter(None, (entry.problem, problem)))
+        is_nameless = entry.scan and claim.id == entry.scan.paper  # its own problem says so
+        problem = " Also, ".join(filter(None, (entry.problem, "" if is_nameless else problem)))
         groups[student.id].append(replace(entry, student=student, problem=problem))
     return {id: own if _has_account(own) else [_only(own)] for id, own in groups.items()}
 
