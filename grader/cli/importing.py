@@ -25,8 +25,10 @@ def show_trial(course: Course, name: str) -> bool:
         click.echo(" ".join(["Problem:", *report.problems, advice]), err=True)
         return False
     click.echo("\n  ".join([f"Wrote {folder}:", *report.lines]))
-    for note in report.notes:
+    for note in report.notes[:_SHOWN]:
         click.echo(f"Note: {note}", err=True)
+    if len(report.notes) > _SHOWN:
+        click.echo(f"There are {len(report.notes) - _SHOWN} more such notes.", err=True)
     for problem in report.problems[:_SHOWN]:
         click.echo(f"Problem: {problem}", err=True)
     if report.problems:

@@ -96,7 +96,7 @@ class Course:
         _ = self.secret
 
     def note_in_use(self) -> None:
-        """Leave a sign outside the private folder that it holds what cannot be made again."""
+        """Write the file that marks the course as used, so that lost records are noticed."""
         self.ensure_secret()
         if not (self.root / _IN_USE).exists():
             write_atomically(self.root / _IN_USE, _IN_USE_TEXT)

@@ -5,6 +5,7 @@ The choice is written into its `tasks.py`, where the instructor can change it.
 
 import re
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from ..loading.notebooks import StoredNotebook
@@ -83,9 +84,19 @@ def copies_of_the_source(files: dict[str, bytes], notebooks: list[StoredNotebook
     texts += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
     graded = {notebook.file for notebook in notebooks if nbgrader.is_for_nbgrader(notebook)}
     stems = {name.removesuffix(".ipynb") for name in graded}
-    found = {name for name in files if name.rpartition(".")[0] in stems}
+    found = {
+        name
+        for name, content in files.items()
+        if PurePosixPath(name).stem in stems and ("/" not in name or _is_a_form(name, content))
+    }
     found |= {private for name in files if (private := _private_part(name))}
     return sorted(name for name in found - graded if not mentions(texts, name))
+
+
+def _is_a_form(name: str, content: bytes) -> bool:
+    """Return whether a file could be a notebook that was exported, or that Jupytext keeps."""
+    is_exported = name.lower().endswith((".html", ".pdf", ".tex", ".md", ".rmd"))
+    return is_exported or bool(re.search(rb"jupytext:|(?m:^# In\[)", content[:2000]))
 
 
 def _private_part(name: str) -> str | None:

@@ -4,9 +4,10 @@ Inside a function, a demo's variables cannot replace the student's, nor become p
 """
 
 import ast
-import symtable
 import textwrap
 from collections.abc import Sequence
+
+from ..loading.names import names_of
 
 
 def guarded(code: str, later: Sequence[str]) -> str:
@@ -24,10 +25,7 @@ def guarded(code: str, later: Sequence[str]) -> str:
 
 
 def _names(code: str) -> tuple[set[str], set[str]]:
-    """Return the names that `code` binds at its top level, and all that it reads."""
-    symbols = symtable.symtable(code, "<demo>", "exec").get_symbols()
-    bound = {
-        symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()
-    }
-    nodes = (node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name))
-    return bound, {node.id for node in nodes if isinstance(node.ctx, ast.Load)}
+    """Return the names that `code` binds at its top level, and the globals that it reads."""
+    statements = list(map(names_of, ast.parse(code, "<demo>").body))
+    bound = {name for names in statements for name in names.now.binds}
+    return bound, {name for names in statements for name in names.now.reads | names.later.reads}

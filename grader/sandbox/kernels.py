@@ -15,7 +15,7 @@ from .visibility import Unconfinable, for_kernels
 
 
 @contextmanager
-def fenced(
+def confined_kernel(
     hidden: Sequence[Path], own: Sequence[Path], network: bool = False
 ) -> Iterator[Callable[[], None]]:
     """Yield a `preexec_fn`, whose process cannot read `hidden`, and writes only in `own`.
@@ -24,19 +24,19 @@ def fenced(
     """
     check_platform(confine=True)
     if sys.platform == "linux":
-        from .linux import kernel_fence
+        from .linux import kernel_confinement
     else:
-        from .macos import kernel_fence
+        from .macos import kernel_confinement
     try:
-        with kernel_fence(for_kernels(hidden, own), network) as enter:
+        with kernel_confinement(for_kernels(hidden, own), network) as enter:
             yield enter
     except Unconfinable as error:
         raise CannotConfine(str(error)) from error
 
 
-def prove_fence(hidden: Sequence[Path], secret: Path) -> None:
-    """Raise `CannotConfine` unless a fenced process runs, and reaches no `secret` or listener."""
-    with fenced(hidden, ()) as enter, socket.create_server(("127.0.0.1", 0)) as listener:
+def prove_confinement(hidden: Sequence[Path], secret: Path) -> None:
+    """Raise `CannotConfine` unless a confined kernel runs, and reaches no `secret` or listener."""
+    with confined_kernel(hidden, ()) as enter, socket.create_server(("127.0.0.1", 0)) as listener:
 
         def succeeds(code: str) -> bool:
             command = [sys.executable, "-I", "-S", "-c", f"import socket; {code}"]

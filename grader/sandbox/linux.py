@@ -92,7 +92,7 @@ class Jail:
 
 
 @contextmanager
-def kernel_fence(access: Access, network: bool) -> Iterator[Callable[[], None]]:
+def kernel_confinement(access: Access, network: bool) -> Iterator[Callable[[], None]]:
     """Yield a function that holds its process, and all that it starts, to `access`."""
     ruleset = _build_ruleset(access, may_execute=True, services=network)
     try:

@@ -47,7 +47,7 @@ class SeatbeltJail:
 
 
 @contextmanager
-def kernel_fence(access: Access, network: bool) -> Iterator[Callable[[], None]]:
+def kernel_confinement(access: Access, network: bool) -> Iterator[Callable[[], None]]:
     """Yield a function that holds its process, and all that it starts, to `access`."""
     yield _compiled(*profile(_FOR_KERNELS + ("" if network else _NO_NETWORK), access))
 

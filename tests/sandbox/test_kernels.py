@@ -1,4 +1,4 @@
-"""What a process inside a kernel's fence can reach. Each listener is the test's own."""
+"""What a process that is confined as a kernel can reach. Each listener is the test's own."""
 
 import socket
 import subprocess
@@ -6,13 +6,13 @@ import sys
 
 import pytest
 
-from grader.sandbox.kernels import fenced
+from grader.sandbox.kernels import confined_kernel
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs Landlock")
 
 
 def runs(code, network):
-    with fenced((), (), network) as enter:
+    with confined_kernel((), (), network) as enter:
         command = [sys.executable, "-I", "-S", "-c", f"from socket import *; {code}"]
         return not subprocess.run(command, preexec_fn=enter, capture_output=True).returncode
 

@@ -119,6 +119,20 @@ def test_a_print_that_was_left_in_costs_nothing_under_otter(tmp_path):
         assert grade(filled(cells, {"def twice": work.format("x * x", "Ho")})).score == 1
 
 
+def test_a_notebook_in_another_form_is_not_handed_out_from_any_folder(tmp_path):
+    paired = "# ---\n# jupyter:\n#   jupytext:\n# ---\nx = 1"
+    others = {"python/hw.py": paired, "site/hw.html": "x = 1", "data/hw.csv": "1"}
+    course = imported(tmp_path, {"hw.ipynb": [answer("a", "x = 1"), TEST], **others})
+    assert course.assignment("hw").source.handed_out == ["hw.ipynb", "data/hw.csv"]
+
+
+def test_a_broken_answer_is_blamed_before_a_broken_example(tmp_path):
+    cells = [marked("code", "e", "x() => 1", locked=True), answer("a", "x = 1"), TEST]
+    with grading(imported(tmp_path, {"hw.ipynb": cells})) as grade:
+        [check] = task(grade(filled(cells, {"a": "x = 1 / 0"})), "t").checks
+    assert "ZeroDivisionError" in check.message
+
+
 def test_nbgraders_own_settings_and_stray_copies_are_heeded(tmp_path):
     files = {
         "nbgrader_config.py": "c.ClearSolutions.begin_solution_delimeter = 'START'\nc.ClearSolutions.end_solution_delimeter = 'STOP'\n"

@@ -1,12 +1,10 @@
 """Which small bugs in the solution would earn full marks."""
 
-import ast
 import random
 import re
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +19,7 @@ from ...phrases import counted
 from ...tasks import Assignment
 from ...tasks.drawing import draw_suite, run
 from ...tasks.files import working_in
-from ...tasks.sources.names import parsed, reads
+from ...tasks.sources.names import needed_for, parsed, reads
 from ...timers import interrupt_after
 from ..report import Report
 from .answers import Change, SolvedText, solved_texts
@@ -158,19 +156,11 @@ class _Examiner:
         formulas = Formulas([*cells, *self._test_code], functions)
         found = {}
         for name in functions.keys() & self._asked & self._calls.uses.keys():
-            code = _definitions_used_by(name, cells)
+            code = needed_for(name, [node for node in cells if hasattr(node, "name")])
             uses = self._calls.uses[name]
             if comparison := compare_with(name, functions[name], uses, code, formulas):
                 found[name] = comparison
         return found
-
-
-def _definitions_used_by(name: str, statements: Sequence[ast.stmt]) -> list[ast.stmt]:
-    wanted, found = {name}, []
-    while new := [s for s in statements if getattr(s, "name", "") in wanted and s not in found]:
-        found += new
-        wanted |= reads(new)
-    return found
 
 
 def _listed(survivors: list[Survivor], opening: str) -> list[str]:

@@ -154,7 +154,7 @@ class Release:
         return Resolution(candidates, " ".join(dict.fromkeys(problems)) or None)
 
     def key(self, student: str) -> str:
-        """Return a digest that changes when `resolve` could for `student`: not as others join."""
+        """Return a digest of what decides the variant of `student`, whoever else joins."""
         recorded = self.students.get(folded(student)) if self.students else None
         variant = None if recorded is None else tuple(recorded.items())
         if variant not in self._keys:
@@ -238,9 +238,10 @@ class Release:
         )
 
     def _harmless(self, removed: str) -> list[str] | None:
-        """Return the values whose holders lose nothing by the removal of an option; None for all.
+        """Return the values of a `removed` option under which work can still be graded fairly.
 
-        A task that loses an option is taken to keep the plain convention.
+        None means every value, as when its tasks are gone too. A task that loses an option is taken
+        to keep the plain convention.
         """
         remaining = {task.name for task in self.assignment.tasks}
         if removed in self.tasks and remaining.isdisjoint(self.tasks[removed]):

@@ -92,7 +92,8 @@ def _check(marker: Marker, questions: Sequence[str], paths: Sequence[Path], fold
         if name not in marker.questions:
             raise UsageError(unknown("question with public tests", name, marker.questions))
     if not questions:
-        print("This assignment has no public tests." if not marker.questions else "", end="")
+        if not marker.questions:
+            print("This assignment has no public tests.")
         return 0
     files = _files(paths, folder)
     code = {name: data for name, data in files.items() if name.endswith((".py", ".ipynb"))}

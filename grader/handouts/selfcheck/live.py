@@ -17,8 +17,11 @@ from .surroundings import close_figures, open_figures
 from .work import StudentCode, from_files, from_kernel
 
 
-def _in_earnest(method: Callable[..., None]) -> Callable[..., None]:
-    """Print a foreseen failure, so that the notebook runs on. Do nothing in an imported script."""
+def _for_students(method: Callable[..., None]) -> Callable[..., None]:
+    """Have a method print a foreseen failure, so that the notebook runs on.
+
+    In a script that is being imported, the method does nothing.
+    """
 
     @functools.wraps(method)
     def guarded(self: "SelfCheck", *arguments: Any) -> None:
@@ -46,7 +49,7 @@ class SelfCheck:
         except OSError as error:
             print(f"The data files could not be put in the working folder: {error}")
 
-    @_in_earnest
+    @_for_students
     def __call__(self, *tasks: Any) -> None:
         variant = self._variant()
         for task in tasks or self._bundle.index.tasks:
@@ -54,13 +57,13 @@ class SelfCheck:
             [result] = check_tasks(self._bundle, variant, self._work(name), [name])
             print(result_text(result))
 
-    @_in_earnest
+    @_for_students
     def check_id(self) -> None:
         """Say whether `STUDENT_ID` is on the class list."""
         self._variant()
         print("Your id is on the class list. The cell before each task shows your conventions.")
 
-    @_in_earnest
+    @_for_students
     def conventions(self, task: str) -> None:
         """Show this student's conventions and worked example for `task`."""
         briefing = self._bundle.answer_key(task, self._variant()).briefing
@@ -70,7 +73,7 @@ class SelfCheck:
         else:
             print(f"## {task}\n\n{briefing}\n")
 
-    @_in_earnest
+    @_for_students
     def demo(self, function: Callable[..., None]) -> None:
         """Run a demo, or say what it is waiting for."""
         arguments = [self._variant()] * len(inspect.signature(function).parameters)

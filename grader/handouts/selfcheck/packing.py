@@ -1,6 +1,7 @@
 """Frozen dataclasses of plain values, as bytes that any version of Python and numpy can read."""
 
 import zlib
+from collections import Counter, OrderedDict
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any
@@ -27,7 +28,7 @@ def pack(value: Any, classes: Mapping[str, type]) -> bytes:
         if is_dataclass(item) and type(item) in classes.values():
             parts = (plain(getattr(item, field.name)) for field in fields(item))
             return _OBJECT, type(item).__name__, *parts
-        if isinstance(item, Mapping):
+        if isinstance(item, Mapping) and not isinstance(item, Counter | OrderedDict):
             return {key: plain(part) for key, part in item.items()}
         if isinstance(item, tuple):
             return tuple(map(plain, item))

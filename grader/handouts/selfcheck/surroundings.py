@@ -35,7 +35,7 @@ _CHANGING = {
     "shutil.rmtree",
     "sqlite3.connect",
 }
-_also_heeded: set[int] = set()
+_restricted_threads: set[int] = set()
 
 
 class Scratch:
@@ -93,11 +93,11 @@ def as_at_grading(data: Mapping[str, bytes]) -> Iterator[Scratch]:
 @contextmanager
 def refusing() -> Iterator[None]:
     """Apply the restrictions of `as_at_grading` to this thread too."""
-    _also_heeded.add(thread := threading.get_ident())
+    _restricted_threads.add(thread := threading.get_ident())
     try:
         yield
     finally:
-        _also_heeded.discard(thread)
+        _restricted_threads.discard(thread)
 
 
 def open_figures() -> set[int]:
@@ -113,7 +113,7 @@ def close_figures(kept: set[int]) -> None:
 
 @functools.cache
 def _listen() -> None:
-    sys.addaudithook(_refuse)  # it cannot be removed, and heeds only the threads of a check
+    sys.addaudithook(_refuse)  # it cannot be removed, and affects only the threads of a check
 
 
 def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
@@ -125,8 +125,8 @@ def _refuse(event: str, arguments: tuple[Any, ...]) -> None:
         paths = ()
     else:
         return
-    is_heeded = is_watched() or threading.get_ident() in _also_heeded
-    if is_heeded and (event in _REFUSED or any(map(_is_outside, paths))):
+    is_restricted = is_watched() or threading.get_ident() in _restricted_threads
+    if is_restricted and (event in _REFUSED or any(map(_is_outside, paths))):
         # A library may fill its caches as it is imported, which grading has done beforehand.
         files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
         if not any(file.startswith("<frozen importlib") for file in files):

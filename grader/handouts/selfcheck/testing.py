@@ -1,4 +1,4 @@
-"""What a handout's `test_*.py` calls: one test for each task."""
+"""The self-check under pytest. Each test in a handout's `test_*.py` calls `failure`."""
 
 import warnings
 from pathlib import Path

@@ -1,7 +1,7 @@
 """Stopping an answer that does not end, with neither fork nor signals.
 
 The answer runs in a thread, and its caller keeps watch. An overrun is first interrupted with an
-exception. Code that swallows it, or sleeps through it, is put to rest and left behind.
+exception. Code that swallows it, or sleeps through it, is blocked for good, and left behind.
 """
 
 import sys
@@ -31,9 +31,9 @@ class _Asleep(Interruption):
 
 
 class _Parked(BaseException):
-    """Never finishes being raised: the thread that receives it waits for ever, using no CPU.
+    """An exception whose constructor blocks, so that the thread which gets it stops for good.
 
-    It must not unwind instead, since it would then undo settings that are no longer its own.
+    If that thread unwound instead, it would undo settings that a later check has made.
     """
 
     def __init__(self) -> None:

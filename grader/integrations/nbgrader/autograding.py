@@ -29,7 +29,7 @@ from ...judging.text import printable
 from ...loading.notebooks import read_notebook
 from ...loading.submissions import Submission
 from ...sandbox.client import CannotConfine
-from ...sandbox.kernels import prove_fence
+from ...sandbox.kernels import prove_confinement
 from ..handing_in import submission_in, why_ungraded
 from .confining import Confinement
 from .download import OWN_FILES
@@ -70,7 +70,7 @@ def convert_notebooks(converter: Any, settings: Settings) -> None:
                     failures += _Batch(converter, book, assignment, takeover, folders).run(settings)
         try:
             if converter.assignments and settings.confinement:
-                prove_fence(settings.confinement.hidden, bundled_course() / "course.toml")
+                prove_confinement(settings.confinement.hidden, bundled_course() / "course.toml")
         except CannotConfine as error:
             failures.append(f"The ordinary assignments were not graded. {error} {_WAY_OUT}")
         else:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...sandbox.kernels import fenced
+from ...sandbox.kernels import confined_kernel
 
 # Settings and caches that a kernel reads and may write. It gets a copy of each.
 _COPIED = {"IPYTHONDIR": "~/.ipython", "MPLCONFIGDIR": "~/.cache/matplotlib"}
@@ -61,7 +61,7 @@ class Confinement:
             network = ids["assignment"] in self.networked
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as private:
                 own = [Path(resources["metadata"]["path"]).resolve(), Path(private)]
-                with fenced(self.hidden, own, network) as enter:
+                with confined_kernel(self.hidden, own, network) as enter:
 
                     def start_kernel(manager: Any, **settings: Any) -> Any:
                         manager.connection_file = os.path.join(private, "kernel.json")

@@ -1,4 +1,4 @@
-"""What nbgrader's gradebook says that the notebooks which we grade must hold."""
+"""Which of nbgrader's assignments we grade, and the cells that its gradebook expects in them."""
 
 import json
 import math
@@ -61,7 +61,7 @@ class Takeover:
     problem: str | None = None
 
     def results(self, record: Record) -> list[dict[str, TaskResult]]:
-        """Return each notebook's results by their cells' ids, unless the course has changed."""
+        """Return each notebook's results by cell id, or raise if the cells and tasks differ."""
         left = {task.name: task for task in record.tasks}
         by_id = {grade_id(name): name for name in left}
         found: list[dict[str, TaskResult]] = []

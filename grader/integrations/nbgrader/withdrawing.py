@@ -1,4 +1,4 @@
-"""Taking a submission out of nbgrader's gradebook, where it could only stand with a score.
+"""Taking a submission out of nbgrader's gradebook, which would show a 0 for one with no grade.
 
 What people had entered for it waits in a file, and goes back when the submission is next graded.
 """

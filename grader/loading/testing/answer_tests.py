@@ -56,7 +56,10 @@ class _Guarded(CarriedTest):
 
 
 class TestGuard:
-    """Made before a student's code runs, it keeps that code off what `paths` name."""
+    """Stops a student's code from replacing the library functions that tests use.
+
+    `paths` are their dotted names. It must be made before any of that code runs.
+    """
 
     __test__ = False  # pytest must not take this class for a test of ours
 

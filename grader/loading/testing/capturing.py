@@ -56,7 +56,7 @@ class Printed(io.TextIOBase):
         return text
 
 
-class Complaints(Printed):
+class ErrorOutput(Printed):
     """Standard error. It keeps only what the course's code writes, by which a test may fail."""
 
     def write(self, text: Any) -> int:

@@ -49,7 +49,8 @@ def explain(
     test, outcome = failure.test, failure.outcome
     is_shown = failure.transcript is public
     fault = outcome.fault
-    if is_untouched(failure.transcript, test):
+    answers = failure.transcript.answers_to(test)
+    if answers and all(step.own and step.own.untouched for step, _ in answers):
         return Check("correctness", "failed", "not attempted yet."), "not attempted"
     if earlier := _earlier_failure(failure):
         name, fault = earlier
@@ -79,38 +80,23 @@ def in_full(failure: Failure) -> str:
     return " ".join([f"{failure.test.where}: {_shown_sentence(failure)[0]}", *_evidence(failure)])
 
 
-def answers_to(transcript: Transcript, test: Test) -> list[tuple[Step, Outcome]]:
-    """Return the student's cells that `test` is about: the last answers to come before it."""
-    answers: list[tuple[Step, Outcome]] = []
-    is_tested = False
-    for step, outcome in _steps_before(transcript, test):
-        if step.own and any(cell.role == "answer" for cell in step.own.stands_for):
-            answers = [] if is_tested else answers
-            answers.append((step, outcome))
-            is_tested = False
-        is_tested |= step.test is not None
-    return answers
-
-
-def is_untouched(transcript: Transcript, test: Test) -> bool:
-    answers = answers_to(transcript, test)
-    return bool(answers) and all(step.own and step.own.untouched for step, _ in answers)
-
-
 def _earlier_failure(failure: Failure) -> tuple[object, Fault] | None:
-    """Return the cell whose error left the test a name short, or its answer half made."""
-    fault = failure.outcome.fault
+    """Return the earlier cell whose error explains the failure, and that error, if there is one."""
+    fault, answers = failure.outcome.fault, failure.transcript.answers_to(failure.test)
     unknown = _UNKNOWN_NAME.search(fault.text) if fault and fault.name == "NameError" else None
     if unknown:
-        steps = [
+        naming = [
             (step, outcome)
             for step, outcome in _steps_before(failure.transcript, failure.test)
-            if step.test is None and re.search(rf"\b{unknown[1]}\b", step.arguments[0])
-        ] + answers_to(failure.transcript, failure.test)
+            if outcome.fault and not step.test
+            if re.search(rf"\b{unknown[1]}\b", step.arguments[0])
+        ]
+        naming.sort(key=lambda each: each[0].own is None)  # a locked cell may only illustrate it
+        steps = [*naming, *answers]
+    elif fault and (fault.frames or fault.kind != "raised"):  # the failure is in the student's code
+        return None
     else:
-        is_own = fault is not None and (fault.frames or fault.kind != "raised")
-        steps = [] if is_own else answers_to(failure.transcript, failure.test)
-        steps = [(s, o) for s, o in steps if s.own and s.own.cell.number]  # not a whole script
+        steps = [(s, o) for s, o in answers if s.own and s.own.cell.number]  # not a script's
     return next(((s.name, o.fault) for s, o in steps if o.fault), None)
 
 

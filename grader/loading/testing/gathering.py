@@ -95,7 +95,7 @@ class Gatherer:
                 modules.setdefault(path, scripts[name])
             elif self._may_lay_out(path) and len(content) <= room:
                 data[path], room = content, room - len(content)
-        return Gathered(_with_retyped(cells, answered), answered, modules, data, sorted(replaced))
+        return Gathered(_as_they_run(cells, answered), answered, modules, data, sorted(replaced))
 
     def _notebooks(self, notebooks: Sequence[StoredNotebook]) -> list[AnsweredNotebook]:
         """Return the student's copy of each of the course's notebooks, where there is one."""
@@ -154,7 +154,7 @@ class Gatherer:
         return not words.isdisjoint(self._plan.answers)
 
     def _may_lay_out(self, path: str) -> bool:
-        """Return whether a file of the student's could not pass for the course's or a library's."""
+        """Return whether a student's file can be used without hiding the course's or a library."""
         parts = PurePosixPath(path).parts
         if path.startswith("/") or ".." in parts or _NEVER_LAID_OUT.fullmatch(parts[-1]):
             return False
@@ -186,8 +186,8 @@ def _own_text(answer: AnsweredNotebook) -> str:
     return "".join(cell.cell.text for cell in own if cell.stands_for and not cell.untouched)
 
 
-def _with_retyped(cells: Sequence[Cell], notebooks: Sequence[AnsweredNotebook]) -> list[Cell]:
-    """Return `cells` with each as it will run, and any that runs though it was saved as prose."""
+def _as_they_run(cells: Sequence[Cell], notebooks: Sequence[AnsweredNotebook]) -> list[Cell]:
+    """Return `cells` with the text that will run, and any answer that was saved as Markdown."""
     texts = {(cell.file, cell.number): cell for cell in cells}
     for answered in notebooks:
         for own in answered.cells:

@@ -62,7 +62,7 @@ class Originals:
         builtins.__dict__.update(self._builtins)
 
     def restore(self) -> str | None:
-        """Put back all that has been replaced, and return the name of one such thing."""
+        """Put back every function that was replaced. Return the name of one, if any was."""
         now = builtins.__dict__
         changed = [name for name, value in self._builtins.items() if now.get(name) is not value]
         self.restore_builtins()
@@ -106,7 +106,7 @@ class Originals:
 
 
 class Inspector:
-    """Looks at the values that a test compares."""
+    """Looks at the values that a test compares, for objects that claim to equal everything."""
 
     def __init__(self, trusted: Trusted) -> None:
         self._classes = set(trusted.classes)

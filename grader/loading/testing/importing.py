@@ -73,7 +73,7 @@ class _Loader(SourceFileLoader):
             self._modules.finish(module)
 
 
-def forgiving_import(
+def import_with_stand_ins(
     name: str,
     globals: Mapping[str, Any] | None = None,
     locals: Any = None,

@@ -29,7 +29,7 @@ from ..inert import Inert
 from ..interactive import History, run_code
 from ..splitting import Broken, split
 from .capturing import Figures
-from .importing import OwnModules, forgiving_import, nose_modules, remember_source
+from .importing import OwnModules, import_with_stand_ins, nose_modules, remember_source
 from .outcomes import Outcome
 from .plan import Trusted
 from .rewriting import GIVEN_FILE, CompiledTest, compile_cell, statements
@@ -41,7 +41,7 @@ _split = functools.lru_cache(maxsize=1)(split)
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class KernelSetup:
     """What a kernel begins with: files to lay out, and the modules among them."""
 
     files: Mapping[str, bytes] = field(default_factory=dict)
@@ -56,37 +56,37 @@ class Surroundings:
 class Kernel:
     """Takes over this process for one notebook or package, until it is closed."""
 
-    def __init__(self, surroundings: Surroundings, timer: Timer) -> None:
-        self._seeding = compile(surroundings.seeding, GIVEN_FILE, "exec")
+    def __init__(self, setup: KernelSetup, timer: Timer) -> None:
+        self._seeding = compile(setup.seeding, GIVEN_FILE, "exec")
         self._figures, self._flags = Figures(), 0
-        self._given_files = set(map(cell_filename, surroundings.given))
+        self._given_files = set(map(cell_filename, setup.given))
         self._home = os.path.join(os.getcwd(), "")
         # Only their number: a forked process copies the memory of every object that it touches.
         self._earlier_modules = len(sys.modules)
         self._undo = ExitStack()
-        self._undo.enter_context(seeded(surroundings.seed))
+        self._undo.enter_context(seeded(setup.seed))
         main = ModuleType("__main__")
         vars(main).update(dict.fromkeys(("get_ipython", "grader", "self_check"), Inert()))
         vars(main).update(__builtins__=builtins)
         self._history = History(vars(main))
-        for path, content in surroundings.files.items():
+        for path, content in setup.files.items():
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             Path(path).unlink(missing_ok=True)
             Path(path).write_bytes(content)
-        self._undo.enter_context(found_by_any_path(surroundings.files, even_without_data=True))
+        self._undo.enter_context(found_by_any_path(setup.files, even_without_data=True))
         self._set(sys.modules, __main__=main)
         # Courses read these, and the sandbox has no environment.
         usual = {"USER": "student", "HOME": os.getcwd(), "NBGRADER_EXECUTION": "autograde"}
         self._set(os.environ, **{name: usual[name] for name in usual.keys() - os.environ.keys()})
-        if any(path.startswith("nose") for path in surroundings.trusted.paths):
+        if any(path.startswith("nose") for path in setup.trusted.paths):
             self._set(sys.modules, **nose_modules())
-        self._set(vars(builtins), __import__=forgiving_import, display=_display)
+        self._set(vars(builtins), __import__=import_with_stand_ins, display=_display)
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             self._set(vars(pyplot), show=self._figures.show)
-        self.tester = tester = Tester(vars(main), surroundings.trusted, timer, self.is_answer)
+        self.tester = tester = Tester(vars(main), setup.trusted, timer, self.is_answer)
         finder: Any = OwnModules(
-            surroundings.courses,
-            surroundings.students,
+            setup.courses,
+            setup.students,
             lambda module: tester.add_guards(vars(module)),
             tester.originals.keep_module,
         )
@@ -111,7 +111,10 @@ class Kernel:
         self._undo.close()
 
     def cell(self, text: str, index: int | None, seconds: float, keep: str) -> Outcome:
-        """Run the student's cell of that `index`, or the course's. Pictures are made to `keep`."""
+        """Run the student's cell of that `index`, or the course's.
+
+        `keep` is "all" to keep its output and pictures, "pictures" for only those, or "".
+        """
         file = GIVEN_FILE if index is None else cell_filename(index)
 
         def run() -> None:
@@ -198,11 +201,11 @@ def _display(*values: Any, **settings: Any) -> None:
 current: Kernel
 
 
-def start(surroundings: Surroundings, timer: Timer) -> str:
+def start(setup: KernelSetup, timer: Timer) -> str:
     """Make the kernel, and return why that is impossible, or ""."""
     global current
     try:
-        current = Kernel(surroundings, timer)
+        current = Kernel(setup, timer)
     except OSError as error:
         return str(error)
     return ""

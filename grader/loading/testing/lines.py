@@ -15,7 +15,7 @@ from ...judging.lines.repairing import Found, find_repair
 from ...judging.lines.search import Leads
 from ...judging.lines.subjects import CHECK_SECONDS
 from ...judging.records import TaskResult
-from .explaining import Failure, answers_to
+from .explaining import Failure
 from .gathering import Gathered
 from .hosts import Host
 from .marking import Marker
@@ -112,7 +112,7 @@ class _Explainer:
 
     def _answers(self, test: Test) -> tuple[list[Binding], Frame | None]:
         """Return what the answers to `test` set, and the last line that runs before it."""
-        cells = {step.cell for step, _ in answers_to(self._scoring[1], test)} - {None}
+        cells = {step.cell for step, _ in self._scoring[1].answers_to(test)} - {None}
         last = max(filter(None, cells), default=0)
         reached = (last, len(self._work.cells[last].text)) if cells else None
         wanted = cells or set(self._work.modules.values())
@@ -146,7 +146,7 @@ class _Explainer:
             return look(runner, observing.watch, subject, observer)
 
     def _repair(self, failure: Failure) -> Found | None:
-        """One search serves all the tests that one function of pytest's is parametrised into."""
+        """Return where one edit mends `failure`. A parametrised test's cases share one search."""
         marker, first, fault = self._scoring[0], failure.test, failure.outcome.fault
         if _family(first) not in self._found:
             if len(self._found) >= SEARCHES or (fault and fault.kind not in MENDABLE):
@@ -164,10 +164,7 @@ class _Explainer:
         """Return whether two tests are in one of pytest's files, or follow the same answers."""
         if "pytest" in (test.style, other.style):
             return test.code.partition("::")[0] == other.code.partition("::")[0]
-        answers = (
-            [step.name for step, _ in answers_to(self._scoring[1], t)] for t in (test, other)
-        )
-        return next(answers) == next(answers)
+        return self._scoring[1].answers_to(test) is self._scoring[1].answers_to(other)
 
 
 def _family(test: Test) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ...judging.records import AnswerCell, Check, TaskResult
 from ...judging.text import points
-from .explaining import Failure, answers_to, explain, in_full
+from .explaining import Failure, explain, in_full
 from .gathering import Gathered
 from .hosts import Host
 from .outcomes import Outcome
@@ -54,7 +54,7 @@ class Marker:
         earlier: Transcript | None = None,
         seconds: float | None = None,
     ) -> Transcript:
-        """See `PlanRunner.run`. `seconds` replaces the least time that a step is given."""
+        """Run `work`, as `PlanRunner.run` does. A step may take at least `seconds`."""
         allowance = replace(self._allowance, least=seconds or self._allowance.least)
         return self._runner.run(work, host, allowance, only, earlier)
 
@@ -62,7 +62,7 @@ class Marker:
         return self._allowance.seconds(test.key, has_overrun=False)
 
     def reach(self, test: Test, work: Gathered, host: Host, earlier: Transcript) -> None:
-        """See `PlanRunner.reach`."""
+        """Run `work` in a new kernel as far as `test`, and leave that kernel open."""
         self._runner.reach(test, work, host, self._allowance, earlier)
 
     def earned(self, test: Test, transcript: Transcript) -> float:
@@ -73,7 +73,7 @@ class Marker:
         return earned(test, self.baseline.outcomes[test.key], self.baseline.outcomes[test.key])
 
     def failures(self, question: str, transcript: Transcript) -> list[Failure]:
-        """Return those of a question's tests that ran, and did not simply pass."""
+        """Return those of a question's tests that ran, and did not earn exactly their points."""
         return [
             Failure(self.plan, test, solution, transcript)
             for test in self.questions.get(question, [])
@@ -146,7 +146,7 @@ class Marker:
 def _plots(transcript: Transcript, test: Test) -> tuple[AnswerCell, ...]:
     """Return the answers to `test` with what they drew, if they or the test drew anything."""
     answers = [
-        (step.own.cell.text, o.pictures) for step, o in answers_to(transcript, test) if step.own
+        (step.own.cell.text, o.pictures) for step, o in transcript.answers_to(test) if step.own
     ]
     drawn = transcript.tests.get(test.key, Outcome()).pictures
     cells = [AnswerCell("code", text, pictures=pictures) for text, pictures in answers if pictures]

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..interactive import compile_code
+from ..names import bound_by
 from ..splitting import Broken, split
 from .plan import Test
 
@@ -172,7 +173,7 @@ def _bound_inside(scope: ast.AST) -> set[str]:
         elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             names.add(node.id)
         elif isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
+            names.add(bound_by(node))
         elif node is not scope and isinstance(name := getattr(node, "name", None), str):
             names.add(name)
     return names

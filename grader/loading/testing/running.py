@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import takewhile
 from typing import Any
 
 from ... import limits
@@ -59,6 +58,26 @@ class Transcript:
     tests: dict[str, Outcome] = field(default_factory=dict)
     stopped: dict[object, Outcome] = field(default_factory=dict)  # steps that ended their process
     overran: set[object] = field(default_factory=set)
+    _answers: dict[str, tuple[tuple[Step, Outcome], ...]] = field(default_factory=dict)
+
+    def add(self, file: str, steps: list[tuple[Step, Outcome]]) -> None:
+        """Record the run of one notebook."""
+        self.notebooks[file] = steps
+        answers: tuple[tuple[Step, Outcome], ...] = ()
+        is_tested = False
+        for step, outcome in steps:
+            if step.test:
+                self.tests[step.test.key], self._answers[step.test.key] = outcome, answers
+                is_tested = True
+            elif step.own and any(cell.role == "answer" for cell in step.own.stands_for):
+                answers, is_tested = (*(() if is_tested else answers), (step, outcome)), False
+
+    def answers_to(self, test: Test) -> tuple[tuple[Step, Outcome], ...]:
+        """Return the student's cells that `test` is about: the last answers to come before it.
+
+        Tests that follow the same answers get the same tuple.
+        """
+        return self._answers.get(test.key, ())
 
 
 class PlanRunner:
@@ -138,7 +157,7 @@ class _Run:
         """Run a notebook's cells and tests. When one ends the process, begin again without it."""
         if not (cells := _as_far_as(answered, only)):
             return
-        file, transcript = answered.notebook.file, self.transcript
+        file = answered.notebook.file
         seeding = next(n.seeding for n in self._runner.plan.notebooks if n.file == file)
         steps = list(self._steps(answered.file, cells, keeps=only is None))
         if stop_at:
@@ -146,11 +165,13 @@ class _Run:
         given = tuple(s.cell for s in steps if s.own and s.own.is_given and s.cell is not None)
         for _ in range(limits.CRASHES + 1):
             self.start_kernel(seeding, given)
-            outcomes = list(takewhile(bool, map(self._outcome, steps)))
-            if len(outcomes) == len(steps):
-                done: Any = list(zip(steps, outcomes, strict=True))
-                transcript.notebooks[file] = done
-                transcript.tests |= {step.test.key: outcome for step, outcome in done if step.test}
+            done = []
+            for step in steps:
+                if (outcome := self._outcome(step)) is None:
+                    break
+                done.append((step, outcome))
+            else:
+                self.transcript.add(file, done)
                 return
         raise Unreadable(f"The submission's code crashed over {limits.CRASHES} times, the limit.")
 
@@ -179,11 +200,11 @@ class _Run:
         files = {**work.data, **plan.modules, **written, **plan.files}
         files = {path: data for path, data in files.items() if data is not host.files.get(path)}
         seed = 0 if plan.pytests else work.seed  # pytest's ids may hold random parameters
-        surroundings = kernel.Surroundings(
+        setup = kernel.KernelSetup(
             files, self._runner.compiled_modules, students, plan.trusted, seeding, seed, given
         )
         host.close()
-        if problem := host.ask(kernel.start, surroundings, host.timer, seconds=limits.CELL_SECONDS):
+        if problem := host.ask(kernel.start, setup, host.timer, seconds=limits.CELL_SECONDS):
             cause = f": {problem}" if isinstance(problem, str) else ""
             raise Unreadable(f"The submission's files could not be laid out{cause}.")
 

@@ -16,7 +16,7 @@ import numpy as np
 from ...judging.calls import Timer
 from ...judging.faults import Fault, Interruption, cell_filename, fault_from
 from ..interactive import run_code
-from .capturing import Complaints, Printed
+from .capturing import ErrorOutput, Printed
 from .guards import Inspector, Originals, Tampering
 from .outcomes import Outcome
 from .plan import Trusted
@@ -39,7 +39,7 @@ class Tester:
         is_answer: Callable[[FrameType], bool],
     ) -> None:
         self.namespace, self.timer, self._is_answer = namespace, timer, is_answer
-        self.printed, self.complaints = Printed(), Complaints()
+        self.printed, self.complaints = Printed(), ErrorOutput()
         self.inspector, self.originals = Inspector(trusted), Originals(trusted)
 
     def add_guards(self, namespace: dict[str, Any]) -> None:

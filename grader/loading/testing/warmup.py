@@ -23,7 +23,7 @@ def warm_up() -> None:
     test = compile_test(Test("", "", "cell", _TEST, 1, "", protected=names, prelude=_PRELUDE))
     trusted = Trusted(("numpy.testing.assert_allclose", "numpy.ones"))
     for _ in range(_TIMES):
-        kernel.start(kernel.Surroundings(trusted=trusted), nullcontext)
+        kernel.start(kernel.KernelSetup(trusted=trusted), nullcontext)
         kernel.run_cell(_ANSWER, 0, "all", 1)
         kernel.run_test(test, True, 1)
         kernel.current.close()

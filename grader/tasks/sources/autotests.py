@@ -11,7 +11,7 @@ from typing import Any
 from ...errors import CourseError
 from ...loading.notebooks import StoredNotebook
 from ...loading.testing.kernel import Kernel
-from .trying import tried
+from .trying import run_on_solution
 
 TEMPLATES = "autotests.yml"
 _DIRECTIVE = re.compile(r"\s*#(.*?)AUTOTEST(.*)")
@@ -36,7 +36,7 @@ def with_autotests(
     except (yaml.YAMLError, KeyError, AttributeError) as error:
         raise CourseError(f"{TEMPLATES} has no templates for python3 ({error}).") from None
     code = {str(cell.number): cell.text for cell in notebook.cells if cell.kind == "code"}
-    texts, problem = tried(instantiate, (templates, code), files, cache)
+    texts, problem = run_on_solution(instantiate, (templates, code), files, cache)
     if problem:
         raise CourseError(f"{notebook.file}, {problem}")
     cells = (replace(cell, text=texts.get(str(cell.number), cell.text)) for cell in notebook.cells)

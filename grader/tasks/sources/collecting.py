@@ -12,7 +12,7 @@ from typing import Any
 from ...errors import CourseError
 from ...loading.testing.kernel import Kernel
 from .reading import as_points
-from .trying import tried
+from .trying import run_on_solution
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Collected:
 
 def collect(files: Mapping[str, bytes], cache: Path) -> tuple[list[Collected], list[str]]:
     """Return the tests in `files`, and the ids of those that are skipped on the solution."""
-    found = tried(list_tests, None, files, cache)
+    found = run_on_solution(list_tests, None, files, cache)
     if found["errors"]:
         raise CourseError(f"pytest cannot load the tests: {found['errors'][0]}")
     tests = [test for test in found["tests"] if test[0] not in found["skipped"]]

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import CourseError, unknown
-from ...loading.testing.importing import forgiving_import, remember_source
+from ...loading.interactive import compile_code, run_code
+from ...loading.testing.importing import import_with_stand_ins, remember_source
 from ...loading.testing.plan import CourseCell, Plan
 from ..files import working_in
-from .names import binds, parsed, reads
+from .names import binds, needed_for, parsed
 
 
 def solution_function(folder: Path, plan: Plan, modules: Mapping[str, bytes], name: str) -> Any:
@@ -43,17 +44,13 @@ def solution_function(folder: Path, plan: Plan, modules: Mapping[str, bytes], na
 
 def _defined(nodes: list[tuple[CourseCell, ast.stmt]], name: str) -> Any:
     """Run the statements that bind `name` or anything that it rests on, and return its value."""
-    wanted, count = {name, "*"}, 0
-    while count < len(wanted):
-        count = len(wanted)
-        wanted |= reads(node for _, node in nodes if wanted & binds([node]))
-    builtins = {**vars(sys.modules["builtins"]), "__import__": forgiving_import}
+    cells = {node: cell for cell, node in nodes}
+    builtins = {**vars(sys.modules["builtins"]), "__import__": import_with_stand_ins}
     namespace = {"__name__": "__main__", "__builtins__": builtins}
-    for cell, node in nodes:
-        if wanted & binds([node]):
-            file = f"<{cell.where}, {hash(cell.text):x}>"
-            remember_source(file, cell.text)
-            exec(compile(ast.Module([node], []), file, "exec", dont_inherit=True), namespace)
+    for node in needed_for(name, list(cells)):
+        file = f"<{cells[node].where}, {hash(cells[node].text):x}>"
+        remember_source(file, cells[node].text)
+        run_code(compile_code(ast.Module([node], []), file), namespace)
     return namespace[name]
 
 

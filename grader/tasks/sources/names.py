@@ -1,8 +1,9 @@
 """Which names the statements of a cell read and bind."""
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
+from ...loading.names import bound_by
 from ...loading.splitting import Broken, split
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
@@ -28,7 +29,7 @@ def binds(nodes: Iterable[ast.AST]) -> set[str]:
     names = set()
     for node in nodes:
         if isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
+            names.add(bound_by(node))
         elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
             names.add(node.id)
         elif isinstance(name := getattr(node, "name", None), str):
@@ -39,6 +40,16 @@ def binds(nodes: Iterable[ast.AST]) -> set[str]:
         else:
             names |= binds(ast.iter_child_nodes(node))
     return names
+
+
+def needed_for(name: str, statements: Sequence[ast.stmt]) -> list[ast.stmt]:
+    """Return, in order, the statements that bind `name`, or a name that one of those reads."""
+    bound = {statement: binds([statement]) for statement in statements}
+    wanted, count = {name, "*"}, 0
+    while count < len(wanted):
+        count = len(wanted)
+        wanted |= reads(statement for statement in statements if wanted & bound[statement])
+    return [statement for statement in statements if wanted & bound[statement]]
 
 
 def dotted(node: ast.AST) -> list[str]:

@@ -67,7 +67,8 @@ class _Bindings:
     patched: set[str]
     answers: set[str] = field(default_factory=set)  # what solutions bind, and tests read
     relied_on: list[ast.stmt] = field(default_factory=list)
-    _trusted: list[ast.stmt] = field(default_factory=list)
+    _trusted: dict[ast.stmt, int] = field(default_factory=dict)  # each with its place in order
+    _starred: set[ast.stmt] = field(default_factory=set)  # the trusted ones that import `*`
     _last: dict[str, ast.stmt | None] = field(default_factory=dict)  # None: it is not trusted
     _read_by_answers: set[str] = field(default_factory=set)
     _has_unknown_names: bool = False
@@ -92,8 +93,12 @@ class _Bindings:
     def _note(self, node: ast.stmt, cell: CourseCell) -> None:
         is_trusted = self._is_trusted(node, cell)
         names = binds([node])
-        self._trusted += [node] if is_trusted else []
-        self._has_unknown_names |= "*" in names and not is_trusted
+        if is_trusted:
+            self._trusted[node] = len(self._trusted)
+        if is_trusted and "*" in names:
+            self._starred.add(node)
+        elif "*" in names:
+            self._has_unknown_names = True
         self._last |= dict.fromkeys(names - {"*"}, node if is_trusted else None)
 
     def _is_trusted(self, node: ast.stmt, cell: CourseCell) -> bool:
@@ -125,7 +130,7 @@ class _Bindings:
                 if binder:
                     needed.add(binder)
                     waiting |= reads([binder])
-        prelude = [node for node in self._trusted if node in needed or "*" in binds([node])]
+        prelude = sorted(needed | self._starred, key=self._trusted.__getitem__)
         self.relied_on += [*nodes, *prelude]
         return replace(
             test, protected=tuple(sorted(names)), prelude=tuple(map(ast.unparse, prelude))

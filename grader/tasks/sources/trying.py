@@ -19,10 +19,12 @@ from typing import Any
 
 from ... import limits, package
 from ...errors import CourseError
-from ...loading.testing.kernel import Kernel, Surroundings
+from ...loading.testing.kernel import Kernel, KernelSetup
 
 
-def tried(job: Callable[..., Any], argument: Any, files: Mapping[str, bytes], cache: Path) -> Any:
+def run_on_solution(
+    job: Callable[..., Any], argument: Any, files: Mapping[str, bytes], cache: Path
+) -> Any:
     """Return what `job(kernel, argument)` gives in a folder of `files`. It must be JSON."""
     libraries = os.stat(sysconfig.get_path("purelib")).st_mtime_ns
     asked = repr((job.__name__, argument, sys.version, libraries))
@@ -66,7 +68,7 @@ def _in_another_process(request: bytes, folder: Path) -> bytes:
 
 def main(result: str) -> None:
     job, argument, files = pickle.load(sys.stdin.buffer)
-    kernel = Kernel(Surroundings(files), nullcontext)
+    kernel = Kernel(KernelSetup(files), nullcontext)
     try:
         found = job(kernel, argument)
     finally:
