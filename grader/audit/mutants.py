@@ -3,6 +3,7 @@
 import ast
 import functools
 import gc
+import weakref
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -29,13 +30,14 @@ class Mutant:
 
 def functions_run_by(call: Callable[[], Any], root: Path) -> list[FunctionType]:
     """Return the functions in the course at `root` that `call` runs."""
-
-    def call_and_tidy() -> None:
-        call()
-        gc.collect()  # or closures that earlier runs dropped would be found, now and then
-
     folders = tuple(str(root / folder) for folder in ("reference", "assignments"))
-    return mutation.functions_run_by(call_and_tidy, folders)
+    functions = mutation.functions_run_by(call, folders)
+    if not any("<locals>" in function.__qualname__ for function in functions):
+        return functions
+    found = list(map(weakref.ref, functions))
+    del functions
+    gc.collect()  # or closures that earlier runs dropped would be found, now and then
+    return [function for ref in found if (function := ref())]
 
 
 @functools.cache

@@ -3,15 +3,15 @@
 import random
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ..errors import CourseError
 from ..judging.calls import Inputs
+from ..judging.diagnosis import is_not_finite
 from ..judging.faults import Interruption
-from ..judging.shapes import as_numbers
 from ..judging.suites import DrawnCase, Suite
 from ..judging.wording import show
 from ..tasks import Task, Variant
@@ -114,7 +114,7 @@ class _Trial:
 
     def _legal(self, about: str, inputs: Inputs) -> DrawnCase | None:
         """Return a case, if the inputs are in the domain and all valid methods agree on them."""
-        task, variant = self._task, self._variant
+        task, variant, suite = self._task, self._variant, self._suites[0]
         try:
             with (
                 authors_fault(task.solution),
@@ -128,16 +128,7 @@ class _Trial:
             return None
         valid = [part.function for part in task.alternatives if part.applies(variant)]
         for function in (task.solution, *valid):
-            outcome = run(task, function, variant, [inputs], self._suites[0].seed, interrupt_after)[
-                0
-            ]
-            if not _is_finite(outcome) or not self._suites[0].accepts(case, outcome):
+            [outcome] = run(task, function, variant, [inputs], suite.seed, interrupt_after)
+            if is_not_finite(outcome) or not suite.accepts(case, outcome):
                 return None
-        return DrawnCase(case.name, about, inputs, case.expected, case.output)
-
-
-def _is_finite(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return all(map(_is_finite, value))
-    array = as_numbers(value)
-    return array is None or bool(np.isfinite(array).all())
+        return replace(case, about=about, expected=case.lenient or case.expected)

@@ -36,7 +36,7 @@ from .blame import authors_fault, place_of
 from .files import working_in
 from .options import Variant, bind, variants_of
 from .ordering import RowOrder
-from .rounding import Tolerances, as_real_values, with_default_atol
+from .rounding import as_real_values, with_default_atol
 from .task import Function, Task, TaskPart
 
 PUBLIC = "public"
@@ -131,6 +131,7 @@ def drawn_case(
     """Return `inputs` with the solution's output and what the judge accepts."""
     variant, solution = task.own(variant), solution or task.solution
     driver, measure = task.shipped(task.driver_part, variant), task.measure_part
+    judge = task.judge_function
 
     def solve(inputs: Inputs = inputs) -> Any:
         answer, own = bind(solution, variant), copy.deepcopy(inputs)
@@ -138,29 +139,33 @@ def drawn_case(
             return _plain(driver(answer, *own) if driver else answer(*own), task)
 
     def measured(output: Any, inputs: Inputs) -> Any:
-        return (
-            bind(measure.function, variant)(without_labels(output), *inputs) if measure else output
-        )
+        if not measure:
+            return output
+        return bind(measure.function, variant)(without_labels(output), *inputs)
 
-    def expect_of(inputs: Inputs) -> Expectation:
-        judge = task.judge_function
-        wanted = _judges_value(judge, variant, inputs) if judge else measured(solve(inputs), inputs)
-        return expectation(_in_parts(task, wanted), _strictness(task, inputs))
+    def expected_of(inputs: Inputs, judged: Any, ranking: Rank | None = None) -> Expectation:
+        wanted = _judges_value(judge, variant, inputs) if judge else judged
+        return expectation(_in_parts(task, wanted), _strictness(task, inputs, ranking))
+
+    def expected_again(others: Inputs) -> Expectation:
+        return expected_of(others, None if judge else measured(solve(others), others))
 
     if case.raises:
         return _raising_case(task, case, Raises(case.raises), inputs, solve)
     with authors_fault(case.function), steady(0):
         if measure and task.exact_shape:
             raise ValueError(f"{task.name} has a measure, which must check the shape itself")
-        judged = measured(output := solve(), inputs)
-        judge, ranking = task.judge_function, RowOrder(solve, task.ordered).ranking
-        wanted = _judges_value(judge, variant, inputs) if judge else judged
-        expected = expectation(_in_parts(task, wanted), _strictness(task, inputs, ranking))
+        output = solve()
+        judged = measured(output, inputs)
+        expected = expected_of(inputs, judged, RowOrder(solve, task.ordered).ranking)
         if (atol := task.atol) is None:
-            tolerances = with_default_atol(expected, expect_of, inputs)
-        else:
-            tolerances = Tolerances(expected.with_atol(lambda _: min(atol, ATOL)))
-        expected = tolerances.expected
+            expected, lenient, is_steady = with_default_atol(expected, expected_again, inputs)
+        else:  # a judge's `Close` may still have none
+            expected, lenient, is_steady = (
+                expected.with_atol(lambda _: min(atol, ATOL)),
+                None,
+                False,
+            )
     if is_only_nan(judged) and not judge:
         raise CourseError(
             f"{place_of(case.function)}: on the case {case.name}, {task.name}'s solution gives "
@@ -171,7 +176,6 @@ def drawn_case(
             f"{place_of(judge or solution)}: on the case {case.name}, the judge of "
             f"{task.name} rejects its own solution: {expected.objection(judged)}"
         )
-    lenient, is_steady = tolerances.lenient, tolerances.is_steady
     return DrawnCase(case.name, case.sentence, inputs, expected, output, lenient, is_steady)
 
 

@@ -7,8 +7,7 @@ move when the last digits of the inputs change, so the solution is run again on 
 import copy
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,8 +27,7 @@ _NUDGES_OF_ZERO = 2
 _SECONDS = 1.0  # CPU time for all the nudges of one kind
 
 
-@dataclass(frozen=True)
-class Tolerances:
+class Tolerances(NamedTuple):
     """What a case accepts.
 
     `lenient` is set if that is narrower than `ATOL`: it takes every small value for rounding error.

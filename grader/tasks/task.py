@@ -75,6 +75,8 @@ class Task:
     `seconds` is the CPU time for all the cases of one check. `forbid` holds dotted names of
     library functions or modules. `starter` replaces the stub made from the solution's signature.
 
+    `atol` is 1e-9 unless it is given, or the value is small: see `rounding.py`.
+
     `parts` gives points to each of several returned values, by name. `exact_shape` refuses a column
     for a vector. `ordered` says whether the order of a table's rows counts; by default it does if
     the solution sorts them by their values. `may_ignore` names the arguments, such as a tolerance,
@@ -152,10 +154,6 @@ class Task:
         With `points`, the case earns that much of the task's points by itself. With `raises`, an
         answer must raise that error. `name` and `about` replace the function's name and docstring.
         """
-        if points is not None and not 0 < points <= self.points:
-            raise ValueError(
-                f"a case of {self.name} can have over 0 and up to {self.points:g} points"
-            )
         if raises and not (isinstance(raises, type) and issubclass(raises, Exception)):
             raise TypeError(f"`raises` takes a class such as ValueError, not {raises!r}")
         return self._add(
@@ -182,10 +180,6 @@ class Task:
         Its docstring tells the student what it asks. The self-check runs it if it is `public`.
         With `points`, it earns that much of the task's points by itself.
         """
-        if points is not None and not 0 < points <= self.points:
-            raise ValueError(
-                f"a test of {self.name} can have over 0 and up to {self.points:g} points"
-            )
 
         def add(function: F) -> F:
             self._sources[function] = standalone_source(function)
@@ -354,6 +348,10 @@ class Task:
     def _add(self, parts: list[TaskPart], function: Any, when: Any, **settings: Any) -> Any:
         when = {name: [v] if isinstance(v, str) else list(v) for name, v in (when or {}).items()}
         self._check_values(when)
+        if (points := settings.get("points")) is not None and not 0 < points <= self.points:
+            raise ValueError(
+                f"a case or a test of {self.name} can have over 0 and up to {self.points:g} points"
+            )
 
         def add(function: F) -> F:
             part = TaskPart(function, when, **settings)

@@ -4,6 +4,7 @@ from textwrap import dedent
 
 import pytest
 
+from grader.audit.auditing import plan
 from grader.audit.mutants import functions_run_by
 from grader.course.creation import create_course
 from tests.engine.answers import write_assignment
@@ -82,26 +83,33 @@ FLAWS = {
 }
 
 
-@pytest.fixture
-def audit(numgrade, tmp_path):
-    def run(source, code):
-        course = create_course(tmp_path / "course", empty=True)
-        write_assignment(course, "totals", source)
-        return numgrade("audit", cwd=course.root, code=code).stdout
+@pytest.fixture(scope="module")
+def flawed(tmp_path_factory):
+    """A course with the sound assignment, and one for each flaw."""
+    course = create_course(tmp_path_factory.mktemp("flawed") / "course", empty=True)
+    write_assignment(course, "sound", SOUND)
+    for flaw, (source, _) in FLAWS.items():
+        write_assignment(course, flaw.replace(" ", "_"), source)
+    return course
 
-    return run
 
-
-def test_a_sound_task_passes(audit):
-    assert "no problems" in audit(SOUND, code=0)
+def test_the_command_passes_a_sound_task_and_fails_a_weak_one(numgrade, flawed):
+    assert "no problems" in numgrade("audit", "sound", cwd=flawed.root).stdout
+    output = numgrade("audit", "a_mutant_gets_through.total", cwd=flawed.root, code=1).stdout
+    assert "with `x` for `np.abs(x)`" in output
 
 
 @pytest.mark.parametrize("flaw", FLAWS)
-def test_a_flaw_is_reported_with_what_to_do(audit, flaw):
-    source, told = FLAWS[flaw]
-    output = audit(source, code=1)
-    for words in told:
+def test_a_flaw_is_reported_with_what_to_do(flawed, flaw):
+    task, handout = plan(flawed, flaw.replace(" ", "_"), 20)
+    output = "\n".join((handout if "starter" in flaw else task)().problems)
+    for words in FLAWS[flaw][1]:
         assert words in output
+
+
+def test_a_small_value_that_may_stand_for_zero_gets_a_note(flawed):
+    write_assignment(flawed, "small", SOUND.replace("np.sum(np.abs(x))", "0.1 ** (3 * len(x))"))
+    assert "`atol=0`" in plan(flawed, "small.total", 0)[0]().notes[0]
 
 
 def test_closures_left_by_earlier_runs_add_no_mutants(tmp_path):

@@ -183,9 +183,9 @@ class Arguments:
         if all(len(other.value.parameters) == 1 for other in self._formulas):
             changes.append(("scaled and shifted", formula.code(scale=True, shift=True)))
         changes.append(("scaled", formula.code(scale=True)))
-        draws = [Draw((f"{leaf.name} = {c}",), f"the example's function, {w}") for w, c in changes]
+        draws = [Draw((f"{leaf.name} = {c}",), f"{formula.about}, {w}") for w, c in changes]
         # Several functions, such as one and its derivative, must change alike.
-        same = Draw((f"{leaf.name} = {formula.code()}",), "always the example's function")
+        same = Draw((f"{leaf.name} = {formula.code()}",), f"always {formula.about}")
         return [*draws, same] if len(self._formulas) == 1 else draws[:1]
 
 

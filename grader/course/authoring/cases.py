@@ -20,11 +20,12 @@ from ...judging.wording import as_code
 from ...tasks import Task
 from ...tasks.drawing import PUBLIC, draw_inputs
 from ...tasks.task import TaskPart
-from .arguments import Arguments, Style
+from .arguments import Arguments
 from .arrays import Draw
 from .asserts import Assertion
 from .calls import ExampleCall, caller, driver_source
-from .trials import Trial, Unusable, defined, numbers_in
+from .leaves import Style
+from .trials import Trial, Unusable, defined, has_gaps
 
 _EXAMPLES = 4  # that become cases, for one task
 _DRAWS, _DRAWS_OF_YES_OR_NO = 6, 12
@@ -112,9 +113,8 @@ class Planner:
         style = Style(searches=bool(self._tolerances or plan.settings.keys() & {"atol"}))
         style = replace(style, small_counts=not style.searches, keeps_parity=_halves(self._code))
         self._add_cases(examples, style)
-        if (
-            style.keeps_parity and self._is_constant()
-        ):  # as when `is_even` is called only on an even number
+        # This is so if `is_even` is called only on an even number.
+        if style.keeps_parity and self._is_constant():
             self._cases = []
             self._add_cases(examples, replace(style, keeps_parity=False))
         self._write_cases()
@@ -128,9 +128,7 @@ class Planner:
             self._set(setting, value, reason)
         for example in examples[:_EXAMPLES]:
             with suppress(Unusable):
-                gaps |= not all(
-                    np.isfinite(p).all() for p in numbers_in(trial.output(example.values))
-                )
+                gaps |= has_gaps(trial.output(example.values))
                 for i, (name, value) in enumerate(example.inputs.items()):
                     if trial.is_tolerance(example.values, i):
                         self._tolerances.add(name)
@@ -225,8 +223,8 @@ class Planner:
         return [pair for case in self._cases for pair in case.hidden]
 
     def _is_constant(self) -> bool:
-        (_, first), *others = self._hidden
-        return all(self._trial.agree(first, output) for _, output in others)
+        expected = self._trial.expected(self._hidden[0][0])
+        return all(expected.accepts(output) for _, output in self._hidden)
 
     def _write_cases(self) -> None:
         plan, cases = self._plan, self._cases

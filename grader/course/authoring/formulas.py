@@ -32,6 +32,7 @@ class Formula:
     body: str
     shapes: tuple[tuple[int, ...], ...]  # of the arguments in one call
     output: tuple[int, ...]
+    about: str = "the example's function"
 
     def __str__(self) -> str:
         return f"lambda {', '.join(self.parameters)}: {self.body}"
@@ -91,7 +92,7 @@ class Formulas:
             return None
         parameters = ("x",) if len(shapes) == 1 else tuple(f"x{i}" for i in range(len(shapes)))
         last = parameters[len(shapes) - 1 - shapes[::-1].index(output)]
-        return Formula(parameters, f"0.5 * np.asarray({last})", shapes, output)
+        return Formula(parameters, f"0.5 * np.asarray({last})", shapes, output, "a linear function")
 
     def _value(self, value: Any, depth: int) -> Any:
         value = inspect.unwrap(value) if isinstance(value, FunctionType) else value

@@ -16,12 +16,13 @@ from typing import Any
 import numpy as np
 
 from ...judging.calls import Inputs, Target, call_all
-from ...judging.expectations import ATOL, RTOL, Strictness, expectation
+from ...judging.expectations import ATOL, RTOL, Expectation, Strictness, expectation
 from ...judging.faults import Fault
 from ...judging.shapes import as_numbers
 from ...judging.values import without_labels
 from ...judging.wording import imports_for
 from ...tasks.drawing import is_only_nan
+from ...tasks.rounding import with_default_atol
 from ...timers import interrupt_after
 
 _CALL_SECONDS = 1.0
@@ -64,14 +65,22 @@ class Trial:
         if isinstance(output, Fault):
             cause = f"{output.name}: {output.text}" if output.kind == "raised" else output.kind
             raise Unusable(f"it fails on inputs like its example's ({cause})")
-        has_gaps = not all(np.isfinite(part).all() for part in numbers_in(output))
-        if has_gaps and (not self.allows_gaps or is_only_nan(output)):
+        if has_gaps(output) and (not self.allows_gaps or is_only_nan(output)):
             raise Unusable("it gives NaN or infinity on inputs like its example's")
         return output
 
     def agree(self, first: Any, second: Any, margin: float = 1) -> bool:
         strictness = Strictness(self.rtol / margin, self.atol / margin)
         return expectation(first, strictness).accepts(second)
+
+    def expected(self, inputs: Inputs) -> Expectation:
+        """Return what grading will accept on `inputs`."""
+
+        def expect_of(inputs: Inputs) -> Expectation:
+            atol = None if self.atol == ATOL else self.atol
+            return expectation(self.output(inputs), Strictness(self.rtol, atol))
+
+        return with_default_atol(expect_of(inputs), expect_of, inputs).expected
 
     def is_tolerance(self, inputs: Inputs, i: int) -> bool:
         """Return whether input `i` only says when to stop.
@@ -164,6 +173,11 @@ def numbers_in(value: Any) -> list[np.ndarray]:
     items = value.values() if isinstance(value, dict) else value
     nested = isinstance(value, list | tuple | dict)
     return [part for item in items for part in numbers_in(item)] if nested else []
+
+
+def has_gaps(value: Any) -> bool:
+    """Return whether a plain value holds NaN or infinity."""
+    return not all(np.isfinite(part).all() for part in numbers_in(value))
 
 
 def _with(inputs: Inputs, i: int, value: Any) -> Inputs:

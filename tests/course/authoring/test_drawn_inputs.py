@@ -111,3 +111,9 @@ def test_tensors_and_tables_are_drawn_as_they_came(convert, empty):
     assert {"torch", "pandas"} <= set(made.libraries)
     assert all(w.requires_grad and not x.requires_grad for x, w in drawn(empty))
     assert made.plans[1].varies["column"] == ["'mm' or 'sun'"]
+
+
+def test_outputs_that_are_all_small_still_make_a_task(convert, empty):
+    convert("def energy(metres):\n    return 6.626e-34 * 2.998e8 / metres\nenergy(5.5e-7)")
+    assert passes(empty, lambda metres: 2.998e8 / metres * 6.626e-34)
+    assert not passes(empty, lambda metres: 0.0)
