@@ -102,7 +102,7 @@ def joined(attempts: Sequence[Attempt], new: Attempt) -> tuple[list[Attempt], in
 
 
 def _already_there(attempts: Sequence[Attempt], new: Attempt) -> int | None:
-    """Return the place of the attempt of which `new` is only another copy."""
+    """Return the index of the stored attempt that is the same hand-in as `new`, if there is one."""
     ours = new.delivery
     alike = [
         (place, old.delivery)
@@ -112,7 +112,7 @@ def _already_there(attempts: Sequence[Attempt], new: Attempt) -> int | None:
     for place, theirs in sorted(alike, key=lambda pair: pair[1].sequence != ours.sequence):
         is_latest = place == len(attempts) - 1
         if theirs.source != ours.source:
-            # The latest work, now taken out of its download or found in one.
+            # The latest files again, once as plain files and once in an LMS's download.
             if is_latest and not (theirs.source and ours.source):
                 return place
         elif ours.sequence in (None, theirs.sequence) or (theirs.sequence is None and is_latest):

@@ -238,8 +238,8 @@ class Gradebook:
     def enrol(self, work: Work, roster: Iterable[Student]) -> None:
         """Add a roster to the earlier ones, which may be those of other sections.
 
-        A student has left if this roster lists most of the others who were on their roster and in
-        their section. Those who have left keep their work, but are never missing.
+        If it lists most of a section that was enrolled before, those whom it leaves out have left
+        the course. They keep their work, but are no longer counted as missing.
         """
         listed = {student.id: student for student in roster}
         with self.transaction():
@@ -353,7 +353,7 @@ class Gradebook:
             self._write(attempt, "attempt", preferred.details())
 
     def withdraw(self, attempt: Attempt) -> None:
-        """Make an attempt nobody's."""
+        """Stop an attempt from counting for anybody. Its files and results stay stored."""
         with self.transaction():
             self._write(attempt, "attempt", None)
             self._write(attempt, "result", None)
@@ -374,10 +374,10 @@ class Gradebook:
         return attempt
 
     def _carry_over(self, work: Work, old: str, new: str) -> None:
-        """Move what was decided about a stranger's work to the student whose work it is."""
+        """Move the marks and decisions that were stored under the id `old` to the id `new`."""
         for topic in ("mark", "row of marks", "decision", "row of decisions"):
             for fact in self.journal.read(work.id, topic, [old]):
-                if not fact.key.endswith("excused"):  # which only disposed of the stranger
+                if not fact.key.endswith("excused"):  # that only set the unknown id aside
                     self.journal.write(work.id, topic, old, fact.key, None)
                     self.journal.write(work.id, topic, new, fact.key, json.loads(fact.text))
 
@@ -433,7 +433,7 @@ def _student(*descriptions: str) -> Student:
 
 @lru_cache(maxsize=1024)
 def _parsed(text: str) -> Any:
-    """Return a value that many students share, and that nobody may change."""
+    """Parse JSON that many students have in common. Callers share the result: never change it."""
     return json.loads(text)
 
 

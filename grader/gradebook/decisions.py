@@ -87,7 +87,7 @@ class Decisions:
         return time and datetime.fromisoformat(time)
 
     def settled(self) -> set[str]:
-        """Return those who may have a grade, or need attention, although they have no work."""
+        """Return those who are excused or have an override, and so are listed even without work."""
         excused = {id for id in self.decided if self.value(id, "excused")}
         marked = (mark for marks in self.marks.values() for mark in marks)
         overridden = {m.holder for m in marked if not m.task and m.score is not None}
@@ -135,7 +135,7 @@ def variant_is_open(attempt: Attempt) -> bool:
 
 
 def choose_variant(book: Gradebook, attempts: Sequence[Attempt], label: str | None) -> None:
-    """Choose the variant of the last of a student's attempts for which that is in doubt."""
+    """Choose a variant for the latest attempt whose variant is in doubt. None clears any choice."""
     if label is None:
         for attempt in attempts:
             book.choose_variant(attempt, None)

@@ -43,7 +43,7 @@ class Groups:
 
 
 def unordered_with_latest(attempts: Sequence[Attempt]) -> list[Attempt]:
-    """Return other members' differing attempts that might as well be the latest."""
+    """Return other members' attempts that differ from the last, and may be no older."""
     newest = {attempt.owner: attempt for attempt in attempts}.values()
     return [
         other

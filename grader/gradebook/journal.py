@@ -158,9 +158,9 @@ class Journal:
     ) -> None:
         """Give a fact a value, or remove it with None. An unchanged value makes no entry.
 
-        With `repeat`, an unchanged value is still written if the entry changes anything else, so
-        that it outlives the undoing of the entry that first gave it. What is `unlisted` belongs to
-        no entry, and is never undone.
+        With `repeat`, an entry that changes anything else writes the unchanged value too. Work that
+        came in two downloads then stays when the first is undone. What is `unlisted` belongs to no
+        entry, and is never undone.
         """
         text = None if value is None else json.dumps(value, separators=(",", ":"))
         row = (work, topic, student, key, text)
@@ -185,7 +185,7 @@ class Journal:
         return {work for (work,) in self.database.execute(query, (entry,))}
 
     def later_entries(self, entry: int, topic: str, after: int) -> list[int]:
-        """Return the entries in force, later than `after`, that wrote to `topic` as `entry` did."""
+        """Return the entries in force since `after` that wrote to `topic` in `entry`'s works."""
         query = """SELECT DISTINCT entry FROM facts JOIN entries ON entries.id = entry
             WHERE topic = ?2 AND entry > ?3 AND undone_by IS NULL
             AND work IN (SELECT work FROM facts WHERE topic = ?2 AND entry = ?1) ORDER BY entry"""

@@ -65,7 +65,10 @@ def lateness(
 
 
 def _held_against_status(late: Lateness, delivery: Delivery, policy: Policy) -> Lateness:
-    """A time without a zone may be on another clock. Where that would matter, it is not used."""
+    """Check a worksheet's time, which may be in another zone, against the lateness that it states.
+
+    If the two disagree by enough to change the penalty, the lateness is unknown.
+    """
     time, due = late.submitted, late.due
     is_exact = bool(delivery.submitted and delivery.submitted.tzinfo)
     if delivery.late_by is None or is_exact or not (time and due and policy.due):

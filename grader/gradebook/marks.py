@@ -140,7 +140,11 @@ def marking(
     most: float,
     automatic: float | None = None,
 ) -> Marking:
-    """Return what a student's marks for one task, oldest first, mean for the answer `versions`."""
+    """Return which of a student's marks for one task, given oldest first, is in force or waits.
+
+    A mark is for today's answer if its version is among `versions`. One that a member has alone
+    comes before the group's.
+    """
     here = [m for m in marks if m.version in versions or (not m.task and m.score is None)]
     scored = [mark for mark in marks if mark.points(rubric, most) is not None]
     for alone in (True, False):
@@ -181,7 +185,7 @@ def _objection(
 def _with_comments(
     mark: Mark, others: Sequence[Mark], rubric: Mapping[int, RubricItem], most: float
 ) -> Mark:
-    """Return `mark`, with what those of `others` say that are only comments."""
+    """Return `mark`, adding the comments of those `others` that give no points."""
     remarks = [other for other in others if other is not mark]
     remarks = [other for other in remarks if other.points(rubric, most) is None]
     if not remarks:

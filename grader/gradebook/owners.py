@@ -104,7 +104,7 @@ class Owners:
 
 
 def whole_class(book: Gradebook) -> Roster:
-    """Return all who are on the roster of any work, without what holds for that work alone."""
+    """Return all who are on any work's roster. Groups and participant numbers are left blank."""
     listed = set().union(*(book.enrolled(work) for work in book.works()))
     named = (s for s in book.everyone(listed).values() if not is_anonymous(s))
     return Roster(tuple(replace(student, moodle_id="", group="") for student in named))

@@ -105,7 +105,7 @@ class Roster:
         return self.resolve(identifier, by_name=False).student
 
     def stranger(self, claim: Student, source: str) -> Student:
-        """Return under whom to keep work that was not resolved: never a listed student's id."""
+        """Return the claim under an id that is no listed student's, to store its unmatched work."""
         return replace(claim, id=f"{source}-{claim.id}") if self.having("id", claim.id) else claim
 
     def having(self, kind: str, value: str) -> list[Student]:
@@ -217,7 +217,7 @@ class Roster:
 
 
 def namesake(claim: Student, student: Student) -> Match:
-    """Return the verdict on a claim that has only a name in common with somebody's other work."""
+    """Refuse a match by name, because another submission has been matched to that student."""
     problem = f"{claim.described} has the name of {student.id}, but so has another submission."
     return Match(None, problem, (student,))
 
@@ -239,7 +239,7 @@ def _either(students: list[Student]) -> str:
 
 
 def _have_other_ids(claim: Student, student: Student) -> bool:
-    """A namesake whom the roster knows by another number, username or address is somebody else."""
+    """Do both have an identifier of one kind? As none matched, they are then two people."""
     return any(getattr(claim, kind) and getattr(student, kind) for kind in _LASTING)
 
 

@@ -23,7 +23,7 @@ def undo(book: Gradebook, id: int | None = None) -> LogEntry:
     """
     with turn(book.course), book.transaction():
         entry = _chosen(book, id)
-        # A row that was written for the work now here must not pass to the work that comes back.
+        # Read new rows of adjustments.csv now, or they would be tied to the work that comes back.
         current_log(book)
         book.journal.undo(entry)
     return entry

@@ -1,4 +1,4 @@
-"""What both systems share: work comes as one folder, and feedback goes back as plain text."""
+"""What nbgrader and Gradescope share: work comes as a folder, and feedback goes back as text."""
 
 import textwrap
 from collections.abc import Collection

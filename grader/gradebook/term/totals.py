@@ -115,7 +115,7 @@ def term_grades(book: Gradebook, student: str | None = None) -> Term:
     reader = GradeReader(book, None if has_other_ids else student)
     works = [work for work in reader.works if _is_graded(book, reader, work)]
     rules = read_term_rules(book, [work.label for work in works])
-    # Until its marking stops being anonymous, a piece of work is nobody's grade and nobody's zero.
+    # While a piece of work is marked anonymously, nobody can be said to have missed it.
     anonymous = {id for id, person in people.items() if is_anonymous(person)}
     anonymous = anonymous if len(anonymous) < len(people) else set()
     hidden = {work.id for work in works if anonymous and book.students(work, anonymous)}
@@ -131,7 +131,7 @@ def term_grades(book: Gradebook, student: str | None = None) -> Term:
         else found.keys() & {listed_as.get(student, student)}
     ):
         own = found[id]
-        # An excusal is also how a file that is nobody's is disposed of.
+        # An id that is on no roster, and is excused from everything, was only a stray file.
         if id in enrolled or any(grade.standing != "excused" for grade in own.values()):
             grades = {w.label: own.get(w.label) or reader.of_absent(w, people[id]) for w in works}
             grades |= {w.label: _unrevealed(grades[w.label]) for w in works if w.id in hidden}
@@ -158,7 +158,7 @@ def _may_be(roster: Roster, stranger: Student) -> tuple[Student, ...]:
 def _with_claims(
     reader: GradeReader, work: Work, may_be: Mapping[str, tuple[Student, ...]]
 ) -> dict[str, Grade]:
-    """Keep a student from counting as missing while work that may be theirs is nobody's."""
+    """Return a work's grades. A missing student needs attention if unmatched work may be theirs."""
     grades, claimed = reader.briefs(work), {}
     for stranger in may_be.keys() & grades.keys():
         if any(doubt.kind == "problem" for doubt in grades[stranger].doubts):

@@ -45,7 +45,7 @@ def own_files(listing: FileListing, expected: Expected) -> list[ListedFile]:
 
 
 def _are_plain(matches: list[re.Match[str]], expected: Expected) -> bool:
-    """Is this `lab_3_1001_regression.py`, where what looks like a student is the work's name?"""
+    """Are these plain files that only look like Canvas's, such as `lab_3_1001_regression.py`?"""
     names = {match["name"] for match in matches}
     if len(names) > 1 or not (name := names.pop()):
         return False

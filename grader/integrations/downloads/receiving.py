@@ -160,7 +160,7 @@ class _Receiver:
         self.renamed[self._strays.pop(content).owner] = student.id
 
     def _set_group(self, student: Student, group: str, attempt: Attempt) -> None:
-        """An older download does not put a student back into the group that they have left."""
+        """Put a student into a group, unless the LMS has given us later work of theirs already."""
         self._grouped.add(student.id)
         current = self._owners.groups.attempts(student.id, self._owners.stored)
         if not any(follows(other.delivery, attempt.delivery) for other in current):
@@ -168,7 +168,7 @@ class _Receiver:
 
 
 def _unsigned(arrival: Arrival) -> Arrival:
-    """Return a group's work as one member's: the account that handed it in is not theirs."""
+    """Return a group's arrival without its LMS account, which is not any one member's."""
     return replace(arrival, delivery=replace(arrival.delivery, account=""))
 
 

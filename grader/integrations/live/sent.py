@@ -33,7 +33,7 @@ class SentRecord:
         return self._of(participant).get("page", "")
 
     def is_ours_to_replace(self, participant: Participant) -> bool:
-        """Does the LMS hold what we last sent, or nothing that a person has decided?"""
+        """May we replace the LMS's grade? Not if a person gave, changed or erased it there."""
         sent, theirs = self._of(participant), value_in_lms(participant)
         # A new attempt may begin without a grade, which does not mean that somebody erased ours.
         is_new_attempt = theirs is None and sent.get("work") != _version(participant)

@@ -287,7 +287,7 @@ def _same_as(twin: Attempt, delivery: Delivery) -> Delivery:
 
 
 def _untimed(delivery: Delivery, twin: Attempt | None = None) -> Delivery:
-    """Return a delivery without the word of a worksheet that speaks of other files."""
+    """Return a delivery without the worksheet's time and status, which are those of other files."""
     doubt = twin.delivery.doubt if twin else ""
     return replace(delivery, submitted=None, late=None, late_by=None, doubt=doubt)
 
