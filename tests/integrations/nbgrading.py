@@ -2,11 +2,13 @@
 
 import csv
 import json
+import multiprocessing
 import os
 import shutil
-import subprocess
 import sys
+import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 
 def environment(home):
@@ -16,11 +18,30 @@ def environment(home):
 
 
 def nbgrader(*arguments, cwd, code=0):
-    command = [sys.executable, "-m", "nbgrader", *map(str, arguments)]
-    settings = {"cwd": cwd, "env": environment(cwd.parent), "text": True}
-    done = subprocess.run(command, capture_output=True, **settings)
-    assert done.returncode == code, done.stdout + done.stderr
+    """Run nbgrader's command in a new process. A fork server imports it once, which takes 2 s."""
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["nbgrader.apps.nbgraderapp"])
+    with tempfile.TemporaryDirectory() as folder:
+        outputs = Path(folder, "stdout"), Path(folder, "stderr")
+        call = list(map(str, arguments)), cwd, environment(cwd.parent), outputs
+        process = context.Process(target=_run_nbgrader, args=call)
+        process.start()
+        process.join()
+        done = SimpleNamespace(stdout=outputs[0].read_text(), stderr=outputs[1].read_text())
+    assert process.exitcode == code, done.stdout + done.stderr
     return done
+
+
+def _run_nbgrader(arguments, cwd, variables, outputs):
+    from nbgrader.apps.nbgraderapp import main
+
+    for descriptor, path in enumerate(outputs, start=1):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), descriptor)
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(variables)
+    sys.argv = ["nbgrader", *arguments]
+    main()
 
 
 def gradebook(root):

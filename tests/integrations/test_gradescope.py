@@ -95,8 +95,8 @@ class Container:
         setup = ["bash", self.root / "source/setup.sh"]
         subprocess.run(setup, env={**self.environment, "PIP_COMPILE": "0"}, cwd="/", check=True)
 
-    def run(self, files, *students, landlock=True):
-        """Return the results, or None. `log` and `peak` then tell of the run."""
+    def run(self, files, *students, landlock=True, measure=False):
+        """Return the results, or None. `log` is its output, and `peak` its measured memory."""
         for name in ("submission", "results"):
             shutil.rmtree(self.root / name, ignore_errors=True)
             (self.root / name).mkdir()
@@ -114,7 +114,7 @@ class Container:
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         with psutil.Popen(command, cwd=self.root, env=self.environment, **output) as process:
             self.peak = 0
-            while process.poll() is None:
+            while measure and process.poll() is None:
                 with suppress(psutil.Error):
                     family = [process, *process.children(recursive=True)]
                     self.peak = max(self.peak, sum(p.memory_full_info().pss for p in family))
@@ -220,7 +220,7 @@ def test_an_answer_can_reach_nothing(container, landlock):
 
 
 def test_an_answer_that_takes_all_it_can_stays_within_the_default_memory(container, landlock):
-    results = container.run({"work.py": GREEDY}, "s0", landlock=landlock)
+    results = container.run({"work.py": GREEDY}, "s0", landlock=landlock, measure=True)
     assert "memory" in results["tests"][1]["output"]
     assert 0 < container.peak < DEFAULT_MEMORY
 
