@@ -52,6 +52,7 @@ class Gradebook:
         self.journal = journal
         self.is_scratch = scratch
         self._database = journal.database
+        self._just_stored: dict[int, Record] = {}  # which a run then need not parse again
 
     @classmethod
     @contextmanager
@@ -146,7 +147,9 @@ class Gradebook:
     def attempts(self, work: Work, only: Collection[str] | None = None) -> dict[str, list[Attempt]]:
         """Return the attempts, oldest first, by the student or group that handed them in."""
         attempts, values = current(work.id, "attempt", only)
-        rows = self._database.execute(_ATTEMPTS.format(attempts=attempts), values)
+        rows = self._database.execute(_ATTEMPTS.format(attempts=attempts), values).fetchall()
+        if not rows:
+            return {}
         found = defaultdict(list)
         chosen = {f.key: _parsed(f.text) for f in self.journal.read(work.id, "variant", only)}
         for row in rows:
@@ -182,7 +185,8 @@ class Gradebook:
 
     def record(self, result: int) -> Record:
         """Return the record to which an attempt's `result` points."""
-        return Record.from_json(json.loads(self._record_text(result)))
+        known = self._just_stored.pop(result, None)
+        return known or Record.from_json(json.loads(self._record_text(result)))
 
     def history(self, attempt: Attempt) -> list[Result]:
         """Return every result that an attempt has had, oldest first."""
@@ -288,7 +292,7 @@ class Gradebook:
 
     def store(self, attempt: Attempt, record: Record, dependencies: Mapping[str, str]) -> None:
         """Make `record` the attempt's current result. The earlier ones are kept."""
-        text = json.dumps(record.to_json(), separators=(",", ":"))
+        text = json.dumps(record, default=vars, separators=(",", ":"))
         if (
             attempt.result
             and attempt.dependencies == dependencies
@@ -311,6 +315,8 @@ class Gradebook:
         with self.transaction():
             added = self._database.execute("INSERT INTO results VALUES (NULL,?,?,?,?,?,?)", row)
             self._write(attempt, "result", added.lastrowid)
+        if added.lastrowid and not self._database.in_transaction:  # so it cannot be rolled back
+            self._just_stored[added.lastrowid] = record
 
     def enter(
         self,

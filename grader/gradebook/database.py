@@ -57,10 +57,7 @@ def connect(path: Path | None) -> Iterator[sqlite3.Connection]:
 
 @contextmanager
 def transaction(database: sqlite3.Connection) -> Iterator[None]:
-    """Save all that is written inside, or none of it. An inner one is part of the outer."""
-    if database.in_transaction:
-        yield
-        return
+    """Save all that is written inside, or none of it."""
     database.execute("BEGIN IMMEDIATE")
     with database:
         yield

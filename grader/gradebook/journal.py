@@ -7,12 +7,13 @@ has not been undone. So nothing is ever overwritten, and to undo an entry is onl
 import json
 import sqlite3
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import Any, NamedTuple
 
 from .database import UNLISTED, transaction
+from .outlines import compact_json
 
 _IN_FORCE = "entry NOT IN (SELECT id FROM entries WHERE undone_by)"
 # SQLite takes the other columns of such a query from the row that has the maximum.
@@ -63,16 +64,18 @@ class Journal:
         self.author = author
         self._unnamed = self._open = _OpenEntry("a change by a program")
 
+    def transaction(self) -> AbstractContextManager[None]:
+        """Save all that is written inside, or none of it. An inner one is part of the outer."""
+        return nullcontext() if self.database.in_transaction else self._outermost_transaction()
+
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """Save all that is written inside, or none of it."""
-        entry, id, outermost = self._open, self._open.id, not self.database.in_transaction
+    def _outermost_transaction(self) -> Iterator[None]:
+        entry, id = self._open, self._open.id
         try:
             with transaction(self.database):
                 yield
         except BaseException:
-            if outermost:
-                entry.id = id
+            entry.id = id  # one that it was given meanwhile is not in the log after all
             raise
 
     @property
@@ -162,7 +165,7 @@ class Journal:
         came in two downloads then stays when the first is undone. What is `unlisted` belongs to no
         entry, and is never undone.
         """
-        text = None if value is None else json.dumps(value, separators=(",", ":"))
+        text = None if value is None else compact_json(value)
         row = (work, topic, student, key, text)
         with self.transaction():
             old, written_by = self._last(work, topic, student, key)

@@ -8,7 +8,7 @@ from datetime import datetime, timezone
 from typing import Any
 
 from ..judging.records import Record
-from .outlines import outline_text
+from .outlines import compact_json, outline_text
 
 _TABLES = ("works", "students", "attempts", "results")
 _ENTRY = 1
@@ -33,7 +33,7 @@ def from_format_1(database: sqlite3.Connection) -> Iterator[None]:
     database.executemany("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?)", _results(database))
     database.executemany(
         "INSERT INTO facts (entry, work, topic, student, key, value) VALUES (?, ?, ?, ?, ?, ?)",
-        ((_ENTRY, *fact, json.dumps(v, separators=(",", ":"))) for *fact, v in _facts(database)),
+        ((_ENTRY, *fact, compact_json(value)) for *fact, value in _facts(database)),
     )
     for table in _TABLES:
         database.execute(f"DROP TABLE old_{table}")

@@ -10,6 +10,8 @@ from ..judging.records import Check, Record, TaskResult
 WITH_PICTURE = "!"  # begins the digest of an answer whose text only refers to a picture
 _ERROR = (Check("correctness", "error"),)
 
+compact_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
 
 def outline_text(record: Record) -> str:
     """Return the outline of a record, as JSON."""
@@ -18,7 +20,7 @@ def outline_text(record: Record) -> str:
         for task in record.tasks
     ]
     outline = [record.status, record.score, record.max_score, record.notes]
-    return json.dumps([*outline, record.scores_by_variant, tasks], separators=(",", ":"))
+    return compact_json([*outline, record.scores_by_variant, tasks])
 
 
 @lru_cache(maxsize=4096)  # many students have the same scores

@@ -102,7 +102,7 @@ class Roster:
 
     def find(self, identifier: str) -> Student | None:
         """Return the student with this id, or else the only one with this other identifier."""
-        return self.resolve(identifier, by_name=False).student
+        return self.resolve(identifier, by_name=False).student if self.students else None
 
     def stranger(self, claim: Student, source: str) -> Student:
         """Return the claim under an id that is no listed student's, to store its unmatched work."""
@@ -114,6 +114,8 @@ class Roster:
 
     def members(self, group: str) -> list[Student]:
         """Return the students in the group of this name, however a file's name spells it."""
+        if not self._by_group:
+            return []
         found = self._by_group.get(names.letters(group), [])
         exact = [student for student in found if student.group == group]
         return exact or (found if len({folded(student.group) for student in found}) == 1 else [])

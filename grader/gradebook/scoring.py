@@ -1,7 +1,7 @@
 """The one rule for a final grade: from a student's attempts, and what has been decided."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TypeVar
 
@@ -224,7 +224,7 @@ def _record(book: Gradebook, work: Work, student: str, chosen: _Candidate, whole
         return Record(student, "missing", None, work.max_score)
     record = chosen.outline
     if whole:
-        record = replace(book.record(chosen.attempt.result), student=student)
+        record = _with(book.record(chosen.attempt.result), student=student)
     waiting = {task: None for task, found in chosen.markings.items() if found.waiting}
     if scores := {**chosen.by_hand, **waiting}:
         tasks = [_with(t, score=scores[t.name]) if t.name in scores else t for t in record.tasks]

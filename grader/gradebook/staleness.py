@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..course import Course
 from ..course.variants import Release
@@ -15,7 +16,9 @@ from ..errors import CourseError, UsageError
 from ..package import contents, digest, modules
 from . import Attempt, Grade, Gradebook
 from .scoring import COURSE_PARTS
-from .term import Term
+
+if TYPE_CHECKING:
+    from .term import Term
 
 # Whatever is not listed here counts as the engine, so a new part can never be overlooked.
 _NOT_THE_ENGINE = {
@@ -104,7 +107,7 @@ def overtaken(course: Course, name: str, grades: Iterable[Grade]) -> list[str]:
     ]
 
 
-def overtaken_in_term(course: Course, term: Term) -> list[str]:
+def overtaken_in_term(course: Course, term: "Term") -> list[str]:
     """Return the assignments that have been edited since they were graded."""
     return [
         work.name
