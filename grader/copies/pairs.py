@@ -1,14 +1,13 @@
 """Deciding which pairs of submissions are worth a look, and saying why."""
 
-import gc
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from typing import Any
 
+from ..gradebook.memory import without_collecting
 from ..judging.records import Record
 from ..loading.cells import Cell, Sources
 from ..phrases import counted, some
@@ -132,17 +131,7 @@ class ClassComparison:
         }
 
 
-@contextmanager
-def _without_collecting_cycles() -> Iterator[None]:
-    """Syntax trees have no cycles, and looking for them would take a fifth of the time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
-
-
-@_without_collecting_cycles()
+@without_collecting()
 def compare(candidates: Sequence[Candidate], handout: Iterable[Sources] = ()) -> ClassComparison:
     """Return the pairs that are worth a look. What is in `handout` counts for nothing."""
     given = frozenset(f for part in handout for f in _features(part))

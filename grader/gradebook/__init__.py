@@ -9,17 +9,15 @@ It only grows. Each command or edit is an entry in its log, and can be undone. T
 """
 
 from .attempts import Attempt, Delivery
-from .book import Gradebook, Result
+from .book import Gradebook
 from .decisions import Decisions, decide, give_time
 from .doubts import Doubt
-from .grade import Adjustment, Grade
-from .grades import final_grade, final_grades
+from .grade import Grade
+from .grades import final_grade, final_grades, read_decisions
 from .groups import group_id
 from .journal import LogEntry
-from .lateness import Lateness
 from .locks import turn
 from .marking import (
-    ANY,
     MarkConflict,
     confirm_marks,
     give_mark,
@@ -35,20 +33,16 @@ from .versions import answer_version
 from .work import Work
 
 __all__ = [
-    "ANY",
-    "Adjustment",
     "Attempt",
     "Decisions",
     "Delivery",
     "Doubt",
     "Grade",
     "Gradebook",
-    "Lateness",
     "LineComment",
     "LogEntry",
     "Mark",
     "MarkConflict",
-    "Result",
     "RubricItem",
     "Work",
     "answer_version",
@@ -61,6 +55,7 @@ __all__ = [
     "grade_of",
     "group_id",
     "mark_id",
+    "read_decisions",
     "remove_item",
     "rubric",
     "save_item",

@@ -102,20 +102,23 @@ class Gradebook:
         described = ((row, self.journal.value(row[0], "work")) for row in rows)
         return [Work(*row, **description) for row, description in described if description]
 
+    def find(self, kind: Kind, name: str) -> Work | None:
+        """Return the assignment or the quiz of this name, if any of it has been graded."""
+        return next((work for work in self.works() if (work.kind, work.name) == (kind, name)), None)
+
     def work(self, name: str, quiz: bool = False) -> Work:
         """Return what a command's NAME and `--quiz` mean. Only a quiz's name needs no flag."""
-        works = {(work.kind, work.name): work for work in self.works()}
-        assignments = self.course.assignment_names
-        if not quiz and ("assignment", name) in works:
-            return works["assignment", name]
+        assignments, marked = self.course.assignment_names, self.find("quiz", name)
+        if not quiz and (graded := self.find("assignment", name)):
+            return graded
         if not quiz and name in assignments:
-            hint = " For the quiz of that name, add --quiz." if ("quiz", name) in works else ""
+            hint = " For the quiz of that name, add --quiz." if marked else ""
             raise UsageError(
                 f"Nothing is graded for {name} yet. Run `numgrade grade {name} PATH`.{hint}"
             )
-        if ("quiz", name) in works:
-            return works["quiz", name]
-        quizzes = [name for kind, name in works if kind == "quiz"]
+        if marked:
+            return marked
+        quizzes = [work.name for work in self.works() if work.kind == "quiz"]
         if quiz:
             raise UsageError(unknown("marked quiz", name, quizzes))
         raise UsageError(unknown("assignment or marked quiz", name, {*assignments, *quizzes}))
@@ -152,8 +155,18 @@ class Gradebook:
             return {}
         found = defaultdict(list)
         chosen = {f.key: _parsed(f.text) for f in self.journal.read(work.id, "variant", only)}
-        for row in rows:
-            found[row[0]].append(_attempt(chosen.get(row[1], ""), *row))
+        for owner, id, details, result, dependencies, faulty, outline in rows:
+            attempt = Attempt.from_details(
+                details,
+                id=int(id),
+                owner=owner,
+                variant=chosen.get(id, ""),
+                result=result,
+                dependencies=_parsed(dependencies or "{}"),
+                faulty=bool(faulty),
+                outline=read_outline(outline) if outline else None,
+            )
+            found[owner].append(attempt)
         for own in found.values():
             own.sort(key=lambda attempt: (attempt.position, attempt.id))
         return dict(sorted(found.items()))
@@ -408,28 +421,6 @@ def _position(attempts: Sequence[Attempt], place: int) -> float:
     if below is not None and above is not None:
         return (below + above) / 2
     return below + 1 if below is not None else (above or 0) - 1
-
-
-def _attempt(
-    variant: str,
-    owner: str,
-    id: str,
-    details: str,
-    result: int | None,
-    dependencies: str | None,
-    faulty: int | None,
-    outline: str | None,
-) -> Attempt:
-    return Attempt.from_details(
-        details,
-        id=int(id),
-        owner=owner,
-        variant=variant,
-        result=result,
-        dependencies=_parsed(dependencies or "{}"),
-        faulty=bool(faulty),
-        outline=read_outline(outline) if outline else None,
-    )
 
 
 @lru_cache(maxsize=32768)  # a student is described alike in most works

@@ -44,16 +44,6 @@ class Decisions:
     slip_days_left: Callable[[str], SlipDays] | None = None  # before this work, for a student's id
 
     @classmethod
-    def read(cls, book: Gradebook, work: Work, student: str | None = None) -> "Decisions":
-        """Return the decisions, for everybody or for one student, or name the line at fault.
-
-        Any changes to `adjustments.csv` are first taken into the gradebook.
-        """
-        from .grades import GradeReader  # which needs this class
-
-        return GradeReader(book, student).decisions(work)
-
-    @classmethod
     def stored(
         cls, book: Gradebook, work: Work, policy: Policy, student: str | None = None
     ) -> "Decisions":

@@ -57,6 +57,12 @@ def _kind_of_failure(work: Work, attempt: Attempt, outline: Record) -> str:
     return "variant" if outline.scores_by_variant else "unreadable"
 
 
+def unmarked(tasks: Sequence[str]) -> list[Doubt]:
+    """Return a doubt for each task that awaits a mark by hand."""
+    message = f"Awaits marks by hand, in `numgrade serve` or {ADJUSTMENTS}: {', '.join(tasks)}."
+    return [Doubt("unmarked", message, task) for task in tasks]
+
+
 def about_group(
     work: Work, student: str, attempts: Sequence[Attempt], decisions: Decisions
 ) -> Iterator[Doubt]:

@@ -9,12 +9,19 @@ from .adjustments import read_adjustments
 from .book import Gradebook
 from .decisions import Decisions
 from .grade import Grade
-from .groups import Groups
 from .policy import Policy, known_names, read_policy, slip_day_budget
 from .roster import Student, unknown_student
 from .scoring import grade_of
 from .slip_days import SlipDays, days_left
 from .work import Work
+
+
+def read_decisions(book: Gradebook, work: Work, student: str | None = None) -> Decisions:
+    """Return the decisions, for everybody or for one student, or name the line at fault.
+
+    Any changes to `adjustments.csv` are first taken into the gradebook.
+    """
+    return GradeReader(book, student).decisions(work)
 
 
 def final_grades(
@@ -24,9 +31,7 @@ def final_grades(
 
     Without `records`, each grade's record is only an outline, which is much quicker to read.
     """
-    if decisions:
-        decisions = replace(decisions, groups=Groups(book.groups(work)))
-    return _grades(book, work, decisions or Decisions.read(book, work), None, records)
+    return _grades(book, work, decisions or read_decisions(book, work), None, records)
 
 
 def final_grade(
@@ -36,7 +41,7 @@ def final_grade(
 
     A student who is known only from other work is missing.
     """
-    decisions = decisions or Decisions.read(book, work, student)
+    decisions = decisions or read_decisions(book, work, student)
     for grade in _grades(book, work, decisions, student, records=True):
         return grade
     if known := book.everyone([student]):

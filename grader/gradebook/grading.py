@@ -8,10 +8,10 @@ from itertools import groupby
 from pathlib import Path
 
 from ..phrases import some
-from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
+from . import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of, read_decisions
 from .decisions import ADJUSTMENTS
 from .groups import Groups, group_name
-from .moves import describe_move
+from .moves import cause_of_move, describe_move
 from .owners import settle_dissolved_groups
 from .staleness import CourseState
 
@@ -91,7 +91,7 @@ def grade_assignment(
     if book.is_scratch:
         decisions = Decisions(groups=Groups(book.groups(work)))
     else:
-        decisions = Decisions.read(book, work)
+        decisions = read_decisions(book, work)
         state.remember(book)
     # Earlier attempts are graded too, as one of them may be the best.
     stored = (attempt for own in book.attempts(work).values() for attempt in reversed(own))
@@ -104,9 +104,9 @@ def grade_assignment(
     for grade in final_grades(book, work, decisions):
         id = grade.student.id
         earlier = [attempt for attempt in decisions.groups.attempts(id, before) if attempt.result]
-        if earlier and earlier != grade.attempts:
+        if earlier and grade.attempt and earlier != grade.attempts:
             old = grade_of(book, work, grade.student, earlier, decisions)
-            moves += filter(None, [describe_move(old, grade)])
+            moves += filter(None, [describe_move(old, grade, cause_of_move(old, grade))])
         if everyone or id in received.attempts or (id in received.listed and not grade.attempts):
             grades.append(grade)
     regraded = sum(attempt.result is not None for attempt in due)

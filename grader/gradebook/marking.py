@@ -10,12 +10,10 @@ from ..judging.text import points
 from .book import Gradebook
 from .decisions import Decisions, give_time, rubric_items
 from .grade import Grade
-from .grades import final_grade
+from .grades import final_grade, read_decisions
 from .marks import Mark, RubricItem, erase_mark, tied_to, write_mark
 from .versions import versions_of_answer
 from .work import Work
-
-ANY = -1  # for `seen`, to replace whatever mark there is
 
 
 class MarkConflict(NumgradeError):
@@ -32,7 +30,9 @@ def mark_id(grade: Grade, task: str) -> int:
     return mark.id if mark else 0
 
 
-def give_mark(book: Gradebook, work: Work, grade: Grade, mark: Mark, seen: int = ANY) -> Mark:
+def give_mark(
+    book: Gradebook, work: Work, grade: Grade, mark: Mark, seen: int | None = None
+) -> Mark:
     """Store a mark for the answer in `grade`, in place of any that it has, and return it.
 
     An empty mark clears it. Raises MarkConflict if its mark is no longer the one with the id
@@ -40,12 +40,12 @@ def give_mark(book: Gradebook, work: Work, grade: Grade, mark: Mark, seen: int =
     """
     student, task = grade.student.id, mark.task
     _check(work, mark, rubric_items(book, work) if mark.items else [])
-    decisions = Decisions.read(book, work, student)
+    decisions = read_decisions(book, work, student)
     summary = f"{work.label}: {f'mark for {task}' if task else 'score or comment'} of {student}"
     with book.entry(summary), book.transaction():
         stored = Decisions.stored(book, work, decisions.policy, student)
         decisions = replace(stored, slip_days_left=decisions.slip_days_left)
-        if seen != ANY:
+        if seen is not None:
             fresh = final_grade(book, work, student, decisions)
             if mark_id(fresh, task) not in (0, seen):
                 raise MarkConflict(fresh.marks.get(task) or fresh.waiting[task])
@@ -72,7 +72,7 @@ def confirm_marks(
     kept too, and where a group's members handed in different work, this student's is chosen.
     """
     student, confirmed = grade.student.id, []
-    decisions = Decisions.read(book, work, student)
+    decisions = read_decisions(book, work, student)
     with book.entry(f"{work.label}: confirm the marks of {student}"), book.transaction():
         for task, mark in grade.waiting.items():
             if tasks is None or task in tasks:

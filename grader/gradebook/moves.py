@@ -24,21 +24,24 @@ def score_words(grade: Grade) -> str:
     return grade.standing.replace("_", " ")
 
 
-def moved_tasks(before: Grade, after: Grade) -> tuple[str, ...]:
-    """Return a text such as "ridge 0 -> 3" for each task whose score moved."""
+def describe_move(before: Grade, after: Grade | None, cause: str = "") -> str:
+    """Return a line such as "ann: 12 -> 15 (ridge 0 -> 3)", or "" if the score stood still."""
+    was, now = score_words(before), score_words(after) if after else "removed"
+    if was == now:
+        return ""
     scores = {task.name: task.score for task in before.record.tasks}
-    return tuple(
+    tasks = ", ".join(
         f"{task.name} {points(scores[task.name])} -> {points(task.score)}"
-        for task in after.record.tasks
+        for task in (after.record.tasks if after else ())
         if scores.get(task.name, task.score) != task.score
     )
+    line = f"{before.student.id}: {was} -> {now}" + (f", as {cause}" if cause else "")
+    return f"{line} ({tasks})" if tasks else line
 
 
-def describe_move(before: Grade, after: Grade) -> str:
-    """Return what happened between two grades of one student, or "" if the score stood still."""
-    was, now = score_words(before), score_words(after)
-    if was == now or not (before.attempt and after.attempt):
-        return ""
+def cause_of_move(before: Grade, after: Grade) -> str:
+    """Return what changed between two gradings of one student's assignment."""
+    assert before.attempt and after.attempt
     old, new = before.attempt.dependencies, after.attempt.dependencies
     causes = {part: words for part, words in _CAUSES.items() if old.get(part) != new.get(part)}
     if "assignment" in causes:
@@ -49,6 +52,4 @@ def describe_move(before: Grade, after: Grade) -> str:
         causes = {"files": "the submission changed", **causes}
     if before.attempt.id == after.attempt.id and before.lateness != after.lateness:
         causes["lateness"] = "the LMS's word on its lateness changed"
-    why = " and ".join(causes.values()) or "it was graded again after an error"
-    tasks = ", ".join(moved_tasks(before, after))
-    return f"{after.student.id}: {was} -> {now}, as {why}" + (f" ({tasks})" if tasks else "")
+    return " and ".join(causes.values()) or "it was graded again after an error"

@@ -14,7 +14,7 @@ from ..course.variants import Release
 from ..course.variants.stamps import folded
 from ..errors import CourseError, UsageError
 from ..package import contents, digest, modules
-from . import Attempt, Grade, Gradebook
+from . import Attempt, Grade, Gradebook, Work
 from .scoring import COURSE_PARTS
 
 if TYPE_CHECKING:
@@ -93,10 +93,12 @@ class CourseState:
         book.journal.write(0, "edition", "", self._release.name, note, unlisted=True)
 
 
-def overtaken(course: Course, name: str, grades: Iterable[Grade]) -> list[str]:
-    """Return the students whose scores rest on a course that has been edited since."""
+def overtaken(course: Course, work: Work, grades: Iterable[Grade]) -> list[str]:
+    """Return the students whose scores rest on an assignment that has been edited since."""
+    if work.kind != "assignment":
+        return []
     try:
-        edition = _edition(course, name)
+        edition = _edition(course, work.name)
     except (CourseError, UsageError):
         return []  # a course in mid-edit takes nothing away from the grades on record
     return [
@@ -112,8 +114,7 @@ def overtaken_in_term(course: Course, term: "Term") -> list[str]:
     return [
         work.name
         for work in term.works
-        if work.kind == "assignment"
-        and overtaken(course, work.name, (row.grades[work.label] for row in term.rows))
+        if overtaken(course, work, (row.grades[work.label] for row in term.rows))
     ]
 
 

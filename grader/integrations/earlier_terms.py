@@ -28,8 +28,7 @@ def add_earlier_term(book: Gradebook, work: Work, path: Path) -> None:
 
 def _in_course(course: Course, name: str) -> Iterator[Submission]:
     with Gradebook.open(course) as book:
-        works = [w for w in book.works() if (w.kind, w.name) == ("assignment", name)]
-        if not works:
+        if not (work := book.find("assignment", name)):
             raise UsageError(f"Nothing was graded for {name} in {course.root}.")
-        for student, attempts in book.attempts(works[0]).items():
+        for student, attempts in book.attempts(work).items():
             yield Submission(student, book.files(attempts[-1]))

@@ -12,6 +12,7 @@ from pathlib import Path
 from ..course.variants.stamps import folded
 from ..gradebook.roster import Roster, Student
 from ..gradebook.tabular import Row, Table, read_table
+from ..gradebook.tabular.table import ROUNDED_ID, cell_text
 from .systems import parts
 
 _HEADERS = {
@@ -28,7 +29,6 @@ _HEADERS = {
 }
 _STAFF = {"instructor", "teacher", "ta", "reader", "grader", "observer", "designer"}
 _SUMMARY = re.compile(r"(totals?|average):?", re.IGNORECASE)  # a row that somebody has added
-_ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 
 Cells = dict[str, str]  # of one row, by the keys of `_HEADERS` and the fields of `Student`
 Listed = list[tuple[Row, Student]]
@@ -103,7 +103,7 @@ def _listed(table: Table, layout: RosterLayout) -> Listed:
         table.require("id")
     listed, groups = [], dict[str, str]()
     for row in table.rows:
-        cells = layout.tidy({kind: _text(row[column]) for kind, column in columns.items()})
+        cells = layout.tidy({kind: cell_text(row[column]) for kind, column in columns.items()})
         if cells is None or cells.pop("role").casefold() in _STAFF:
             continue
         first, last = cells.pop("first"), cells.pop("last")
@@ -116,7 +116,7 @@ def _listed(table: Table, layout: RosterLayout) -> Listed:
             continue
         if not cells["id"]:
             raise table.error("this row has no id. Fill it in, or delete the row.", row)
-        if _ROUNDED.fullmatch(cells["id"]):
+        if ROUNDED_ID.fullmatch(cells["id"]):
             raise table.error(
                 f"a spreadsheet has rounded the id to {cells['id']}. Export the roster again, "
                 "and keep that column as text.",
@@ -124,13 +124,6 @@ def _listed(table: Table, layout: RosterLayout) -> Listed:
             )
         listed.append((row, Student(**cells)))
     return listed
-
-
-def _text(cell: str) -> str:
-    """Return a cell on one line. Programs save the ids 007 and 41 as `="007"` and `41.0`."""
-    cell = " ".join(unicodedata.normalize("NFC", cell).split())
-    found = re.fullmatch(r'="([^"]*)"|(\d+)\.0', cell)
-    return "".join(found.groups("")) if found else cell
 
 
 def _folded_group(name: str) -> str:

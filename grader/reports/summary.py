@@ -161,9 +161,7 @@ class ClassSummary:
     @cached_property
     def overtaken(self) -> int:
         """The number of scores that date from before the assignment was last edited."""
-        if self.work.kind != "assignment":
-            return 0
-        return len(overtaken(self.book.course, self.work.name, self._outlines))
+        return len(overtaken(self.book.course, self.work, self._outlines))
 
     @property
     def attention(self) -> list[list[Person]]:

@@ -10,7 +10,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from ..gradebook import Attempt, Decisions, Grade, Gradebook, Mark, Work, final_grade, final_grades
+from ..gradebook import (
+    Attempt,
+    Grade,
+    Gradebook,
+    Mark,
+    Work,
+    final_grade,
+    final_grades,
+    read_decisions,
+)
 from ..gradebook.outlines import short_digest
 from ..judging.records import Record, TaskResult
 from .notebooks import names_a_picture
@@ -160,7 +169,7 @@ class AnswerCache:
     @contextmanager
     def open(self, book: Gradebook, work: Work) -> Iterator[ClassAnswers]:
         """Yield the answers as the gradebook has them now."""
-        Decisions.read(book, work, "")  # which takes in any edit of adjustments.csv
+        read_decisions(book, work, "")  # which takes in any edit of adjustments.csv
         with self._lock:
             found = self._works[work.id]
             if found.revision != revision_of(book):

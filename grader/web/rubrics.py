@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import UsageError, unknown
-from ..gradebook import Decisions, Gradebook, Work, rubric, save_item
+from ..gradebook import Gradebook, Work, read_decisions, rubric, save_item
 from ..gradebook.tabular import Dialect, read_table, table_bytes
 
 MOST_ITEMS = 100  # in one question's rubric
@@ -32,7 +32,7 @@ def set_start(book: Gradebook, work: Work, task: str, full: bool) -> None:
 
 def uses(book: Gradebook, work: Work, task: str) -> bool:
     """Return whether any mark has an item of this task's rubric."""
-    decisions = Decisions.read(book, work)
+    decisions = read_decisions(book, work)
     marks = (mark for own in decisions.marks.values() for mark in own if mark.task == task)
     return any(mark.rubric_items(decisions.rubric) for mark in marks)
 

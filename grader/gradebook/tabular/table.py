@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ...errors import NumgradeError
 
+ROUNDED_ID = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)  # by a spreadsheet
+
 
 class TableError(NumgradeError):
     """A table that cannot be used. The message names the file, and the row if there is one."""
@@ -74,6 +76,13 @@ class Table:
 def header_key(header: str) -> str:
     """Return what `Student ID`, `student_id` and ` STUDENT-ID ` have in common."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", header).casefold()))
+
+
+def cell_text(cell: str) -> str:
+    """Return a cell on one line. Programs save the ids 007 and 41 as `="007"` and `41.0`."""
+    cell = " ".join(unicodedata.normalize("NFC", cell).split())
+    found = re.fullmatch(r'="([^"]*)"|(\d+)\.0', cell)
+    return "".join(found.groups("")) if found else cell
 
 
 def read_number(cell: str) -> float | None:

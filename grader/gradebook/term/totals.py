@@ -1,9 +1,7 @@
 """From each student's final grades to their total for the term."""
 
-import gc
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain
@@ -15,6 +13,7 @@ from ..doubts import Doubt
 from ..grade import Grade
 from ..grades import GradeReader
 from ..journal import now
+from ..memory import without_collecting
 from ..owners import is_anonymous, whole_class
 from ..roster import Roster, Student
 from ..work import Work
@@ -85,21 +84,7 @@ class _Score(NamedTuple):
     out_of: float  # 0 for extra credit
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Pause the garbage collector, which would search a term's many objects for cycles in vain."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()  # together, these two count all that was made as old, without looking at it
-        gc.unfreeze()
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collecting()
+@without_collecting()
 def term_grades(book: Gradebook, student: str | None = None) -> Term:
     """Return the term for everybody, or for the student with this id."""
     people, moment = book.everyone(), now()

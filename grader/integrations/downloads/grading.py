@@ -35,7 +35,6 @@ def grade_paths(
     unconfined: bool = False,
     scheduler: str | None = None,
     progress: Progress | None = None,
-    author: str | None = None,
 ) -> GradingRun:
     """Add the work in `paths` to the gradebook, and grade all in it that is new or out of date.
 
@@ -50,7 +49,7 @@ def grade_paths(
     summary = " ".join(["grade", name, some([path.name for path in paths], 3)]).strip()
     with (
         turn(course) if record else nullcontext(),
-        Gradebook.open(course, scratch=not record, author=author) as book,
+        Gradebook.open(course, scratch=not record) as book,
         book.entry(summary),
     ):
         if not paths:
@@ -65,8 +64,7 @@ def taking_in(
     book: Gradebook, name: str, assignment: Assignment, paths: Sequence[Path], roster: Roster | None
 ) -> Callable[[Work], Received]:
     """Look through the paths, and return the function that stores what they hold."""
-    stored = (work for work in book.works() if (work.kind, work.name) == ("assignment", name))
-    work = next(stored, Work(-1, "assignment", name, name, {}))  # nothing is stored under -1
+    work = book.find("assignment", name) or Work(-1, "assignment", name, name, {})  # -1 is empty
     owners = Owners(book, work, roster)
     expected = Expected(
         roster or owners.known,

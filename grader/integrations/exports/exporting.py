@@ -93,9 +93,8 @@ def export_grades(
             graded = sum(grade.score is not None for grade in grades)
             done.lines.append(f"Wrote {counted(graded, 'grade')} to {_shown(path)}.")
     done.count_ungraded(grades)
-    if work.kind == "assignment":
-        what = f"Graded before the course was last edited, so run `numgrade grade {name}`"
-        done.count(what, overtaken(course, name, grades))
+    what = f"Graded before the course was last edited, so run `numgrade grade {name}`"
+    done.count(what, overtaken(course, work, grades))
     return done
 
 

@@ -81,7 +81,7 @@ class PushPlanner:
         students = as_known(self.book, self.work, participants)
         by_id = {students[participant.user].id: participant for participant in participants}
         outlines = list(final_grades(self.book, self.work, records=False))
-        edited = self._edited(outlines)
+        edited = set(overtaken(self.book.course, self.work, outlines))
         wanted = []
         for grade in final_grades(self.book, self.work):
             id, value = grade.student.id, self.value_of(grade)
@@ -104,10 +104,6 @@ class PushPlanner:
         said.count_ungraded(outlines)
         version = short_digest([[c.participant.user, c.value, c.page] for c in self.changes])
         return PushPlan(said.lines, len(self.changes), version, said.complete)
-
-    def _edited(self, grades: list[Grade]) -> set[str]:
-        is_assignment = self.work.kind == "assignment"
-        return set(overtaken(self.book.course, self.work.name, grades) if is_assignment else ())
 
     def value_of(self, grade: Grade) -> Value:
         if grade.score is not None:

@@ -38,7 +38,6 @@ def pull(
     unconfined: bool = False,
     scheduler: str | None = None,
     progress: Progress | None = None,
-    author: str | None = None,
 ) -> GradingRun:
     """Fetch the roster, groups, deadlines and new work of an assignment, and grade what is due."""
     course.folder(name)
@@ -46,7 +45,7 @@ def pull(
     with (
         connect(course) as (site, connection),
         turn(course),
-        Gradebook.open(course, author=author) as book,
+        Gradebook.open(course) as book,
         book.entry(f"pull {name}"),
     ):
         state = CourseState(course, name)

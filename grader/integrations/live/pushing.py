@@ -31,14 +31,13 @@ def push(
     overwrite: bool = False,
     version: str | None = None,
     progress: Progress | None = None,
-    author: str | None = None,
 ) -> Exported:
     """Send the grades and pages that have changed, and read the grades back.
 
     With `overwrite`, grades that somebody gave in the LMS are replaced. With the `version` of a
     plan that was shown, nothing is sent unless that is still the plan.
     """
-    with turn(course, "pushing"), _planner(course, name, quiz, overwrite, author) as planner:
+    with turn(course, "pushing"), _planner(course, name, quiz, overwrite) as planner:
         plan = planner.plan()
         if version not in (None, plan.version):
             raise NumgradeError("Something has changed since the preview, so nothing was sent.")
@@ -51,10 +50,8 @@ def push(
 
 
 @contextmanager
-def _planner(
-    course: Course, name: str, quiz: bool, overwrite: bool, author: str | None = None
-) -> Iterator[PushPlanner]:
-    with Gradebook.open(course, author=author) as book:
+def _planner(course: Course, name: str, quiz: bool, overwrite: bool) -> Iterator[PushPlanner]:
+    with Gradebook.open(course) as book:
         work = book.work(name, quiz)
         # What was sent stays sent, so our record of it cannot be undone.
         entry = book.entry(f"push {work.label}", undoable=False)

@@ -7,8 +7,17 @@ from pathlib import Path
 
 from ...course import Course
 from ...errors import UsageError, unknown
-from ...gradebook import Attempt, Decisions, Grade, Gradebook, Work, final_grades, grade_of
-from ...gradebook.moves import moved_tasks, score_words
+from ...gradebook import (
+    Attempt,
+    Decisions,
+    Grade,
+    Gradebook,
+    Work,
+    final_grades,
+    grade_of,
+    read_decisions,
+)
+from ...gradebook.moves import describe_move
 from ...gradebook.roster import Roster
 from ...judging.records import Record, TaskResult
 from ...judging.text import points
@@ -64,7 +73,7 @@ def mark_quiz(
 
     summary = f"quiz grade {name} {responses.name if responses else ''}".strip()
     with Gradebook.open(course) as book, book.entry(summary), book.transaction():
-        work = _begin(book, keys, responses) if responses else marked_work(book, name)
+        work = _begin(book, keys, responses) if responses else book.find("quiz", name)
         if work is None:
             raise UsageError(f"Nothing is marked for {name} yet. Give the file of RESPONSES.")
         before, notices, filed = book.attempts(work), [], set()
@@ -76,7 +85,7 @@ def mark_quiz(
             if responses.out_of:
                 book.put(work, "maximum", responses.medium, responses.out_of)
         mark_again(book, work, keys, filed)
-        decisions = Decisions.read(book, work)
+        decisions = read_decisions(book, work)
         grades = list(final_grades(book, work, decisions))
         if responses:
             notices += [
@@ -115,11 +124,6 @@ def keys_to_mark_by(course: Course, name: str) -> Keys:
     )
 
 
-def marked_work(book: Gradebook, name: str) -> Work | None:
-    """Return the quiz as the gradebook has it, if any of it has been marked."""
-    return next((w for w in book.works() if (w.kind, w.name) == ("quiz", name)), None)
-
-
 def _begin(book: Gradebook, keys: Keys, responses: Responses) -> Work:
     """Return the quiz, with the points of this file unless it is only a part of the class."""
     layouts = Counter(
@@ -127,7 +131,7 @@ def _begin(book: Gradebook, keys: Keys, responses: Responses) -> Work:
         for entry in responses.entries
         if entry.answers
     )
-    work = marked_work(book, keys.quiz)
+    work = book.find("quiz", keys.quiz)
     if work and len(book.attempts(work)) > layouts.total():
         return work
     code = next((entry.answers[0].code for entry in responses.entries if entry.answers), "")
@@ -227,15 +231,11 @@ def _moves(
     now, everyone, moves = {grade.student.id: grade for grade in grades}, book.everyone(), []
     for id, attempts in before.items():
         new = now.get(id)
-        if new and new.attempts == attempts:
-            continue
-        old = grade_of(book, work, everyone[id], attempts, decisions)
-        was, is_now = score_words(old), score_words(new) if new else "removed"
-        if was != is_now:
-            tasks = moved_tasks(old, new) if new else ()
-            moves.append(f"  {id}: {was} -> {is_now}" + f" ({', '.join(tasks)})" * bool(tasks))
+        if not new or new.attempts != attempts:
+            old = grade_of(book, work, everyone[id], attempts, decisions)
+            moves += filter(None, [describe_move(old, new)])
     if moves:
-        return [f"Scores that moved: {len(moves)}", *moves]
+        return [f"Scores that moved: {len(moves)}", *(f"  {move}" for move in moves)]
     return ["No earlier score moved."] * bool(before)
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from ...course.variants.stamps import folded
 from ...gradebook.roster import Student
 from ...gradebook.tabular import Row, Table, header_key
+from ...gradebook.tabular.table import ROUNDED_ID, cell_text
 from ..builds import Build, Paper
 from .entries import Answered, Entry, Responses, Unplaced, quoted
 from .keys import Codes, Keys, task_names
@@ -16,7 +17,6 @@ from .typed import is_blank
 PAPER_HEADERS = ("paper", "paper code", "code")
 _BOX = re.compile(r"(?:q|question)?\W*([0-9]+)(?:[.,]0+|\W*([a-z]))?\W*", re.IGNORECASE)
 _SUMMARIES = {"total", "totals", "sum", "mean", "average"}
-_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
 def read_sheet(table: Table, keys: Keys) -> Responses:
@@ -57,7 +57,7 @@ class _Sheet:
     def entry(self, row: Row) -> Entry:
         code = "P-" + re.sub(r"^P\W+|^P(?=\w{8}\b)|\W", "", row[self.paper].upper())
         cells = {box: row[column] for box, column in self.boxes.items()}
-        id, name = _text(row[self.id]), _text(row[self.name])
+        id, name = (cell_text(row[column].removeprefix("'")) for column in (self.id, self.name))
         typed = (row[self.paper] and code, *cells.values())
         entry = Entry(Student(id or name, name), row.number, typed=typed)
         try:
@@ -71,7 +71,7 @@ class _Sheet:
                     f"paper {code} was printed for {paper.student}, not for {id or name}. Correct "
                     f"the id or the code; or, if they did sit this paper, type its code as {code}!"
                 )
-            elif _ROUNDED.fullmatch(id):
+            elif ROUNDED_ID.fullmatch(id):
                 raise Unplaced(f"a spreadsheet has rounded the id to {id}. Type it after a '.")
             return replace(entry, answers=self._answers(cells, paper, build))
         except Unplaced as error:
@@ -105,12 +105,8 @@ def _as_box(header: str) -> str:
     return "".join(box.groups("")).lower() if box else header
 
 
-def _text(cell: str) -> str:
-    return " ".join(re.sub(r'^="(.*)"$', r"\1", cell.removeprefix("'")).split())
-
-
 def _is_same(id: str, name: str, paper: Paper) -> bool:
     """Is this the student on the paper, if need be after a spreadsheet has spoilt their id?"""
-    if not id or _ROUNDED.fullmatch(id):
+    if not id or ROUNDED_ID.fullmatch(id):
         return not (name and paper.name) or folded(name) == folded(paper.name)
     return folded(id) in (folded(paper.student), paper.student.lstrip("0"))

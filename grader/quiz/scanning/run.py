@@ -15,7 +15,7 @@ from ...phrases import counted, some
 from ..marking import Marked, mark_quiz
 from ..marking.entries import Answered, Entry, Responses, Scan
 from ..marking.keys import task_names
-from ..marking.run import keys_to_mark_by, marked_work
+from ..marking.run import keys_to_mark_by
 from ..marking.scans import is_same_sheet, named_sheets, scanned_entry, scanned_paper
 from .layout import ID
 from .pictures import page_count
@@ -44,7 +44,7 @@ def scan_quiz(
             stack.add(path, advance)
     with Gradebook.open(course) as book:
         known = _by_digits(roster or book.everyone().values())
-        work = marked_work(book, name)
+        work = book.find("quiz", name)
         named, stored = (named_sheets(book, work), book.attempts(work)) if work else ({}, {})
 
     entries, empty = [], []

@@ -5,7 +5,16 @@ from pathlib import PurePosixPath
 from flask import Blueprint, Response, abort, request
 
 from ...errors import NumgradeError, UsageError
-from ...gradebook import Attempt, Decisions, Grade, Mark, decide, final_grade, give_mark, mark_id
+from ...gradebook import (
+    Attempt,
+    Grade,
+    Mark,
+    decide,
+    final_grade,
+    give_mark,
+    mark_id,
+    read_decisions,
+)
 from ...gradebook.term import term_grades
 from ...judging.text import points
 from ...reports import student_page
@@ -43,7 +52,7 @@ def term() -> Response:
 @routes.get("/work/<int:id>/student")
 def work(id: int) -> Response:
     work = work_with(id)
-    decisions = Decisions.read(book(), work, request.args.get("student", ""))
+    decisions = read_decisions(book(), work, request.args.get("student", ""))
     grade = final_grade(book(), work, request.args.get("student", ""), decisions)
     if "feedback" in request.args:
         return Response(student_page(book(), work, grade))
