@@ -40,6 +40,10 @@ def has_error(task: TaskResult) -> bool:
     return any(check.outcome == "error" for check in task.checks)
 
 
+def names_a_picture(answer: str) -> bool:
+    return "![" in answer or "<img" in answer
+
+
 def short_digest(value: Any) -> str:
     """Return a short text that is equal for equal plain data."""
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
@@ -58,4 +62,4 @@ def _answer(task: TaskResult, record: Record) -> str | None:
     # A cell that is marked by hand may draw or print something else, although its text is the same.
     shown = [[cell.output, cell.pictures] for cell in task.cells if cell.output or cell.pictures]
     digest = short_digest([task.answer, shown] if shown else task.answer)
-    return WITH_PICTURE + digest if "![" in task.answer or "<img" in task.answer else digest
+    return WITH_PICTURE + digest if names_a_picture(task.answer) else digest

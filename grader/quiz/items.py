@@ -79,6 +79,16 @@ class Part:
         return self.blanks or (self,)
 
     @property
+    def lettered(self) -> list[tuple[str, Answer]]:
+        """Each choice, after its letter."""
+        return list(zip(LETTERS, self.answers, strict=False))
+
+    @property
+    def right_text(self) -> str:
+        """The text of the first right answer."""
+        return next(answer.text for answer in self.answers if answer.right)
+
+    @property
     def instruction(self) -> str:
         """The sentence that tells a student how to answer."""
         if self.kind in _INSTRUCTIONS:
@@ -93,8 +103,8 @@ class Part:
         if self.blanks:
             return self.response_from([blank.key for blank in self.blanks])
         if self.kind in ("single", "multiple"):
-            return "".join(LETTERS[i] for i, answer in enumerate(self.answers) if answer.right)
-        return next(answer.text for answer in self.answers if answer.right)
+            return "".join(letter for letter, answer in self.lettered if answer.right)
+        return self.right_text
 
     def response_from(self, entries: Sequence[str]) -> str:
         """Return the part's one response, given what was entered in each of its `fields`.

@@ -37,5 +37,9 @@ def picture_bytes(name: str, content: str) -> bytes:
 
 def data_address(name: str, content: str) -> str:
     """Return one of `Item.plots` as an address that needs no network."""
-    encoded = base64.b64encode(picture_bytes(name, content)).decode()
-    return f"data:{_TYPES[name[-3:]]};base64,{encoded}"
+    return data_url(_TYPES[name[-3:]], picture_bytes(name, content))
+
+
+def data_url(kind: str, content: bytes) -> str:
+    """Return an address that holds a file of the MIME type `kind`."""
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

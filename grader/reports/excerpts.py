@@ -1,8 +1,6 @@
 """Pieces of a student's own files, for a page: lines of code, and the plots saved in a notebook."""
 
-import json
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,11 +10,11 @@ from ..gradebook import LineComment
 from ..judging.records import Check, Place
 from ..limits import MB
 from ..loading.cells import read_sources
+from ..loading.notebooks import picture_url, read_notebook
 
 _FRAMES = 3  # the innermost, of a long chain of calls
 _CONTEXT = 2  # lines on either side of the one that is meant
 _PICTURES, _PICTURE_BYTES = 8, 2 * MB  # of one cell
-_BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
 
 
 @dataclass(frozen=True)
@@ -78,21 +76,12 @@ class OwnFiles:
     def _pictures(self) -> dict[str, list[str]]:
         found = {}
         for path, content in self._files.items():
-            # A notebook that is not what it should be only goes without its pictures.
-            with suppress(ValueError, TypeError, KeyError, AttributeError, RecursionError):
-                for cell in json.loads(content)["cells"] if path.endswith(".ipynb") else ():
-                    found["".join(cell["source"]).strip()] = list(_plots(cell.get("outputs", ())))
+            with suppress(Unreadable):  # such a notebook only goes without its pictures
+                for cell in read_notebook(path, content).cells if path.endswith(".ipynb") else ():
+                    urls = filter(None, map(picture_url, cell.outputs))
+                    found[cell.text.strip()] = [url for url in urls if len(url) <= _PICTURE_BYTES]
         return found
 
 
 def _position(place: Place) -> tuple[str, int | None, int]:
     return place.file, place.cell, place.line
-
-
-def _plots(outputs: list[dict[str, dict[str, str]]]) -> Iterator[str]:
-    for output in outputs:
-        for kind in ("image/png", "image/jpeg"):
-            data = "".join("".join(output.get("data", {}).get(kind, "")).split())
-            if len(data) <= _PICTURE_BYTES and _BASE64.fullmatch(data):
-                yield f"data:{kind};base64,{data}"
-                break

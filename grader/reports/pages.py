@@ -2,6 +2,7 @@
 
 import functools
 import re
+import statistics
 from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
@@ -13,6 +14,7 @@ from markupsafe import Markup, escape
 from ..course.markup import MATH_CSS, inline_html, to_html
 from ..judging.text import points
 from ..phrases import counted
+from .plots import comparison, histogram
 from .prose import ProseSetter
 
 GENERATOR = '<meta name="generator" content="numgrade">'  # tells our pages from other files
@@ -38,11 +40,17 @@ def environment() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.globals.update(
-        generator=Markup(GENERATOR), math_css=Markup(MATH_CSS), ProseSetter=ProseSetter
+        generator=Markup(GENERATOR),
+        math_css=Markup(MATH_CSS),
+        ProseSetter=ProseSetter,
+        comparison=comparison,
+        histogram=histogram,
     )
     environment.filters.update(
         points=points,
         counted=counted,
+        mean=statistics.fmean,
+        median=statistics.median,
         percent=_percent,
         clip=_clip,
         message=_message,

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from ..gradebook import Grade, Gradebook, Work
-from ..quiz.formats.typesetting import PAGE, filled, laid_out, page_block, with_plots
-from ..quiz.items import LETTERS, Item, Part
+from ..quiz.formats.typesetting import PAGE, filled, laid_out, with_own_plots
+from ..quiz.items import Item, Part
 from ..quiz.marking import MarkedPart, load_keys, marked_variants
-from ..quiz.pictures import data_address
 
 
 @dataclass(frozen=True)
@@ -63,18 +62,15 @@ def questions_of(book: Gradebook, work: Work, grade: Grade) -> dict[str, list[As
 def shown_question(item: Item, part: Part) -> Markup:
     """Return one part as it was asked, with its stem and its choices, for the class report."""
     numbers = [f"<b>({number + 1})</b>" for number in range(len(part.blanks))]
-    markup = page_block(item.stem, item) + _prompt(part, item, numbers)
+    markup = with_own_plots(PAGE.block(item.stem), item) + _prompt(part, item, numbers)
     for field in part.fields if part.kind in ("single", "multiple", "gaps") else ():
-        lettered = zip(LETTERS, field.answers, strict=False)
-        markup += (
-            f"<p>{'<br>'.join(f'({letter}) {PAGE.line(a.text)}' for letter, a in lettered)}</p>"
-        )
+        choices = (f"({letter}) {PAGE.line(answer.text)}" for letter, answer in field.lettered)
+        markup += f"<p>{'<br>'.join(choices)}</p>"
     return Markup(markup)
 
 
 def _prompt(part: Part, item: Item, blanks: list[str]) -> str:
-    markup = filled(laid_out(part, PAGE), blanks)
-    return with_plots(markup, lambda name: data_address(name, item.plots[name]))
+    return with_own_plots(filled(laid_out(part, PAGE), blanks), item)
 
 
 def _filled_in(part: Part, blank: Part, marked: MarkedPart | None) -> Markup:
@@ -108,13 +104,13 @@ def _reply(verdict: MarkedPart, item: Item) -> ShownPart:
             answer in verdict.matched,
             _line(answer.hint * (answer in verdict.mistakes or answer in verdict.omissions)),
         )
-        for letter, answer in zip(LETTERS, part.answers, strict=False)
+        for letter, answer in part.lettered
     ]
     return ShownPart(prompt, verdict, choices, [])
 
 
 def _block(text: str, item: Item) -> Markup:
-    return Markup(page_block(text, item))
+    return Markup(with_own_plots(PAGE.block(text), item))
 
 
 def _line(text: str) -> Markup:

@@ -1,6 +1,5 @@
 """One student's page. Its template is never given what is for the instructor alone."""
 
-import base64
 import functools
 import inspect
 from contextlib import suppress
@@ -10,9 +9,9 @@ from ..errors import CourseError, UsageError
 from ..gradebook import Grade, Gradebook, Work
 from ..judging.records import AnswerCell, TaskResult
 from ..quiz.marking import scanned_pictures
+from ..quiz.pictures import data_url
 from .excerpts import OwnFiles
 from .pages import render
-from .plots import comparison
 from .quizzes import questions_of
 
 
@@ -49,7 +48,6 @@ def student_page(book: Gradebook, work: Work, grade: Grade) -> bytes:
         line_comments=lines,
         excerpts_of=files.of_check,
         excerpt_for=files.of_comment,
-        comparison=comparison,
     )
 
 
@@ -66,8 +64,7 @@ def _sheets(book: Gradebook, grade: Grade) -> list[str]:
     """Return the pages of a scanned answer sheet, as `data:` URLs."""
     # A sheet whose owner is in doubt may be somebody else's.
     pictures = scanned_pictures(book, grade.attempt) if grade.record.tasks else {}
-    pages = (content for name, content in pictures.items() if name.startswith("page "))
-    return [f"data:image/jpeg;base64,{base64.b64encode(page).decode()}" for page in pages]
+    return [data_url("image/jpeg", pictures[name]) for name in pictures if name.startswith("page ")]
 
 
 def _for_student(task: TaskResult, files: OwnFiles) -> TaskResult:

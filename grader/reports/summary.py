@@ -99,7 +99,7 @@ class ClassSummary:
         is_quiz = work.kind == "quiz"
         self.analysis = Analysis(load_keys(book.course, work.name)) if is_quiz else None
         self._by_id: dict[str, Person] = {}
-        self._outlines: list[Grade] = []
+        self._briefs: list[Grade] = []
         self._answered: set[tuple[int, str]] = set()
         self._losses: dict[str, dict[tuple[str, str], SharedLoss]] = defaultdict(dict)  # by kind
         self._variants: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
@@ -114,7 +114,7 @@ class ClassSummary:
         )
         self.people.append(person)
         self._by_id[person.id] = person
-        self._outlines.append(replace(grade, record=replace(record, tasks=())))
+        self._briefs.append(grade.brief())
         self.standings[grade.standing].append(person)
         score = grade.subtotal if grade.standing == "awaiting_marks" else grade.score
         if score is not None:
@@ -161,7 +161,7 @@ class ClassSummary:
     @cached_property
     def overtaken(self) -> int:
         """The number of scores that date from before the assignment was last edited."""
-        return len(overtaken(self.book.course, self.work, self._outlines))
+        return len(overtaken(self.book.course, self.work, self._briefs))
 
     @property
     def attention(self) -> list[list[Person]]:

@@ -1,6 +1,5 @@
 """The term's pages: the instructor's table, and each student's own."""
 
-import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,14 +7,13 @@ from dataclasses import replace
 from ..course import Course
 from ..gradebook.term import Term, TermGrade
 from .pages import Render, render
-from .plots import histogram
 
 
 def term_page(
     course: Course,
     term: Term,
     link: Callable[[str], str],
-    overtaken: list[str] | None = None,
+    overtaken: list[str],
     render: Render = render,
 ) -> bytes:
     """Return the instructor's page. `link` gives the address of a student's own page, by id.
@@ -43,13 +41,10 @@ def term_page(
         term=term,
         people=people,
         held_up=list(held_up.items()),
-        overtaken=overtaken or [],
+        overtaken=overtaken,
         standings={label: Counter(g.standing for g in grades) for label, grades in columns.items()},
-        means={label: statistics.fmean(own) for label, own in scores.items() if own},
+        scores=scores,
         percents=percents,
-        mean=statistics.fmean(percents) if percents else None,
-        median=statistics.median(percents) if percents else None,
-        histogram=histogram(percents, 100),
         letters=Counter(row.letter for row in term.rows),
     )
 

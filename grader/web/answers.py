@@ -20,9 +20,8 @@ from ..gradebook import (
     final_grades,
     read_decisions,
 )
-from ..gradebook.outlines import short_digest
+from ..gradebook.outlines import names_a_picture, short_digest
 from ..judging.records import Record, TaskResult
-from .notebooks import names_a_picture
 from .ordering import by_likeness
 
 _CLAIM_SECONDS = 600  # after this long on one answer, a marker has probably walked away

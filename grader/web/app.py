@@ -8,6 +8,7 @@ from werkzeug.exceptions import HTTPException
 from ..errors import NumgradeError, UsageError
 from ..limits import SUBMISSION_FILES
 from .context import ServedCourse, course, page, visitor
+from .jobs import OUR_FAULT
 from .pages import attention, copies, lms, marking, rubrics, student, term, transfers
 
 # Nothing is loaded from elsewhere, and only our own files run, whatever a student has written.
@@ -57,7 +58,7 @@ def _refusal(error: Exception) -> tuple[Response, int]:
     if isinstance(error, HTTPException):
         message, status = error.description or error.name, error.code or 400
     if status == 500:
-        message = "numgrade itself failed. The terminal that runs the server has the details."
+        message = OUR_FAULT
     if request.method == "POST":
         return jsonify(error=message), status
     return page("refusal.html", title="This cannot be shown", message=message), status

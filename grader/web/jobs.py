@@ -11,14 +11,7 @@ from tempfile import TemporaryDirectory
 
 from ..errors import NumgradeError
 
-
-@dataclass(frozen=True)
-class NextStep:
-    """A button under a preview, which carries out that `version` of it."""
-
-    words: str
-    action: str
-    version: str
+OUR_FAULT = "numgrade itself failed. The terminal that runs the server has the details."
 
 
 @dataclass
@@ -33,7 +26,8 @@ class Job:
     done: int = 0
     lines: list[str] = field(default_factory=list)
     error: str = ""
-    next_step: NextStep | None = None
+    push_url: str = ""  # of a preview: where to ask that what it shows be sent
+    version: str = ""  # of that preview
     ended: threading.Event = field(default_factory=threading.Event)
 
     @cached_property
@@ -76,6 +70,6 @@ def _run(job: Job, work: Callable[[Job], Iterable[str]]) -> None:
         job.error = str(error)
     except Exception:
         logging.getLogger(__name__).exception("%s failed", job.title)
-        job.error = "numgrade itself failed. The terminal that runs the server has the details."
+        job.error = OUR_FAULT
     finally:
         job.ended.set()

@@ -3,7 +3,6 @@
 import base64
 import difflib
 import functools
-import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -11,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
 from itertools import pairwise
 from pathlib import PurePosixPath
-from typing import Any, Literal
+from typing import Literal
 
 from markupsafe import Markup
 from pygments import highlight
@@ -21,8 +20,11 @@ from pygments.lexers import PythonLexer
 from ..copies.collecting import code_cells
 from ..course.variants.stamps import stamps_in
 from ..errors import Unreadable
+from ..gradebook.outlines import names_a_picture
 from ..judging.records import TaskResult
 from ..loading.cells import Cell, read_sources
+from ..loading.notebooks import Forms, StoredNotebook, read_notebook
+from ..quiz.pictures import data_url
 from ..reports.prose import clipped
 
 MOST_BLOCKS = 2000
@@ -97,10 +99,6 @@ def highlighted(code: str) -> list[Markup]:
     return [Markup(line) for line in html.removesuffix("\n").split("\n")]
 
 
-def names_a_picture(text: str) -> bool:
-    return "![" in text or "<img" in text
-
-
 def _prose(text: str, files: Mapping[str, bytes]) -> Block:
     """A record holds only an answer's text. Its pictures are in its cell, or in files beside it."""
     if names_a_picture(text):
@@ -127,7 +125,7 @@ def code_block(cell: Cell) -> Block:
 def _of_file(name: str, content: bytes) -> list[Block]:
     suffix = PurePosixPath(name).suffix.lower()
     if suffix in _PICTURES:
-        return [Block("picture", _address(f"image/{_PICTURES[suffix]}", content))]
+        return [Block("picture", data_url(f"image/{_PICTURES[suffix]}", content))]
     if suffix == ".md":
         return [Block("prose", content.decode("utf-8-sig", "replace"))]
     try:
@@ -137,45 +135,32 @@ def _of_file(name: str, content: bytes) -> list[Block]:
         return [Block("note", str(error) if is_code else "This kind of file is not shown.")]
     if None in cells:
         return [code_block(cells[None])]
-    try:
-        return list(_of_notebook(json.loads(content.decode("utf-8-sig", "replace")), cells))
-    except (ValueError, KeyError, TypeError, AttributeError):  # its code can still be read
-        return [*map(code_block, cells.values()), Block("note", "Only its code can be shown.")]
+    return list(_of_notebook(read_notebook(name, content), cells))
 
 
-def _of_notebook(notebook: Any, code: dict[int | None, Cell]) -> Iterator[Block]:
-    for number, cell in enumerate(notebook["cells"], 1):
-        if number not in code:
-            bundles = cell.get("attachments", {}).items()
-            own = {name: _of_bundle(bundle).text for name, bundle in bundles}
-            yield replace(Block("prose", "".join(cell["source"])), attachments=own)
-            continue
-        yield code_block(code[number])
-        for output in cell.get("outputs", ()):
-            if "data" in output:
-                yield _of_bundle(output["data"])
-            else:
-                text = "".join(output.get("text", "")) or "\n".join(output.get("traceback", ()))
-                yield Block("output", clipped(_COLOURS.sub("", text)))
+def _of_notebook(notebook: StoredNotebook, code: dict[int | None, Cell]) -> Iterator[Block]:
+    for cell in notebook.cells:
+        if cell.number in code:
+            yield code_block(code[cell.number])
+            yield from map(_of_output, cell.outputs)
+        else:
+            own = {name: _of_output(forms).text for name, forms in cell.attachments.items()}
+            yield Block("prose", cell.text, attachments=own)
 
 
-def _of_bundle(data: Any) -> Block:
+def _of_output(forms: Forms) -> Block:
     """Return the richest form of an output that is safe to show."""
-    text = {kind: "".join(data[kind]) for kind in data if kind.startswith(("text/", "image/"))}
     for kind in ("image/png", "image/jpeg", "image/gif"):
-        if kind in text:
-            return Block("picture", _address(kind, base64.b64decode(text[kind])))
-    if svg := text.get("image/svg+xml"):
-        return Block("picture", _address("image/svg+xml", svg.encode(errors="replace")))
-    if rows := _TableReader().rows_in(text.get("text/html", "")):
+        with suppress(KeyError, ValueError):
+            return Block("picture", data_url(kind, base64.b64decode(forms[kind])))
+    if svg := forms.get("image/svg+xml"):
+        return Block("picture", data_url("image/svg+xml", svg.encode()))
+    if rows := _TableReader().rows_in(forms.get("text/html", "")):
         return Block("table", rows=rows)
-    if written := text.get("text/markdown") or text.get("text/latex"):
+    if written := forms.get("text/markdown") or forms.get("text/latex"):
         return Block("prose", written)
-    return Block("output", clipped(text.get("text/plain", "This kind of output is not shown.")))
-
-
-def _address(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+    text = forms.get("text/plain", "This kind of output is not shown.")
+    return Block("output", clipped(_COLOURS.sub("", text)))
 
 
 class _TableReader(HTMLParser):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import UsageError, unknown
 from ..gradebook import Gradebook, Work, read_decisions, rubric, save_item
-from ..gradebook.tabular import Dialect, read_table, table_bytes
+from ..gradebook.tabular import read_table, table_bytes
 
 MOST_ITEMS = 100  # in one question's rubric
 _START = "rubric starts from full marks"
@@ -68,7 +68,7 @@ def rubric_table(book: Gradebook, work: Work) -> bytes:
             start = "full" if book.get(work, _START, task) else "zero"
             yield from ((task, start, item.points, item.text) for item in items)
 
-    return table_bytes([_COLUMNS, *rows()], Dialect())
+    return table_bytes([_COLUMNS, *rows()])
 
 
 def read_rubrics(book: Gradebook, work: Work, path: Path) -> int:

@@ -10,7 +10,7 @@ from ...quiz.builds import Build, QuizVariant
 from ...quiz.formats import lms
 from ...quiz.formats.lms import decimal, element, leaf
 from ...quiz.formats.typesetting import LMS, filled, with_plots
-from ...quiz.items import LETTERS, Part
+from ...quiz.items import Part
 from ...quiz.pictures import picture_bytes
 
 _TYPES = {
@@ -160,9 +160,7 @@ def _dropdowns(part: Part, feedback: dict[str, str], conditions: list[str]) -> s
     share = leaf("setvar", f"{100 / len(part.blanks):.2f}", varname="SCORE", action="Add")
     for number, blank in enumerate(part.blanks, 1):
         name, labels = f"blank{number}", []
-        for letter, text, answer in zip(
-            LETTERS, lms.options(part, blank), blank.answers, strict=False
-        ):
+        for (letter, answer), text in zip(blank.lettered, lms.options(part, blank), strict=True):
             ident = f"choice_{number}{letter}"
             shown = _material(f"{number} {text}", "text/plain")
             labels.append(element("response_label", shown, ident=ident))
@@ -172,10 +170,8 @@ def _dropdowns(part: Part, feedback: dict[str, str], conditions: list[str]) -> s
             elif answer.hint:
                 feedback[f"{ident}_fb"] = LMS.line(answer.hint)
                 conditions.append(_showing(chosen, f"{ident}_fb"))
-        title, choices = (
-            element("material", leaf("mattext", name)),
-            element("render_choice", *labels),
-        )
+        title = element("material", leaf("mattext", name))
+        choices = element("render_choice", *labels)
         lists.append(element("response_lid", title, choices, ident=f"response_{name}"))
     conditions.extend(scores)
     return "".join(lists)
@@ -226,7 +222,7 @@ def _choices(part: Part) -> tuple[str, str]:
 
 
 def _idents(part: Part) -> list[str]:
-    return [f"choice_{letter}" for letter in LETTERS[: len(part.answers)]]
+    return [f"choice_{letter}" for letter, _ in part.lettered]
 
 
 def _chosen(ident: str) -> str:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from ..authoring.blanks import is_plain
 from ..builds import QuizVariant
-from ..items import DECIMALS, LETTERS, Part
+from ..items import DECIMALS, Part
 from .typesetting import LMS, laid_out
 
 XML_HEADER = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -58,8 +58,7 @@ def choices(part: Part) -> list[str]:
     """Return a part's choices as HTML, each after its letter. True and False have none."""
     if part.kind == "true_false":
         return [answer.text for answer in part.answers]
-    lettered = zip(LETTERS, part.answers, strict=False)
-    return [f"({letter}) {_spaced(LMS.line(answer.text))}" for letter, answer in lettered]
+    return [f"({letter}) {_spaced(LMS.line(answer.text))}" for letter, answer in part.lettered]
 
 
 def options(part: Part, blank: Part) -> list[str]:
@@ -71,7 +70,7 @@ def options(part: Part, blank: Part) -> list[str]:
     fit = part.kind == "gaps" or all(is_plain(text) and len(text) <= 40 for text in texts)
     return [
         f"({letter}) {_spaced(answer.text, '<')}" if fit else f"({letter})"
-        for letter, answer in zip(LETTERS, blank.answers, strict=False)
+        for letter, answer in blank.lettered
     ]
 
 

@@ -11,7 +11,7 @@ from ...errors import NumgradeError
 from ...gradebook.tabular import table_bytes
 from ...phrases import counted
 from ..builds import Build, Paper, QuizVariant
-from ..items import LETTERS, Item, Part
+from ..items import Item, Part
 from ..pictures import picture_bytes
 from .typesetting import filled, joined
 from .typst_math import string
@@ -118,9 +118,7 @@ def _part(part: Part, column: str, answer_sheet: bool) -> str:
 
 
 def _options(blank: Part) -> str:
-    return "    ".join(
-        f"({letter}) {a.text}" for letter, a in zip(LETTERS, blank.answers, strict=False)
-    )
+    return "    ".join(f"({letter}) {answer.text}" for letter, answer in blank.lettered)
 
 
 def _within(part: Part) -> str:

@@ -104,7 +104,7 @@ def _field(field: Part, part: Part, item: Item, texts: _Texts) -> dict[str, Any]
         for text, answer in zip(shown, field.answers, strict=True)
     ]
     if part.kind in ("matching", "ordering"):  # the summary quotes what a hint is about
-        about = field.prompt or next(answer.text for answer in field.answers if answer.right)
+        about = field.prompt or field.right_text
         return {"kind": kind, "answers": answers, "about": texts.place(PAGE.line(about))}
     if kind != "number":
         return {"kind": kind, "answers": answers}

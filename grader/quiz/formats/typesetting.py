@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 
 from ...course.markup import PRICE, BrokenFormula, mathml, new_parser
 from ...course.markup.wrapping import wrappable
-from ..items import BLANK, LETTERS, Item, Part
+from ..items import BLANK, Item, Part
 from ..pictures import data_address
 
 # A lifted piece leaves its index between these two. The first changes if it is read as a formula.
@@ -146,9 +146,9 @@ def with_plots(markup: str, address: Callable[[str], str]) -> str:
     return _IMAGE.sub(lambda image: f'<img src="{address(image[1])}"', markup)
 
 
-def page_block(text: str, item: Item) -> str:
-    """Return some of an item's text as HTML that holds its own plots."""
-    return with_plots(PAGE.block(text), lambda name: data_address(name, item.plots[name]))
+def with_own_plots(markup: str, item: Item) -> str:
+    """Return some of an item's HTML with its plots inside it."""
+    return with_plots(markup, lambda name: data_address(name, item.plots[name]))
 
 
 def laid_out(part: Part, typesetter: Typesetter) -> str:
@@ -161,7 +161,7 @@ def laid_out(part: Part, typesetter: Typesetter) -> str:
         return f'{prompt}\n<table class="array"><tr>{"</tr><tr>".join(rows)}</tr></table>'
     if part.kind not in ("matching", "ordering"):
         return prompt
-    lettered = zip(LETTERS, part.blanks[0].answers, strict=False)
+    lettered = part.blanks[0].lettered
     choices = "<br>".join(f"<b>({letter})</b> {typesetter.line(a.text)}" for letter, a in lettered)
     rows = [
         f"<li>{typesetter.line(blank.prompt)} {place}</li>"

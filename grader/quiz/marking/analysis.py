@@ -229,7 +229,7 @@ def _title(verdict: MarkedPart, answer: Answer) -> str:
 def _where(part: Part, blank: Part) -> str:
     """Return the words that say in which row of a matching or an ordering a choice was made."""
     if part.kind == "ordering":
-        return f" where “{next(a.text for a in blank.answers if a.right)}” belongs"
+        return f" where “{blank.right_text}” belongs"
     return f" for “{blank.prompt}”" if part.kind == "matching" else ""
 
 

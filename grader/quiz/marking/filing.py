@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import timezone
 
 from ...gradebook import Attempt, Delivery, Gradebook, Work
+from ...gradebook.attempts import seconds
 from ...gradebook.roster import Student
 from ...judging.records import Record
 from .entries import Entry, Responses
@@ -140,11 +140,7 @@ def _deliveries(
         return []
     unique = {(e.answers, e.submitted, e.number, e.problem): e for e in finished or entries[-1:]}
     entries = list(unique.values())
-    times = {
-        e.row: int(e.submitted.replace(tzinfo=e.submitted.tzinfo or timezone.utc).timestamp())
-        for e in entries
-        if e.submitted
-    }
+    times = {entry.row: seconds(entry.submitted) for entry in entries if entry.submitted}
     times = times if len(times) == len(entries) else {}
     delivered, sequence = [], 0
     for entry in sorted(entries, key=lambda e: (e.number, times.get(e.row, 0), e.row)):

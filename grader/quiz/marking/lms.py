@@ -8,8 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timezone
 
-from ...gradebook import times
-from ...gradebook.times import read_timestamp
+from ...gradebook.times import read_time, read_timestamp
 from ..builds import QuizVariant
 from ..items import Part
 from .entries import Answered, Entry, Unplaced, quoted
@@ -103,7 +102,7 @@ def moment(text: str) -> datetime | None:
     """Return a time, as if in UTC where it names no zone; or None, if it is not plain."""
     with suppress(ValueError):
         if ":" in text[:60]:
-            return read_timestamp(text) or times.read_time(text[:60], timezone.utc)
+            return read_timestamp(text) or read_time(text[:60], timezone.utc)
     return None
 
 

@@ -54,7 +54,6 @@ def doubts(book: Gradebook, work: Work) -> list[DoubtfulResponse]:
         if grade.standing != "needs_attention" or not attempt or not attempt.result:
             continue
         place = place_of(attempt.dependencies)
-        by_hand = {task for task, mark in grade.marks.items() if mark.score is not None}
         for task, variants in marked_variants(book.record(attempt.result), keys).items():
             found += [
                 DoubtfulResponse(
@@ -69,7 +68,7 @@ def doubts(book: Gradebook, work: Work) -> list[DoubtfulResponse]:
                 )
                 for variant, parts in variants
                 for marked in parts
-                if marked.doubt and task not in by_hand
+                if marked.doubt and task not in grade.adjustment.marks
             ]
     return found
 
@@ -103,11 +102,8 @@ def settle(course: Course, quiz: str, student: str, task: str, label: str, respo
         key = _key(student, answered.code, index, given)
         book.put(work, SETTLED, key, response)
         settled = with_settled(student, answers, {key: response})
-        book.store(
-            attempt,
-            score(student, settled, keys, place_of(attempt.dependencies)),
-            attempt.dependencies,
-        )
+        record = score(student, settled, keys, place_of(attempt.dependencies))
+        book.store(attempt, record, attempt.dependencies)
 
 
 def with_settled(

@@ -1,6 +1,5 @@
 """All that keeps a student from a grade, as a list to clear."""
 
-import base64
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -23,6 +22,7 @@ from ...gradebook.policy import read_policy
 from ...gradebook.roster import Roster, Student
 from ...gradebook.times import read_time
 from ...quiz import marking as quizzes
+from ...quiz.pictures import data_url
 from ...reports.quizzes import shown_question
 from ..answers import handle_of
 from ..context import book, changed, checking_input, course, grade_as_drawn, page, typed, work_with
@@ -194,8 +194,7 @@ def _with_choices(work: Work, card: ShownDoubt) -> ShownDoubt:
     pictures = quizzes.scanned_pictures(book(), attempt) if work.kind == "quiz" else {}
     piece = card.response.task + card.response.label if card.response else "page 1"
     if piece in pictures:
-        picture = f"data:image/jpeg;base64,{base64.b64encode(pictures[piece]).decode()}"
-        card = replace(card, picture=picture)
+        card = replace(card, picture=data_url("image/jpeg", pictures[piece]))
     if card.doubt.kind == "confirm" and attempt:
         version = grade.waiting[card.doubt.task].version
         for marked in (a for a in grade.attempts if answer_version(a) == version):

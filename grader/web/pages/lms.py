@@ -4,7 +4,7 @@ from flask import Blueprint, Response, request, url_for
 
 from ...integrations import live
 from ..context import course, site, typed, work_with
-from ..jobs import Job, NextStep
+from ..jobs import Job
 from .transfers import run_lines, show_job
 
 routes = Blueprint("lms", __name__)
@@ -28,7 +28,7 @@ def preview(id: int) -> Response:
     def run(job: Job) -> list[str]:
         plan = live.plan_push(here, work.name, work.kind == "quiz", bool(overwrite))
         if plan.count:
-            job.next_step = NextStep("Send them", action, plan.version)
+            job.push_url, job.version = action, plan.version
         return plan.lines
 
     title = f"What pushing {work.label} would change"

@@ -14,7 +14,8 @@ from ...gradebook.term import term_grades
 from ...gradebook.undoing import current_log, undo_and_describe
 from ...integrations.live import site_title
 from ...integrations.systems import offering
-from ...reports.instructor import class_page, summarise
+from ...reports.instructor import class_page
+from ...reports.summary import ClassSummary
 from ...reports.term import term_page
 from ..context import book, changed, course, page, render, site, typed, visitor, work_with
 
@@ -100,7 +101,9 @@ def work(id: int) -> Response:
 
 @routes.get("/work/<int:id>/report")
 def report(id: int) -> Response:
-    summary = summarise(book(), work_with(id), lambda s: url_for("student.work", id=id, student=s))
+    summary = ClassSummary(book(), work_with(id))
+    for grade in final_grades(book(), summary.work):
+        summary.add(grade, url_for("student.work", id=id, student=grade.student.id))
     return Response(class_page(summary, url_for("term.work", id=id), render))
 
 

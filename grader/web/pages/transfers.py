@@ -1,6 +1,5 @@
 """What comes in and goes out: downloads to grade, exports, and rubrics for another term."""
 
-import io
 import os
 import shutil
 from collections import Counter
@@ -8,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory, mkdtemp
 
-from flask import Blueprint, Response, abort, request, send_file, send_from_directory, url_for
+from flask import Blueprint, Response, abort, request, send_from_directory, url_for
 
 from ...errors import NumgradeError, UsageError
 from ...gradebook import Grade
@@ -21,7 +20,7 @@ from ...integrations.systems import offering
 from ...phrases import counted, tally
 from ...quiz.marking import mark_quiz
 from ...quiz.scanning import require_extra
-from ..context import book, changed, course, page, site, typed, work_with
+from ..context import book, changed, course, page, site, to_save, typed, work_with
 from ..jobs import Job
 from ..rubrics import read_rubrics, rubric_table
 
@@ -141,8 +140,7 @@ def result(number: int, name: str) -> Response:
 @routes.get("/work/<int:id>/rubrics.csv")
 def rubrics(id: int) -> Response:
     work = work_with(id)
-    table = io.BytesIO(rubric_table(book(), work))
-    return send_file(table, as_attachment=True, download_name=f"{work.label}-rubrics.csv")
+    return to_save(rubric_table(book(), work), f"{work.label}-rubrics.csv")
 
 
 @routes.post("/work/<int:id>/rubrics.csv")
