@@ -31,7 +31,7 @@ class ShownPart:
 
 
 @dataclass(frozen=True)
-class Asked:
+class ShownVariant:
     code: str
     stem: Markup
     replies: list[ShownPart]
@@ -39,14 +39,14 @@ class Asked:
     corrected: bool
 
 
-def questions_of(book: Gradebook, work: Work, grade: Grade) -> dict[str, list[Asked]]:
+def questions_of(book: Gradebook, work: Work, grade: Grade) -> dict[str, list[ShownVariant]]:
     """Return what each task of a quiz asked."""
     if work.kind != "quiz":
         return {}
     keys = load_keys(book.course, work.name)
     return {
         task: [
-            Asked(
+            ShownVariant(
                 variant.code,
                 _block(variant.item.stem, variant.item),
                 [_reply(verdict, variant.item) for verdict in verdicts],

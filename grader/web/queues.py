@@ -27,6 +27,11 @@ class AnswerQueue:
         usual: dict[str, Any] = {"task": self.task, "names": request.args.get("names")}
         return url_for(endpoint, id=self.work.id, **(usual | values))
 
+    def url_of(self, shown: StudentAnswer, **changes: Any) -> str:
+        """Return the address of an answer, seen as it is in this request but for `changes`."""
+        same: dict[str, Any] = request.args.to_dict() | {"answer": shown.handle, "after": None}
+        return self.url(**(same | changes))
+
     def place_of(self, handle: str | None) -> int | None:
         places = (i for i, batch in enumerate(self.batches) for a in batch if a.handle == handle)
         return next(places, None)

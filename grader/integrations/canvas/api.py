@@ -24,7 +24,7 @@ from ..live.remote import (
     RequestFailed,
     SiteError,
     refuse_if_changed,
-    same_score,
+    same_grade,
 )
 from ..live.session import SiteSession, expecting_its_replies
 from ..live.site import LmsSite
@@ -119,7 +119,7 @@ class CanvasConnection:
             is_for_old_work = now.get("grade_matches_current_submission") is False
             if score is None:
                 changes["submission"] = {"excuse": True}
-            elif now.get("excused") or is_for_old_work or not same_score(_score(now), score):
+            elif now.get("excused") or is_for_old_work or not same_grade(_score(now), score):
                 changes["submission"] = {"posted_grade": f"{score:.2f}"}
                 changes["prefer_points_over_scheme"] = True
             if page and _last_page(now) != page.name:

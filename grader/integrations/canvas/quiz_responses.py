@@ -7,7 +7,7 @@ from ...gradebook.roster import Student
 from ...gradebook.tabular import Row, Table
 from ...quiz.builds import QuizVariant
 from ...quiz.items import Part
-from ...quiz.marking.entries import Answered, Entry, Responses, Unplaced, quoted
+from ...quiz.marking.entries import Answered, Entry, Responses, UnmarkableRow, quoted
 from ...quiz.marking.keys import Keys
 from ...quiz.marking.lms import Pools, code_in, figure, moment, response_to
 from ...quiz.marking.scoring import verdicts
@@ -75,7 +75,7 @@ class _Export:
         drawn = [column for column in self.codes if row[column] or row[column + 1]]
         try:
             answers = self.pools.ordered(self._answered(row, column) for column in drawn)
-        except Unplaced as error:
+        except UnmarkableRow as error:
             return replace(entry, problem=str(error))
         earned = sum(figure(row[column + 1]) or 0 for column in drawn)
         most = sum(figure(self.header[column + 1]) or 0 for column in drawn)
@@ -86,7 +86,7 @@ class _Export:
         earned, most = figure(row[column + 1]), figure(self.header[column + 1])
         response = _response(variant.item.parts[0], row[column], bool(earned))
         if earned is not None and most and _is_cut_short(variant, response, earned / most):
-            raise Unplaced(
+            raise UnmarkableRow(
                 f"Canvas has cut the response {quoted(row[column])} short at a < sign. Look the "
                 "attempt up, and type its choices as in (A),(C), or correct the points beside it."
             )
@@ -102,7 +102,7 @@ def _response(part: Part, cell: str, has_points: bool) -> str:
             for number, blank in enumerate(part.blanks, 1)
         ]
         if chosen or not any(entries):
-            raise Unplaced(
+            raise UnmarkableRow(
                 f"the response {quoted(cell)} names no choices that were handed out. "
                 "Write each blank's number and its letter, as in 1 (B),2 (A)."
             )

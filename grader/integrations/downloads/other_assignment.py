@@ -20,14 +20,14 @@ _ENOUGH = 3  # with fewer, a download that resembles no assignment may be a few 
 
 
 @dataclass(frozen=True)
-class _Signs:
+class _Clues:
     """What one submission shows of the assignment that it answers."""
 
     stamps: set[str]  # the assignments whose handouts it was made from
     defined: set[str]
 
     @classmethod
-    def of(cls, files: Mapping[str, bytes]) -> "_Signs":
+    def of(cls, files: Mapping[str, bytes]) -> "_Clues":
         code = b"\n".join(data for path, data in files.items() if is_code(path))
         code = code.replace(b"\\n", b"\n").replace(b'\\"', b'"')  # as in a notebook's JSON
         stamps = stamps_in([code.decode(errors="replace")])
@@ -45,18 +45,18 @@ def refuse_other_assignment(
     if len(arrivals) == 1 and not expected.earlier(arrivals[0]):
         return  # it displaces nothing, and its own verdicts will say what is wrong
     step = len(arrivals) // _SAMPLE + 1
-    sample = _signs(arrival.load().files for arrival in arrivals[::step])
+    sample = _clues(arrival.load().files for arrival in arrivals[::step])
     # A stamp is the surest sign: two assignments may have tasks of the same names.
     doubtful = [
-        signs
-        for signs in sample
-        if name not in signs.stamps and (signs.stamps or signs.fit(name, tasks)[1] <= 0.5)
+        clues
+        for clues in sample
+        if name not in clues.stamps and (clues.stamps or clues.fit(name, tasks)[1] <= 0.5)
     ]
     if 2 * len(doubtful) <= len(sample):
         return
 
     known = {name: tasks} | _other_assignments(book.course, name)
-    votes = Counter(max(known, key=lambda each: signs.fit(each, known[each])) for signs in doubtful)
+    votes = Counter(max(known, key=lambda each: clues.fit(each, known[each])) for clues in doubtful)
     other, count = votes.most_common(1)[0]
     if other != name and 2 * count > len(sample):
         raise NumgradeError(
@@ -65,20 +65,20 @@ def refuse_other_assignment(
         )
     latest = (book.files(attempts[-1]) for attempts in islice(owners.stored.values(), _SAMPLE))
     is_foreign = len(sample) >= _ENOUGH and not _answer(sample, name, tasks)
-    if is_foreign and _answer(_signs(latest), name, tasks):
+    if is_foreign and _answer(_clues(latest), name, tasks):
         raise NumgradeError(
             f"This does not look like the work for {name}: none of it defines any of its tasks, as "
             "the work in the gradebook does. Nothing was stored. Is it another assignment's?"
         )
 
 
-def _signs(submissions: Iterable[Mapping[str, bytes]]) -> list[_Signs]:
-    return [signs for signs in map(_Signs.of, submissions) if signs.stamps or signs.defined]
+def _clues(submissions: Iterable[Mapping[str, bytes]]) -> list[_Clues]:
+    return [clues for clues in map(_Clues.of, submissions) if clues.stamps or clues.defined]
 
 
-def _answer(sample: list[_Signs], name: str, tasks: Collection[str]) -> bool:
+def _answer(sample: list[_Clues], name: str, tasks: Collection[str]) -> bool:
     """Does any of these submissions answer the assignment?"""
-    return any(any(signs.fit(name, tasks)) for signs in sample)
+    return any(any(clues.fit(name, tasks)) for clues in sample)
 
 
 def _other_assignments(course: Course, but: str) -> dict[str, Collection[str]]:

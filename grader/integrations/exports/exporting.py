@@ -19,7 +19,7 @@ from ..rosters import read_roster_table
 from ..systems import part_of
 from ..titles import given_maximum, how_to_name, titled, with_title
 from .archive import archive_entries
-from .grade_files import GradeColumn, GradeFile, Rows, content, fill
+from .grade_files import GradeColumn, GradeFile, GradeRows, content, fill
 from .plain import plain_table
 
 _WITHOUT_A_GRADE = {
@@ -73,6 +73,7 @@ def export_grades(
     with Gradebook.open(course) as book:
         work = book.work(name, quiz)
         grades = list(final_grades(book, work))
+        final = [grade for grade in grades if grade.score is not None]
         stem = (out or course.root / "exports") / work.label
         zone = read_policy(book, work).zone
         given = {system: _read(system, path, zone) for system, path in (files or {}).items()}
@@ -80,7 +81,6 @@ def export_grades(
             own = _only_column(course, system, file, work, column)
             _write_file(book, system, stem, file, {own: (work, grades)}, done)
         for system in feedback:
-            final = [grade for grade in grades if grade.score is not None]
             places = part_of(system, "feedback").page_paths(final, given.get(system))
             _write_pages(Path(f"{stem}-{system}-feedback.zip"), book, work, final, places, done)
         if archive:
@@ -90,8 +90,7 @@ def export_grades(
         if not (given or feedback or archive):
             path = Path(f"{stem}.csv")
             write_atomically(path, plain_table(work, grades))
-            graded = sum(grade.score is not None for grade in grades)
-            done.lines.append(f"Wrote {counted(graded, 'grade')} to {_shown(path)}.")
+            done.lines.append(f"Wrote {counted(len(final), 'grade')} to {_shown(path)}.")
     done.count_ungraded(grades)
     what = f"Graded before the course was last edited, so run `numgrade grade {name}`"
     done.count(what, overtaken(course, work, grades))
@@ -178,7 +177,7 @@ def _term_columns(
 def _write_file(
     book: Gradebook, system: str, stem: Path, file: GradeFile, columns: Columns, done: Exported
 ) -> None:
-    path, given, rows = Path(f"{stem}-{system}.csv"), file.table.path, Rows(file.table)
+    path, given, rows = Path(f"{stem}-{system}.csv"), file.table.path, GradeRows(file.table)
     columns = _with_maxima(book, system, file, columns, done)
     if path.exists() and path.samefile(given):
         raise UsageError(f"{given} would be replaced. Give a fresh file from the LMS.")

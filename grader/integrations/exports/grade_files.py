@@ -35,7 +35,7 @@ class GradeFile:
 
 
 @dataclass(frozen=True)
-class Filled:
+class FilledColumn:
     """The cells of one column, and the ids of those whose grades are not among them."""
 
     cells: dict[Row, str] = field(default_factory=dict)
@@ -49,7 +49,9 @@ def scaled(grade: Grade, out_of: float | None) -> float:
     return grade.score / grade.max_score * out_of if out_of and grade.max_score else grade.score
 
 
-def fill(file: GradeFile, column: GradeColumn, grades: Iterable[Grade], rows: "Rows") -> Filled:
+def fill(
+    file: GradeFile, column: GradeColumn, grades: Iterable[Grade], rows: "GradeRows"
+) -> FilledColumn:
     """Return what goes into a column."""
     wanted = [
         g for g in grades if g.score is not None or (g.standing == "excused" and file.excused)
@@ -58,7 +60,7 @@ def fill(file: GradeFile, column: GradeColumn, grades: Iterable[Grade], rows: "R
     owners = rows.owners(wanted, file.claim)
     outdated = set(file.outdated(owners))
     placed = {grade.student.id for grade in owners.values()}
-    return Filled(
+    return FilledColumn(
         {
             row: file.excused if grade.score is None else score_cell(scaled(grade, column.out_of))
             for row, grade in owners.items()
@@ -69,7 +71,7 @@ def fill(file: GradeFile, column: GradeColumn, grades: Iterable[Grade], rows: "R
     )
 
 
-def content(file: GradeFile, filled: Mapping[GradeColumn, Filled]) -> bytes:
+def content(file: GradeFile, filled: Mapping[GradeColumn, FilledColumn]) -> bytes:
     """Return the file with only these columns of grades, and only the rows that we have one for.
 
     Importing a blank erases a grade, so any other cell of such a row keeps what the LMS put there.
@@ -84,7 +86,7 @@ def content(file: GradeFile, filled: Mapping[GradeColumn, Filled]) -> bytes:
     return table_bytes([[file.table.header[index] for index in kept], *body])
 
 
-class Rows:
+class GradeRows:
     """The students' rows in an LMS's file."""
 
     def __init__(self, table: Table) -> None:

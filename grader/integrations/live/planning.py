@@ -15,8 +15,8 @@ from ..exports import Exported
 from ..exports.grade_files import scaled
 from .people import as_known
 from .pulling import is_pulled
-from .remote import Connection, Page, Participant
-from .sent import EXCUSED, SentRecord, Value, same_value, value_in_lms
+from .remote import EXCUSED, Connection, Page, Participant, Value, same_grade
+from .sent import SentRecord
 from .site import LmsSite, find_activity
 
 _SHOWN = 30  # changes that the preview lists
@@ -52,8 +52,8 @@ class GradeChange:
     page: str  # its name, or "" for none
 
     def __str__(self) -> str:
-        before = value_in_lms(self.participant)
-        if same_value(before, self.value):
+        before = self.participant.grade
+        if same_grade(before, self.value):
             return f"{self.student}: still {_words(before)}, with a new page"
         return f"{self.student}: {_words(before)} -> {_words(self.value)}"
 
@@ -94,7 +94,7 @@ class PushPlanner:
                 wanted.append(GradeChange(id, by_id[id], value, page.name if page else ""))
         for change in self._in_whole_groups(wanted, participants):
             has_page = change.page in ("", self.sent.last_page(change.participant))
-            is_there = has_page and same_value(value_in_lms(change.participant), change.value)
+            is_there = has_page and same_grade(change.participant.grade, change.value)
             (self.in_place if is_there else self.changes).append(change)
 
         said = Exported(list(self._preview()))
@@ -129,7 +129,7 @@ class PushPlanner:
             return self.work.kind
         if self._penalises and grade.penalty:
             return "late"
-        if same_value(value_in_lms(participant), value):
+        if same_grade(participant.grade, value):
             return ""
         if not (self._overwrite or self.sent.is_ours_to_replace(participant)):
             return "changed"

@@ -11,8 +11,7 @@ from ...gradebook.grading import Progress, no_progress
 from ...phrases import counted
 from ..exports import Exported
 from .planning import GradeChange, PushPlan, PushPlanner
-from .remote import RequestFailed
-from .sent import same_value, value_in_lms
+from .remote import RequestFailed, same_grade
 from .site import connect
 
 FAILURES_IN_A_ROW = 5  # then the site is taken to be down
@@ -99,7 +98,7 @@ def _read_back(
             participant = now.get(change.participant.user)
             if change.student in failures:
                 missed[f"Not confirmed, as {failures[change.student]}"].append(change.student)
-            elif participant and same_value(value_in_lms(participant), change.value):
+            elif participant and same_grade(participant.grade, change.value):
                 planner.sent.note_read_back(participant)
             else:
                 why = "it may be locked, overridden or too high"

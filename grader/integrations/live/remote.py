@@ -13,6 +13,8 @@ from ...gradebook.roster import Student
 from ..downloads.entries import ListedFile
 
 PAGE_NAME = re.compile(r"feedback-[0-9a-f]{8}\.html")
+EXCUSED = "excused"
+Value = float | str | None  # a score, `EXCUSED`, or None for no grade
 _ROUNDING = 0.006  # an LMS may keep only two decimals
 
 
@@ -72,6 +74,10 @@ class Participant:
     unseen_feedback: str = ""  # if it may hold feedback that we cannot read: when that was saved
     details: Any = field(default=None, compare=False)
 
+    @property
+    def grade(self) -> Value:
+        return EXCUSED if self.is_excused else self.score
+
 
 @dataclass(frozen=True)
 class Page:
@@ -106,11 +112,13 @@ class Connection(Protocol):
         """Give a score, or with None an excusal, and a page. Send nothing that is there already."""
 
 
-def same_score(one: float | None, other: float | None) -> bool:
-    return one is other if one is None or other is None else abs(one - other) < _ROUNDING
+def same_grade(one: Value, other: Value) -> bool:
+    if isinstance(one, float | int) and isinstance(other, float | int):
+        return abs(one - other) < _ROUNDING
+    return one == other
 
 
 def refuse_if_changed(participant: Participant, now: float | None, ours: float | None) -> None:
     """Raise `RequestFailed` if somebody changed this grade in the LMS during the push."""
-    if not (same_score(now, participant.score) or same_score(now, ours)):
+    if not (same_grade(now, participant.score) or same_grade(now, ours)):
         raise RequestFailed("its grade was changed in the LMS a moment ago")

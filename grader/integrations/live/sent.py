@@ -3,20 +3,7 @@
 from typing import Any
 
 from ...gradebook import Gradebook, Work
-from .remote import Participant, same_score
-
-EXCUSED = "excused"
-Value = float | str | None  # a score, `EXCUSED`, or None for no grade
-
-
-def value_in_lms(participant: Participant) -> Value:
-    return EXCUSED if participant.is_excused else participant.score
-
-
-def same_value(one: Value, other: Value) -> bool:
-    if isinstance(one, str) or isinstance(other, str):
-        return one == other
-    return same_score(one, other)
+from .remote import Participant, Value, same_grade
 
 
 class SentRecord:
@@ -34,10 +21,10 @@ class SentRecord:
 
     def is_ours_to_replace(self, participant: Participant) -> bool:
         """May we replace the LMS's grade? Not if a person gave, changed or erased it there."""
-        sent, theirs = self._of(participant), value_in_lms(participant)
+        sent, theirs = self._of(participant), participant.grade
         # A new attempt may begin without a grade, which does not mean that somebody erased ours.
         is_new_attempt = theirs is None and sent.get("work") != _version(participant)
-        return is_new_attempt or same_value(theirs, sent.get("value")) or self._arrived(participant)
+        return is_new_attempt or same_grade(theirs, sent.get("value")) or self._arrived(participant)
 
     def may_erase_feedback(self, participant: Participant) -> bool:
         """Has anybody but us saved feedback that we cannot read, and so cannot send again?"""
@@ -54,13 +41,13 @@ class SentRecord:
         """Note that the LMS holds our grade, so that a later change to it is somebody else's."""
         if not self.may_erase_feedback(participant):
             self._note(participant, saved=participant.unseen_feedback)
-        value = value_in_lms(participant)
+        value = participant.grade
         self._note(participant, value=value, work=_version(participant), sending=None)
 
     def _arrived(self, participant: Participant) -> bool:
         """Does the LMS hold a value that we sent, but did not read back?"""
         sending = self._of(participant).get("sending")
-        return sending is not None and same_value(value_in_lms(participant), sending)
+        return sending is not None and same_grade(participant.grade, sending)
 
     def _of(self, participant: Participant) -> dict[str, Any]:
         return self._users.get(str(participant.user), {})

@@ -18,7 +18,7 @@ from ..live.remote import (
     Participant,
     SiteError,
     refuse_if_changed,
-    same_score,
+    same_grade,
 )
 from ..live.session import SiteSession, expecting_its_replies
 from ..live.site import LmsSite
@@ -117,7 +117,7 @@ class MoodleConnection:
         files = _files(plugins, "feedback_files")
         if page and any(file["filename"] == page.name for file in files):
             page = None
-        if page is None and same_score(_score(grade) if grade else participant.score, score):
+        if page is None and same_grade(_score(grade) if grade else participant.score, score):
             return
         fields = (field for plugin in plugins for field in plugin.get("editorfields", ()))
         comment: Json = next((field for field in fields if field["name"] == "comments"), {})

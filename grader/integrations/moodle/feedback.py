@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...errors import UsageError
 from ...gradebook import Grade
-from ..exports.grade_files import GradeFile, Rows
+from ..exports.grade_files import GradeFile, GradeRows
 from .grades import in_this_assignment
 
 
@@ -13,7 +13,7 @@ def page_paths(grades: Sequence[Grade], file: GradeFile | None) -> dict[str, str
     """Return where each student's page goes, if the worksheet or their download can tell."""
     ids = {grade.student.id: in_this_assignment(grade).moodle_id for grade in grades}
     if file and file.is_one_assignment:
-        rows = Rows(file.table)
+        rows = GradeRows(file.table)
         owners = rows.owners(grades, file.claim)
         current = owners.keys() - set(file.outdated(owners))
         ids = {owners[row].student.id: s.moodle_id for row, s in rows.listed if row in current}

@@ -9,7 +9,7 @@ from ...gradebook.roster import Student
 from ...gradebook.tabular import Row, Table, header_key
 from ...phrases import some
 from ...quiz.items import Item
-from ...quiz.marking.entries import Answered, Entry, Responses, Unplaced, quoted
+from ...quiz.marking.entries import Answered, Entry, Responses, UnmarkableRow, quoted
 from ...quiz.marking.keys import Keys
 from ...quiz.marking.lms import Pools, code_in, figure, moment, response_to
 from .quiz_xml import is_cloze
@@ -119,7 +119,7 @@ class _Export:
         try:
             answers = [self._answered(row, *columns) for columns in self.questions.items()]
             return replace(entry, answers=self.pools.ordered(filter(None, answers)))
-        except Unplaced as error:
+        except UnmarkableRow as error:
             return replace(entry, problem=str(error))
 
     def _answered(self, row: Row, text: int, response: int) -> Answered | None:
@@ -146,7 +146,7 @@ def _split(item: Item, cell: str) -> list[str]:
         pieces = re.split(rf"; ?{before}(\d+){after}[:：]", cell[label.end() :])
         if pieces[1::2] == [str(number) for number in range(2, count + 1)]:
             return [piece.strip() for piece in pieces[::2]]
-    raise Unplaced(
+    raise UnmarkableRow(
         f"the response {quoted(cell)} does not divide into {count} parts. "
         "Write it as: part 1: ...; part 2: ..."
     )

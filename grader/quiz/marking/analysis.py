@@ -84,7 +84,7 @@ class ItemTally:
 
 
 @dataclass(frozen=True)
-class Harder:
+class HarderVariant:
     """A variant, or a question in a pool, on which fewer had full marks than chance explains."""
 
     task: str
@@ -145,7 +145,7 @@ class Analysis:
         """The items whose key nobody matched."""
         return [item for item in self.items if item.is_unmatched]
 
-    def harder(self) -> list[Harder]:
+    def harder(self) -> list[HarderVariant]:
         """Return what fails Fisher's exact test, allowing for how many were tested."""
         tested = [h for key, dealt in self._dealt.items() for h in _comparisons(key[0], dealt)]
         gaps = [
@@ -233,15 +233,15 @@ def _where(part: Part, blank: Part) -> str:
     return f" for “{blank.prompt}”" if part.kind == "matching" else ""
 
 
-def _comparisons(task: str, dealt: dict[str, dict[str, bool]]) -> Iterator[Harder]:
+def _comparisons(task: str, dealt: dict[str, dict[str, bool]]) -> Iterator[HarderVariant]:
     count, full = sum(map(len, dealt.values())), sum(sum(own.values()) for own in dealt.values())
     for name, own in dealt.items():
         if min(len(own), count - len(own)) >= _FEWEST_FOR_VARIANT:
             theirs = sum(own.values())
-            yield Harder(task, name, list(own), theirs, count - len(own), full - theirs)
+            yield HarderVariant(task, name, list(own), theirs, count - len(own), full - theirs)
 
 
-def _chance(found: Harder) -> float:
+def _chance(found: HarderVariant) -> float:
     """Return the chance of so few full marks, if those in the class were dealt out at random."""
     from scipy.stats import hypergeom  # slow to import, and a small class never needs it
 

@@ -60,7 +60,7 @@ class Responses:
     out_of: float | None = None  # the quiz's maximum in the LMS's own gradebook
 
 
-class Unplaced(ValueError):
+class UnmarkableRow(ValueError):
     """A row that cannot be marked. The message says why, and what to do."""
 
 

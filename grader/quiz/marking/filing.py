@@ -24,15 +24,16 @@ def file_entries(
     """Store the attempts, and return their ids. `listed` says that a roster vouched for them."""
     # Not the system's bare name, whose accounts the exports take for those of an assignment.
     source = "paper" if responses.medium == "pdf" else f"{responses.medium} quiz"
-    everything = book.attempts(work)
     stored = {
         id: [attempt for attempt in attempts if attempt.delivery.source == source]
-        for id, attempts in everything.items()
+        for id, attempts in book.attempts(work).items()
     }
     if responses.medium == "pdf":
         _drop_mended_rows(book, stored, responses, entries)
     else:
         _follow_accounts(book, work, stored, entries)
+    if responses.out_of:
+        book.put(work, "maximum", responses.medium, responses.out_of)
     printed = (keys.builds_of(entry.answers) for entry in responses.entries)
     usual = Counter(filter(None, printed)).most_common(1)
 

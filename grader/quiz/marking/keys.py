@@ -61,7 +61,7 @@ class Keys:
         }
 
 
-class Codes:
+class CodeIndex:
     """Some codes, among which the one that was mistyped can be found at once."""
 
     def __init__(self, codes: Iterable[str]) -> None:

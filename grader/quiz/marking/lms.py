@@ -11,8 +11,8 @@ from datetime import datetime, timezone
 from ...gradebook.times import read_time, read_timestamp
 from ..builds import QuizVariant
 from ..items import Part
-from .entries import Answered, Entry, Unplaced, quoted
-from .keys import Codes, Keys
+from .entries import Answered, Entry, UnmarkableRow, quoted
+from .keys import CodeIndex, Keys
 
 CODE = re.compile(r"Variant\s+(V-\w{1,20})", re.IGNORECASE)
 
@@ -24,17 +24,17 @@ class Pools:
         self._keys, self._medium, self.tasks = keys, medium, keys.tasks(medium)
 
     @functools.cached_property
-    def _codes(self) -> Codes:
-        return Codes(self.tasks)
+    def _codes(self) -> CodeIndex:
+        return CodeIndex(self.tasks)
 
     def variant(self, code: str) -> QuizVariant:
-        """Return a variant as it was handed out, or raise `Unplaced`."""
+        """Return a variant as it was handed out, or raise `UnmarkableRow`."""
         if code not in self.tasks:
             advice = self._codes.suggestion(code) or (
                 " Is it another quiz's, or was it built in another copy of the course?"
             )
             quiz, lms = self._keys.quiz, self._medium.capitalize()
-            raise Unplaced(f"no variant of {quiz} for {lms} has the code {code}.{advice}")
+            raise UnmarkableRow(f"no variant of {quiz} for {lms} has the code {code}.{advice}")
         return self._keys.handed_out[code]
 
     def ordered(self, answers: Iterable[Answered]) -> tuple[Answered, ...]:
@@ -84,7 +84,7 @@ def response_to(part: Part, cell: str, separator: str) -> str:
     for letter in map(str.upper, found):
         position = ord(letter) - ord("A")
         if position not in range(len(part.answers)) or letter in letters:
-            raise Unplaced(
+            raise UnmarkableRow(
                 f"the response {quoted(cell)} names no choice that was handed out. "
                 "Put the letter of the choice before it, as in (B)."
             )

@@ -76,22 +76,16 @@ def mark_quiz(
         work = _begin(book, keys, responses) if responses else book.find("quiz", name)
         if work is None:
             raise UsageError(f"Nothing is marked for {name} yet. Give the file of RESPONSES.")
-        before, notices, filed = book.attempts(work), [], set()
+        before, filed = book.attempts(work), set[int]()
         if roster:
             book.enrol(work, roster)
         if responses:
             entries, vouched = enrol_and_identify(book, work, responses, roster, before)
             filed = file_entries(book, work, keys, responses, entries, vouched)
-            if responses.out_of:
-                book.put(work, "maximum", responses.medium, responses.out_of)
         mark_again(book, work, keys, filed)
         decisions = read_decisions(book, work)
         grades = list(final_grades(book, work, decisions))
-        if responses:
-            notices += [
-                *responses.notices,
-                *_about_file(responses, entries, grades, keys, decisions),
-            ]
+        notices = [*_about_file(responses, entries, grades, keys, decisions)] if responses else []
         notices += [line for done in corrections for line in _about_correction(done, grades)]
         notices += _moves(book, work, before, grades, decisions)
         if corrections:
@@ -147,6 +141,7 @@ def _begin(book: Gradebook, keys: Keys, responses: Responses) -> Work:
 def _about_file(
     responses: Responses, entries: Entries, grades: list[Grade], keys: Keys, decisions: Decisions
 ) -> Iterator[str]:
+    yield from responses.notices
     own = [grade for grade in grades if grade.student.id in entries]
     if several := [grade.student.id for grade in own if len(grade.attempts) > 1]:
         which, other = ("best", "latest") if decisions.policy.best else ("latest", "best")
@@ -228,7 +223,8 @@ def _moves(
     grades: list[Grade],
     decisions: Decisions,
 ) -> list[str]:
-    now, everyone, moves = {grade.student.id: grade for grade in grades}, book.everyone(), []
+    now, everyone = {grade.student.id: grade for grade in grades}, book.everyone()
+    moves: list[str] = []
     for id, attempts in before.items():
         new = now.get(id)
         if not new or new.attempts != attempts:

@@ -10,8 +10,8 @@ from ...gradebook.roster import Student
 from ...gradebook.tabular import Row, Table, header_key
 from ...gradebook.tabular.table import ROUNDED_ID, cell_text
 from ..builds import Build, Paper
-from .entries import Answered, Entry, Responses, Unplaced, quoted
-from .keys import Codes, Keys, task_names
+from .entries import Answered, Entry, Responses, UnmarkableRow, quoted
+from .keys import CodeIndex, Keys, task_names
 from .typed import is_blank
 
 PAPER_HEADERS = ("paper", "paper code", "code")
@@ -51,8 +51,8 @@ class _Sheet:
             table.require("1")
 
     @cached_property
-    def codes(self) -> Codes:
-        return Codes(self.papers)
+    def codes(self) -> CodeIndex:
+        return CodeIndex(self.papers)
 
     def entry(self, row: Row) -> Entry:
         code = "P-" + re.sub(r"^P\W+|^P(?=\w{8}\b)|\W", "", row[self.paper].upper())
@@ -62,19 +62,19 @@ class _Sheet:
         entry = Entry(Student(id or name, name), row.number, typed=typed)
         try:
             if code not in self.papers:
-                raise Unplaced(self._unknown(row[self.paper], code))
+                raise UnmarkableRow(self._unknown(row[self.paper], code))
             paper, build = self.papers[code]
             if paper.student and _is_same(id, name, paper):
                 entry = replace(entry, student=Student(paper.student, paper.name or name))
             elif paper.student and not row[self.paper].endswith("!"):
-                raise Unplaced(
+                raise UnmarkableRow(
                     f"paper {code} was printed for {paper.student}, not for {id or name}. Correct "
                     f"the id or the code; or, if they did sit this paper, type its code as {code}!"
                 )
             elif ROUNDED_ID.fullmatch(id):
-                raise Unplaced(f"a spreadsheet has rounded the id to {id}. Type it after a '.")
+                raise UnmarkableRow(f"a spreadsheet has rounded the id to {id}. Type it after a '.")
             return replace(entry, answers=self._answers(cells, paper, build))
-        except Unplaced as error:
+        except UnmarkableRow as error:
             return replace(entry, problem=str(error))
 
     def _unknown(self, typed: str, code: str) -> str:
@@ -93,7 +93,7 @@ class _Sheet:
             answers.append(Answered(task, code, tuple(map(left.pop, own))))
         for box, cell in left.items():
             if not is_blank(cell):
-                raise Unplaced(
+                raise UnmarkableRow(
                     f"paper {paper.code} has no box {box}, but that column holds {quoted(cell)}. "
                     "Are the responses in the wrong columns?"
                 )

@@ -73,7 +73,7 @@ class ScannedSheet:
             yield from ((number, index, box) for index, box in boxes if box.column == column)
 
 
-class Stack:
+class SheetStack:
     """The answer sheets in some files, and the pages that are not among them."""
 
     def __init__(self, quiz: str, builds: Sequence[Build]) -> None:

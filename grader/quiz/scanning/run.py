@@ -12,6 +12,7 @@ from ...gradebook import Attempt, Gradebook
 from ...gradebook.grading import Progress, no_progress
 from ...gradebook.roster import Roster, Student
 from ...phrases import counted, some
+from ..builds import Build
 from ..marking import Marked, mark_quiz
 from ..marking.entries import Answered, Entry, Responses, Scan
 from ..marking.keys import task_names
@@ -19,7 +20,7 @@ from ..marking.run import keys_to_mark_by
 from ..marking.scans import is_same_sheet, named_sheets, scanned_entry, scanned_paper
 from .layout import ID
 from .pictures import page_count
-from .reading import ScannedSheet, Stack
+from .reading import ScannedSheet, SheetStack
 
 
 def scan_quiz(
@@ -38,15 +39,32 @@ def scan_quiz(
     if strange := sorted(owners.keys() - codes):
         raise UsageError(unknown("paper", strange[0], codes))
     paths = list(dict.fromkeys(paths))
-    stack, total = Stack(name, builds), sum(map(page_count, paths))
+    stack, total = SheetStack(name, builds), sum(map(page_count, paths))
     with (progress or no_progress)(total, "Reading") as advance:
         for path in paths:
             stack.add(path, advance)
+    entries, empty = _entries(course, name, stack, roster, owners)
+    if not entries:
+        nothing = f"There is no filled-in answer sheet of {name} here, so nothing was changed."
+        raise NumgradeError("\n".join([nothing, *stack.left_out()]))
+    read = f"Read {counted(len(entries), 'answer sheet')}."
+    notices = [read, *stack.repeats(), *stack.left_out()]
+    if empty:
+        notices.append(f"Nothing is filled in, so they count as absent: {some(empty, len(empty))}.")
+    files, absent = some([path.name for path in paths]), _absent(builds, stack, entries)
+    responses = Responses(files, "pdf", entries, absent, notices)
+    marked = mark_quiz(course, name, responses, roster=roster)
+    return replace(marked, needs_attention=marked.needs_attention or bool(stack.left_out()))
+
+
+def _entries(
+    course: Course, name: str, stack: SheetStack, roster: Roster | None, owners: Mapping[str, str]
+) -> tuple[list[Entry], list[str]]:
+    """Return an entry for each sheet that is filled in, and whose the empty sheets are."""
     with Gradebook.open(course) as book:
         known = _by_digits(roster or book.everyone().values())
         work = book.find("quiz", name)
         named, stored = (named_sheets(book, work), book.attempts(work)) if work else ({}, {})
-
     entries, empty = [], []
     for code, sheet in stack.sheets.items():
         entry = _entry(sheet, owners.get(code) or named.get(code), known)
@@ -56,28 +74,15 @@ def scan_quiz(
             entries.append(entry)
         else:
             empty.append(sheet.paper.student or code)
-    if not entries:
-        nothing = f"There is no filled-in answer sheet of {name} here, so nothing was changed."
-        raise NumgradeError("\n".join([nothing, *stack.left_out()]))
+    return entries, empty
 
+
+def _absent(builds: Sequence[Build], stack: SheetStack, entries: Sequence[Entry]) -> list[Entry]:
+    """Return those who have a paper in one of the scanned builds, but no entry."""
     sat = {entry.typed[0] for entry in entries}
-    absent = [
-        Entry(Student(paper.student, paper.name), 0)
-        for build in builds
-        if any(sheet.build is build for sheet in stack.sheets.values())
-        for paper in build.papers
-        if paper.student and paper.code not in sat
-    ]
-    notices = [
-        f"Read {counted(len(entries), 'answer sheet')}.",
-        *stack.repeats(),
-        *stack.left_out(),
-    ]
-    if empty:
-        notices.append(f"Nothing is filled in, so they count as absent: {some(empty, len(empty))}.")
-    responses = Responses(some([path.name for path in paths]), "pdf", entries, absent, notices)
-    marked = mark_quiz(course, name, responses, roster=roster)
-    return replace(marked, needs_attention=marked.needs_attention or bool(stack.left_out()))
+    scanned = {sheet.build.name for sheet in stack.sheets.values()}
+    papers = (paper for build in builds if build.name in scanned for paper in build.papers)
+    return [Entry(Student(p.student, p.name), 0) for p in papers if p.student and p.code not in sat]
 
 
 def _entry(sheet: ScannedSheet, owner: str | None, known: Mapping[str, list[str]]) -> Entry:

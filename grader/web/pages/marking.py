@@ -15,7 +15,7 @@ from ...gradebook.outlines import short_digest
 from ...judging.records import TaskResult
 from ...judging.text import mistake_title
 from ...reports.quizzes import questions_of
-from ..answers import StudentAnswer, documents
+from ..answers import Batch, StudentAnswer, documents
 from ..briefs import brief_of
 from ..context import (
     book,
@@ -124,27 +124,7 @@ def _answer_page(queue: AnswerQueue, shown: StudentAnswer, also_open_by: str | N
     batch = [shown, *(other for other in equal if other is not shown and not alone)]
     record, files = book().record(attempt.result), book().files(attempt)
     result = next(result for result in record.tasks if result.name == task)
-    items, mark = rubric(book(), work).get(task, []), shown.mark or shown.waiting
-
-    def neighbour(step: int) -> str | None:
-        if place is None or not 0 <= place + step < len(queue.batches):
-            return None
-        return queue.url(answer=queue.batches[place + step][0].handle)
-
-    def here(**changes: Any) -> str:
-        return queue.url(**(request.args.to_dict() | {"answer": shown.handle} | changes))
-
-    state = {
-        "here": here(after=None),
-        "save": queue.url("marking.save"),
-        "draft": short_digest([visitor().token, work.id, task, shown.handle, alone]),
-        "batch": [astuple(AnswerAsShown.of(answer, task)) for answer in batch],
-        "mark": _as_edited(mark, items, is_waiting=not shown.mark),
-        "points": shown.points,
-        "most": result.max_score,
-        "automatic": result.score,
-        "comments": queue.earlier_comments,
-    }
+    items = rubric(book(), work).get(task, [])
     asked = questions_of(book(), work, replace(shown.grade, record=record)).get(task, ())
     return page(
         "marking.html",
@@ -156,9 +136,6 @@ def _answer_page(queue: AnswerQueue, shown: StudentAnswer, also_open_by: str | N
         alone=alone,
         names=names,
         whole=whole,
-        here=lambda **changes: here(after=None, **changes),
-        previous=neighbour(-1),
-        following=neighbour(+1),
         also_open_by=also_open_by,
         brief=brief_of(course(), work, task, record.variant),
         result=result if names else _without_file_names(result),
@@ -171,10 +148,25 @@ def _answer_page(queue: AnswerQueue, shown: StudentAnswer, also_open_by: str | N
         blocks=whole_work(files) if whole else [] if asked else answer_blocks(result, files),
         items=items,
         keys=ITEM_KEYS,
-        uses=queue.item_uses,
         full=starts_full(book(), work, task, is_written=result.score is None),
-        state=state,
+        state=_state(queue, batch, items),
     )
+
+
+def _state(queue: AnswerQueue, batch: Batch, items: list[RubricItem]) -> dict[str, Any]:
+    """Return what the page's script needs. The first of `batch` is the answer on the page."""
+    shown, task, alone = batch[0], queue.task, "alone" in request.args
+    return {
+        "here": queue.url_of(shown),
+        "save": queue.url("marking.save"),
+        "draft": short_digest([visitor().token, queue.work.id, task, shown.handle, alone]),
+        "batch": [astuple(AnswerAsShown.of(answer, task)) for answer in batch],
+        "mark": _as_edited(shown.mark or shown.waiting, items, is_waiting=not shown.mark),
+        "points": shown.points,
+        "most": shown.content.most,
+        "automatic": shown.content.automatic,
+        "comments": queue.earlier_comments,
+    }
 
 
 def _without_file_names(result: TaskResult) -> TaskResult:
