@@ -60,7 +60,10 @@ def _usual_class(book: Gradebook, claims: list[Student], scored: list[Student]) 
     known = sum(bool(listed.resolve(student, by_name=False).student) for student in sitting)
     if 2 * known <= len(sitting):
         return None
-    return Roster((*listed, *(s for s in scored if not listed.having("id", s.id))))
+    # Marking a file again must not move anybody into the section that other work gave them.
+    sections = {student.id: student.section for student in scored}
+    usual = (replace(s, section=sections.get(s.id, s.section)) for s in listed)
+    return Roster((*usual, *(s for s in scored if not listed.having("id", s.id))))
 
 
 def _by_student(responses: Responses, found: Found) -> dict[str, list[Entry]]:
