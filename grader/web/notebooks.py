@@ -142,7 +142,7 @@ def _of_notebook(notebook: StoredNotebook, code: dict[int | None, Cell]) -> Iter
     for cell in notebook.cells:
         if cell.number in code:
             yield code_block(code[cell.number])
-            yield from map(_of_output, cell.outputs)
+            yield from (_of_output(forms) for forms in cell.outputs if any(forms.values()))
         else:
             own = {name: _of_output(forms).text for name, forms in cell.attachments.items()}
             yield Block("prose", cell.text, attachments=own)
@@ -159,8 +159,9 @@ def _of_output(forms: Forms) -> Block:
         return Block("table", rows=rows)
     if written := forms.get("text/markdown") or forms.get("text/latex"):
         return Block("prose", written)
-    text = forms.get("text/plain", "This kind of output is not shown.")
-    return Block("output", clipped(_COLOURS.sub("", text)))
+    if "text/plain" in forms:
+        return Block("output", clipped(_COLOURS.sub("", forms["text/plain"])))
+    return Block("note", "This kind of output is not shown.")
 
 
 class _TableReader(HTMLParser):

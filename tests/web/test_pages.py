@@ -288,6 +288,12 @@ def test_a_quizs_responses_are_dropped_and_a_question_marked_again(tmp_path, cal
     assert grades(course, "sums", quiz=True)["ann"].score == 7.5
 
 
+def test_a_notebook_that_the_grader_can_read_is_shown_with_its_prose():
+    stored = cells.notebook([cells.prose("a\tb"), cells.code("x = 1")]).replace("\\t", "\t")
+    blocks = notebooks.whole_work({"a.ipynb": stored.encode()})
+    assert [block.kind for block in blocks] == ["file", "prose", "code"]
+
+
 def test_a_long_or_odd_notebook_is_shown_in_part():
     long = [cells.prose("x")] * notebooks.MOST_BLOCKS
     assert (
