@@ -21,14 +21,11 @@ def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
     problems: dict[Any, str] = {}  # one for each part of the task, however often it shows
     rejections: dict[TaskPart, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     valid = [*task.alternatives, *task.unstable_methods, *task.slow_methods]
-    unsure = None
+    unsure, named_seeds = None, {secret: " on your secret", PUBLIC: " on the public cases"}
     tried = trials(task, seeds, always=(secret, PUBLIC))
     for variant, seed in tried:
         suite = draw_suite(task, variant, seed)
-        where = under(task, variant) + {
-            secret: " on your secret",
-            PUBLIC: " on the public cases",
-        }.get(seed, "")
+        where = under(task, variant) + named_seeds.get(seed, "")
         if seed == secret and suite.unsure_cases:
             unsure = about_unsure(suite.target, suite.unsure_cases[0])
         for part in (TaskPart(task.solution), *valid):

@@ -203,21 +203,20 @@ class Course:
 
     def _activate(self) -> None:
         """Make `reference` and `assignments` mean this course's as it is now, and no other's."""
-        if any(_stamp(path) != stamp for path, stamp in _stamps.items()):
+        is_edited = any(_stamp(path) != stamp for path, stamp in _stamps.items())
+        if is_edited or not all(map(self._is_own, _PACKAGES)):
             _forget_modules()
             _imported_by.clear()
             _stamps.clear()
             importlib.invalidate_caches()
-        for name in _PACKAGES:
-            folder = str(self.root / name)
-            if list(getattr(sys.modules.get(name), "__path__", [folder])) != [folder]:
-                for loaded in [m for m in list(sys.modules) if m.partition(".")[0] in _PACKAGES]:
-                    del sys.modules[loaded]
-                _stamps.clear()
-                _imported_by.clear()
         if sys.path[:1] != [str(self.root)]:
             sys.path.insert(0, str(self.root))
             importlib.invalidate_caches()
+
+    def _is_own(self, package: str) -> bool:
+        """Return False if the imported package of that name is another course's."""
+        own = [str(self.root / package)]
+        return list(getattr(sys.modules.get(package), "__path__", own)) == own
 
 
 def _forget_modules() -> None:
@@ -271,22 +270,26 @@ def stored_json(
         raise NumgradeError(f"{path} is damaged ({error!r}). {advice}") from error
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Write a file so that a crash or a full disk leaves either the old one or the new."""
-    with replacing(path) as file:
+def write_atomically(path: Path, content: bytes, sync: bool = True) -> None:
+    """Write a file so that a crash or a full disk leaves either the old one or the new.
+
+    Without `sync` that is quicker, and does not hold for a loss of power.
+    """
+    with replacing(path, sync) as file:
         file.write(content)
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, sync: bool = True) -> Iterator[BinaryIO]:
     """Do what `write_atomically` does, for a file that is too large to hold in memory."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
     try:
         with draft.open("wb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -31,11 +31,8 @@ roster*.csv
 
 def bundled_course() -> Path:
     """Return the course that comes with numgrade: inside a wheel, or around a checkout."""
-    return (
-        package.FOLDER / "bundled"
-        if (package.FOLDER / "bundled").is_dir()
-        else package.FOLDER.parent
-    )
+    inside = package.FOLDER / "bundled"
+    return inside if inside.is_dir() else package.FOLDER.parent
 
 
 def create_course(folder: Path, empty: bool = False) -> Course:

@@ -38,9 +38,13 @@ def is_importable(path: Path) -> bool:
 
 
 def read_file(path: Path) -> StoredNotebook:
+    return source_notebook(path.name, _within_the_limit(path))
+
+
+def _within_the_limit(path: Path) -> bytes:
     if path.stat().st_size > limits.SOURCE_BYTES:
         raise CourseError(f"{path} is over {limits.SOURCE_BYTES // limits.MB} MB, the limit.")
-    return source_notebook(path.name, path.read_bytes())
+    return path.read_bytes()
 
 
 def write_imported(path: Path, folder: Path, title: str) -> None:
@@ -54,14 +58,10 @@ def write_imported(path: Path, folder: Path, title: str) -> None:
     options: dict[str, Any] = {}
     if not masters and any(map(nbgrader.is_for_nbgrader, notebooks)):
         options = _nbgrader_options(home)
-        files |= _header_and_footer(home)
-        if any(map(autotests.has_autotests, notebooks)):
-            templates = _nearest(home, autotests.TEMPLATES)
-            files |= {autotests.TEMPLATES: templates.read_bytes()} if templates else {}
+        files |= _shared_by_the_course(home, notebooks)
+        options["hidden"] = copies_of_the_source(files, notebooks) if is_whole_folder else []
     elif not masters:
         options["hidden"] = private_files(files)
-    if is_whole_folder and "hidden" not in options:
-        options["hidden"] = copies_of_the_source(files, notebooks)
     for name, content in files.items():
         (folder / SOURCE / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / SOURCE / name).write_bytes(content)
@@ -71,15 +71,17 @@ def write_imported(path: Path, folder: Path, title: str) -> None:
     except CourseError as error:
         raise CourseError(str(error).replace(str((folder / SOURCE).resolve()), str(path))) from None
     if not is_whole_folder:
-        listed = [
-            f for n in masters for f in otter.listed(otter.assignment_settings(n, files), "files")
-        ]
+        settings = (otter.assignment_settings(master, files) for master in masters)
+        listed = [file for each in settings for file in otter.listed(each, "files")]
         options["hidden"] = for_hidden_tests(source, listed)
+    (folder / "tasks.py").write_text(_tasks_source(title, options), "utf-8")
+
+
+def _tasks_source(title: str, options: dict[str, Any]) -> str:
     given = [f"{name}={_literal(value)}" for name, value in options.items() if value]
     place = f'Path(__file__).parent / "{SOURCE}"'
     arguments = "".join(f"\n    {part}," for part in (place, *given)) + "\n" if given else place
-    text = _TASKS.format(source=SOURCE, arguments=arguments, title=_literal(title))
-    (folder / "tasks.py").write_text(text, "utf-8")
+    return _TASKS.format(source=SOURCE, arguments=arguments, title=_literal(title))
 
 
 def nbgrader_config(folder: Path) -> dict[str, Any]:
@@ -109,13 +111,16 @@ def _nearest(folder: Path, name: str) -> Path | None:
     return next((file for file in files if file.is_file()), None)
 
 
-def _header_and_footer(folder: Path) -> dict[str, bytes]:
-    config, files = nbgrader_config(folder), {}
-    for name, setting in ((HEADER, "header"), (FOOTER, "footer")):
-        path = config.get(f"IncludeHeaderFooter.{setting}")
-        if path and (file := _nearest(folder, str(path))):
-            files[name] = file.read_bytes()
-    return files
+def _shared_by_the_course(folder: Path, notebooks: list[StoredNotebook]) -> dict[str, bytes]:
+    """Return nbgrader's header and footer, and its templates if the notebooks use AUTOTEST."""
+    config = nbgrader_config(folder)
+    wanted = {
+        HEADER: config.get("IncludeHeaderFooter.header"),
+        FOOTER: config.get("IncludeHeaderFooter.footer"),
+        autotests.TEMPLATES: any(map(autotests.has_autotests, notebooks)) and autotests.TEMPLATES,
+    }
+    found = {name: _nearest(folder, str(path)) for name, path in wanted.items() if path}
+    return {name: file.read_bytes() for name, file in found.items() if file}
 
 
 def _nbgrader_options(folder: Path) -> dict[str, Any]:
@@ -168,10 +173,8 @@ def _listed_files(home: Path, names: Iterable[str], notebook: str) -> dict[str, 
             raise CourseError(f"{notebook} lists the file {name}, which is not in its folder.")
         if path.is_dir():
             files |= {f"{name}/{inner}": content for inner, content in source_files(path).items()}
-        elif path.stat().st_size > limits.SOURCE_BYTES:
-            raise CourseError(f"{path} is over {limits.SOURCE_BYTES // limits.MB} MB, the limit.")
         else:
-            files[name] = path.read_bytes()
+            files[name] = _within_the_limit(path)
     return files
 
 

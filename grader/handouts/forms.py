@@ -4,6 +4,7 @@ import functools
 import json
 import textwrap
 from collections.abc import Iterable
+from typing import Any
 
 from .cells import HandoutCell
 
@@ -17,22 +18,25 @@ _LONG_LINE, _WIDTH = 110, 98  # an author's own line breaks are mostly near 100
 
 def notebook(cells: Iterable[HandoutCell]) -> str:
     """Return a Jupyter notebook of format 4.5."""
-    # Joined by hand: to indent, `json` leaves its C encoder, and a class has many notebooks.
-    listed = ",\n  ".join(json.dumps(notebook_cell(cell, i)) for i, cell in enumerate(cells))
-    rest = json.dumps({"metadata": _METADATA, "nbformat": 4, "nbformat_minor": 5})
-    return f'{{"cells": [\n  {listed}\n ],\n {rest[1:]}\n'
+    return notebook_json([notebook_cell(cell, i) for i, cell in enumerate(cells)], _METADATA)
 
 
-def notebook_cell(cell: HandoutCell, index: int) -> dict[str, object]:
+def notebook_json(cells: list[dict[str, Any]], metadata: dict[str, Any]) -> str:
+    """Return the notebook that holds these stored cells."""
+    # It is not indented: to indent, `json` leaves its C encoder, and a class has many notebooks.
+    return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5})
+
+
+def notebook_cell(cell: HandoutCell, index: int) -> dict[str, Any]:
     """Return a cell as a notebook stores it."""
-    code: dict[str, object] = {"execution_count": None, "outputs": []} if cell.is_code else {}
-    return {
-        "cell_type": "code" if cell.is_code else "markdown",
-        "id": f"{cell.kind}-{index}",
-        "metadata": _COLLAPSED if cell.is_machinery else {},
-        "source": cell.text.splitlines(keepends=True),
-        **code,
-    }
+    stored = stored_cell("code" if cell.is_code else "markdown", cell.text, f"{cell.kind}-{index}")
+    return stored | {"metadata": _COLLAPSED} if cell.is_machinery else stored
+
+
+def stored_cell(kind: str, text: str, id: str) -> dict[str, Any]:
+    """Return a cell that has not been run, as a notebook stores it."""
+    stored = {"cell_type": kind, "id": id, "metadata": {}, "source": text.splitlines(keepends=True)}
+    return stored | {"execution_count": None, "outputs": []} if kind == "code" else stored
 
 
 def script(cells: Iterable[HandoutCell]) -> str:
@@ -53,7 +57,7 @@ def _wrapped(line: str) -> list[str]:
     """Return a line of prose as lines that fit an editor. Rows of tables and code stay whole."""
     if len(line) <= _LONG_LINE or line.startswith(("|", "#", " ")):
         return [line]
-    indent = "  " * line.startswith("- ")
+    indent = "  " if line.startswith("- ") else ""
     return textwrap.wrap(
         line, _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )

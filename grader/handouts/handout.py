@@ -21,7 +21,8 @@ from .cells import HandoutCell
 from .outline import HandoutOutline, read_outline
 from .page import page
 from .public_cases import public_answer_key
-from .selfcheck.bundle import INDEX, KEYS, ClassList, Index, PublicAnswerKey, pack
+from .selfcheck.bundle import INDEX, KEYS, ClassList, Index, PublicAnswerKey
+from .selfcheck.packing import pack
 from .starters import starter_source
 
 _IDENTITY = """\
@@ -107,7 +108,8 @@ class Handouts:
         opening, body = self._parts
         cells = [*opening, HandoutCell("prose", self._instructions(stamp))]
         cells.append(HandoutCell("setup", archive.setup_source(str(stamp), packed)))
-        cells += [HandoutCell("identity", _IDENTITY)] * stamp.needs_id
+        if stamp.needs_id:
+            cells.append(HandoutCell("identity", _IDENTITY))
         for cell in body:
             cells += self._expanded(cell, keys)
         return Handout(self.name, self.assignment.title, stamp, tuple(cells), packed, self.data)
@@ -128,16 +130,14 @@ class Handouts:
             yield cell
         elif cell.kind == "written":
             question = next(w for w in self.assignment.written if w.name == name)
-            yield HandoutCell(
-                "prose", f"{heading(question)} {inspect.cleandoc(question.prompt)}", name
-            )
+            prompt = inspect.cleandoc(question.prompt)
+            yield HandoutCell("prose", f"{heading(question)} {prompt}", name)
             yield HandoutCell("written", f"{marker(name)}\n{PLACEHOLDER}", name)
         else:
             task = next(task for task in self.assignment.tasks if task.name == name)
             known = keys[name][0].briefing if len(keys[name]) == 1 else ""
-            yield HandoutCell(
-                "prose", "\n\n".join(filter(None, (heading(task), demands(task), known))), name
-            )
+            paragraphs = filter(None, (heading(task), demands(task), known))
+            yield HandoutCell("prose", "\n\n".join(paragraphs), name)
             if len(keys[name]) > 1:
                 yield HandoutCell("setup", f'self_check.conventions("{name}")', name)
             yield HandoutCell("answer", self._starters[name], name)
@@ -161,10 +161,11 @@ class Handouts:
         # Prose that runs straight up to a task is about that task, and stays with it.
         section = re.search(r"\n## ", text) or (cells[0].task and re.search(r"\n", text))
         cut = section.start() if section else len(text)
-        rest = [HandoutCell("prose", text[cut:].strip())] * bool(text[cut:].strip())
-        imports = any(cell.kind == "given" and _BINDS_NP.search(cell.text) for cell in cells)
-        numpy = [HandoutCell("given", "import numpy as np")] * (not imports)
-        return [HandoutCell("prose", text[:cut].strip())], [*numpy, *rest, *cells]
+        if rest := text[cut:].strip():
+            cells.insert(0, HandoutCell("prose", rest))
+        if not any(cell.kind == "given" and _BINDS_NP.search(cell.text) for cell in cells):
+            cells.insert(0, HandoutCell("given", "import numpy as np"))
+        return [HandoutCell("prose", text[:cut].strip())], cells
 
     def _instructions(self, stamp: Stamp) -> str:
         name, assignment = self.name, self.assignment

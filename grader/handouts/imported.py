@@ -1,8 +1,7 @@
 """The handout of an imported assignment: its own notebooks and files, without the solutions."""
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,6 +23,7 @@ from .handout import Handout, Handouts
 from .outline import HandoutOutline
 from .selfcheck.bundle import ClassList
 from .selfcheck.imported import TESTS, PublicTests
+from .selfcheck.packing import pack
 
 _GRADER = """\
 # Run this cell first. It needs the check.pyz that came with this notebook, in the same folder.
@@ -53,18 +53,16 @@ class ImportedHandout(Handout):
         return False
 
     def files(self) -> dict[str, bytes]:
-        notebooks = {
-            notebook.file: _notebook(notebook, self.cells if is_last else ())
-            for notebook in self.plan.notebooks
-            for is_last in [notebook is self.plan.notebooks[-1]]
-        }
-        if self.cells and not notebooks:
-            page = Handout.files(self)[f"{self.name}.html"]
-            notebooks[f"{self.name}.html"] = page
-        files = {
-            name: data for name, data in self.plan.files.items() if data or name != "pytest.ini"
-        }
-        return self.data | files | self.plan.modules | notebooks | {"check.pyz": self.archive}
+        made = {notebook.file: _notebook(notebook, ()) for notebook in self.plan.notebooks}
+        if self.cells and made:
+            last = self.plan.notebooks[-1]
+            made[last.file] = _notebook(last, self.cells)
+        elif self.cells:
+            made[f"{self.name}.html"] = Handout.files(self)[f"{self.name}.html"]
+        files = dict(self.plan.files)
+        if files.get("pytest.ini") == b"":  # which only grading needed
+            del files["pytest.ini"]
+        return self.data | files | self.plan.modules | made | {"check.pyz": self.archive}
 
 
 class ImportedHandouts(Handouts):
@@ -102,7 +100,7 @@ class ImportedHandouts(Handouts):
     @cached_property
     def _common(self) -> bytes:
         common = archive.common_part(self.data, is_imported=True)
-        return archive.completed(common, {TESTS: _public_tests(self._source, self.name).packed()})
+        return archive.completed(common, {TESTS: pack(_public_tests(self._source, self.name))})
 
 
 def _public_tests(source: Source, name: str) -> PublicTests:
@@ -111,39 +109,40 @@ def _public_tests(source: Source, name: str) -> PublicTests:
     plan = source.public
     with closing(Sandbox(False, source.libraries, (), plan.files)) as sandbox:
         baseline = ConfinedHost(sandbox, plan).marker_for(source, plan).baseline
-    if plan is source.plan and (
-        broken := [t for t in plan.tests if t.points and t.key in baseline.problems]
-    ):
-        raise CourseError(
-            f"assignments/{name}: {broken[0].where}: the solution fails {broken[0].question}: "
-            f"{baseline.problems[broken[0].key]}\nNothing was released."
-        )
+    for test in plan.tests if plan is source.plan else ():
+        if test.points and (problem := baseline.problems.get(test.key)):
+            raise CourseError(
+                f"assignments/{name}: {test.where}: the solution fails {test.question}: "
+                f"{problem}\nNothing was released."
+            )
+    shipped = _without_solutions(plan, baseline.problems)
+    outcomes = {test.key: _verdict_only(baseline.outcomes[test.key]) for test in shipped.tests}
+    return PublicTests(shipped, Baseline(outcomes, baseline.slowest_cell, {}), source.seconds)
+
+
+def _without_solutions(plan: Plan, failing: Collection[str]) -> Plan:
+    """Return `plan` with starters for its answers, and without the `failing` tests."""
 
     def unsolved(cell: CourseCell) -> CourseCell:
-        text = (
-            cell.text if cell.role in ("test", "locked") and cell.kind == "code" else cell.starter
-        )
-        tests = tuple(test for test in cell.tests if test.key not in baseline.problems)
-        return replace(cell, text=text or "", tests=tests, stored={})
+        is_the_courses = cell.role in ("test", "locked") and cell.kind == "code"
+        text = cell.text if is_the_courses else cell.starter or ""
+        tests = tuple(test for test in cell.tests if test.key not in failing)
+        return replace(cell, text=text, tests=tests, stored={})
 
-    shipped = replace(
+    # The solution's imports and the names of its classes would be hints.
+    imports = (m for m in plan.imports if m in plan.trusted.paths or m == "matplotlib.pyplot")
+    classes = filter(_given_words(plan).__contains__, plan.trusted.classes)
+    return replace(
         plan,
         notebooks=tuple(
             CourseNotebook(notebook.file, tuple(map(unsolved, notebook.cells)), notebook.seeding)
             for notebook in plan.notebooks
         ),
-        pytests=tuple(test for test in plan.pytests if test.key not in baseline.problems),
+        pytests=tuple(test for test in plan.pytests if test.key not in failing),
         files={path: data for path, data in plan.files.items() if path.endswith(_CARRIED)},
-        imports=tuple(
-            m for m in plan.imports if m in plan.trusted.paths or m == "matplotlib.pyplot"
-        ),
-        trusted=replace(
-            plan.trusted,
-            classes=tuple(filter(_given_words(plan).__contains__, plan.trusted.classes)),
-        ),
+        imports=tuple(imports),
+        trusted=replace(plan.trusted, classes=tuple(classes)),
     )
-    outcomes = {test.key: _verdict_only(baseline.outcomes[test.key]) for test in shipped.tests}
-    return PublicTests(shipped, Baseline(outcomes, baseline.slowest_cell, {}), source.seconds)
 
 
 def _verdict_only(outcome: Outcome) -> Outcome:
@@ -161,8 +160,7 @@ def _notebook(notebook: CourseNotebook, added: tuple[HandoutCell, ...]) -> bytes
     cells = list(_stored_cells(notebook))
     cells += (forms.notebook_cell(cell, index) for index, cell in enumerate(added))
     kept = {k: v for k, v in notebook.metadata.items() if k in ("kernelspec", "language_info")}
-    stored = {"cells": cells, "metadata": kept, "nbformat": 4, "nbformat_minor": 5}
-    return json.dumps(stored, indent=1).encode() + b"\n"
+    return forms.notebook_json(cells, kept).encode()
 
 
 def _stored_cells(notebook: CourseNotebook) -> Iterator[dict[str, Any]]:
@@ -174,17 +172,6 @@ def _stored_cells(notebook: CourseNotebook) -> Iterator[dict[str, Any]]:
         if cell.starter is None:
             continue
         text = _OTTERS_OWN.sub("", cell.starter) if is_otters else cell.starter
-        ran: dict[str, Any] = (
-            {"execution_count": None, "outputs": []} if cell.kind == "code" else {}
-        )
         own_id = cell.id if cell.id and cell.id not in ids else f"cell-{index}"
         ids.add(own_id)
-        source = text.splitlines(keepends=True)
-        yield {
-            "cell_type": cell.kind,
-            "id": own_id,
-            "metadata": {},
-            "source": source,
-            **ran,
-            **cell.stored,
-        }
+        yield forms.stored_cell(cell.kind, text, own_id) | cell.stored

@@ -14,7 +14,8 @@ from ..tasks import Task, Variant
 from ..tasks.drawing import PUBLIC, draw_hard_suite, draw_inputs, draw_suite, known_mistakes
 from ..tasks.options import bind
 from .briefing import briefing
-from .selfcheck.bundle import PublicAnswerKey, pack
+from .selfcheck.bundle import PublicAnswerKey
+from .selfcheck.packing import pack
 from .selfcheck.timing import PublicTiming, Stopwatch, calibration_seconds, fastest, sketched
 
 TIMING_BYTES = 20_000  # of one timing input as it travels; a larger one is not timed
@@ -50,9 +51,8 @@ def _shape_only(task: Task, suite: Suite) -> Suite:
 def _shape_of(value: Any) -> Expectation:
     if isinstance(value, tuple):
         return Parts(tuple(map(_shape_of, value)))
-    array = (
-        as_numbers(value, complex) if isinstance(value, np.ndarray | list | float | int) else None
-    )
+    is_numeric = isinstance(value, np.ndarray | list | float | int)
+    array = as_numbers(value, complex) if is_numeric else None
     if array is None or np.isnan(array).any() or array.imag.any():
         return Anything()
     return Between(np.full(array.shape, -np.inf), np.inf)

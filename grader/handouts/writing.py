@@ -56,14 +56,11 @@ class WrittenFiles:
             if digests - self._digests or files.keys() - self._names:
                 self._digests |= digests
                 self._names |= files.keys()
-                stored = {
-                    "format": FORMAT,
-                    "digests": sorted(self._digests),
-                    "names": sorted(self._names),
-                }
-                write_atomically(self._path, json.dumps(stored).encode())
+                stored = {"digests": sorted(self._digests), "names": sorted(self._names)}
+                write_atomically(self._path, json.dumps({"format": FORMAT, **stored}).encode())
             for name, content in files.items():
-                _replace(folder / name, content)
+                # A handout can be made again, and thousands of syncs take long.
+                write_atomically(folder / name, content, sync=False)
 
     def _blocker(self, out: Path, path: Path, content: bytes) -> Path | None:
         """Return what stands where `path` must go, unless it can be replaced with no loss."""
@@ -87,14 +84,3 @@ def _refusal(what: str, paths: list[Path], advice: str) -> NumgradeError:
 
 def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:20]
-
-
-def _replace(path: Path, content: bytes) -> None:
-    # Not `write_atomically`: a handout can be made again, and thousands of syncs take long.
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

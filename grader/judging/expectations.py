@@ -46,11 +46,6 @@ class Strictness:
 class Expectation:
     """Accepts some plain values, and can say what is wrong with the others."""
 
-    @classmethod
-    def classes(cls) -> list[type]:
-        """Return this class and all those below it, whichever kind of value defines them."""
-        return [cls, *(below for child in cls.__subclasses__() for below in child.classes())]
-
     def accepts(self, got: Any) -> bool:
         raise NotImplementedError
 

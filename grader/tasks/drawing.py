@@ -158,14 +158,11 @@ def drawn_case(
         output = solve()
         judged = measured(output, inputs)
         expected = expected_of(inputs, judged, RowOrder(solve, task.ordered).ranking)
+        lenient, is_steady = None, False
         if (atol := task.atol) is None:
             expected, lenient, is_steady = with_default_atol(expected, expected_again, inputs)
         else:  # a judge's `Close` may still have none
-            expected, lenient, is_steady = (
-                expected.with_atol(lambda _: min(atol, ATOL)),
-                None,
-                False,
-            )
+            expected = expected.with_atol(lambda _: min(atol, ATOL))
     if is_only_nan(judged) and not judge:
         raise CourseError(
             f"{place_of(case.function)}: on the case {case.name}, {task.name}'s solution gives "
@@ -202,10 +199,9 @@ def known_mistake(
 ) -> KnownMistake:
     """Return the outputs by which a mistake is known. `outcomes` are its own, if it has run."""
     outputs: list[Expectation | Fault | None] = [None] * len(suite.cases)
-    if mistake.like:
-        with authors_fault(mistake.like):
+    if like := mistake.like:
+        with authors_fault(like):
             for i, case in enumerate(suite.cases):
-                like = mistake.like
                 value = Anything() if case.is_test else _judges_value(like, variant, case.inputs)
                 outputs[i] = _near(task, value, case)
         return KnownMistake(mistake.name, mistake.sentence, tuple(outputs), suite.measure)
@@ -234,11 +230,9 @@ def _test_case(task: Task, variant: Variant, test: TaskPart) -> DrawnCase:
 
 def _beside_its_data(task: Task) -> AbstractContextManager[None]:
     """Work where a test finds the assignment's data, as it does beside a student's answer."""
-    return (
-        working_in(Path(inspect.getfile(task.tests[0].function)).parent)
-        if task.tests
-        else nullcontext()
-    )
+    if not task.tests:
+        return nullcontext()
+    return working_in(Path(inspect.getfile(task.tests[0].function)).parent)
 
 
 def _convention(task: Task, variant: Variant, suite: Suite, other: Variant) -> KnownMistake | None:

@@ -54,11 +54,8 @@ def with_default_atol(
         for others in _nudged_arrays(expect_of, inputs, whole_numbers, count):
             for i, (array, other) in enumerate(zip(arrays, others, strict=False)):
                 # A count that is no longer whole often gives 0, which says nothing of rounding.
-                if (
-                    is_small[i]
-                    and other.shape == array.shape
-                    and (other.any() or not whole_numbers)
-                ):
+                is_telling = other.any() or not whole_numbers
+                if is_small[i] and other.shape == array.shape and is_telling:
                     move = _size(other - array)
                     moves[i] = max(moves[i], move if move < _SMALL else 0)
         is_real = _MARGIN * moves < sizes

@@ -4,7 +4,7 @@ import inspect
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, overload
+from typing import Any, TypeVar
 
 from .. import limits
 from ..errors import unknown
@@ -206,11 +206,7 @@ class Task:
             self.mistakes, function, when, like=like, given_name=name, given_sentence=hint
         )
 
-    @overload
-    def alternative(self, function: F) -> F: ...
-    @overload
-    def alternative(self, *, when: Any) -> Callable[[F], F]: ...
-    def alternative(self, function: Any = None, *, when: Any = None) -> Any:
+    def alternative(self, function: Function | None = None, *, when: Any = None) -> Any:
         """Add a valid implementation, which must pass every check."""
         return self._add(self.alternatives, function, when)
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from ...engine.testing import SourceTests
 from ...judging import mutation
 from ...loading.testing.plan import CourseCell
-from ...tasks.sources.names import binds, parsed
+from ...tasks.sources.names import binds, defined_by, parsed
 
 _SHOWN_CHARACTERS = 40
 
@@ -49,12 +49,12 @@ class SolvedText:
 
     @cached_property
     def functions(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, map(_defined_by, self.statements))))
+        return list(dict.fromkeys(filter(None, map(defined_by, self.statements))))
 
     @cached_property
     def variables(self) -> list[str]:
         names = binds(self.statements)
-        for node in (part for s in self.statements if not _defined_by(s) for part in ast.walk(s)):
+        for node in (part for s in self.statements if not defined_by(s) for part in ast.walk(s)):
             if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
                 names.add(getattr(node.value, "id", "*"))
         return sorted(names - {"*", *self.functions})
@@ -63,7 +63,7 @@ class SolvedText:
         for statement in self.statements:
             for site in mutation.sites_in(ast.Module([statement], [])):
                 if getattr(site.node, "lineno", None) in self._lines:
-                    yield from self._changes_at(site, _defined_by(statement))
+                    yield from self._changes_at(site, defined_by(statement))
 
     @cached_property
     def _lines(self) -> set[int]:
@@ -104,12 +104,3 @@ def solved_texts(tests: SourceTests) -> list[SolvedText]:
         starter = plan.modules[path].decode("utf-8-sig", errors="replace")
         found.append(SolvedText(index, path, work.cells[index].text, starter))
     return found
-
-
-def _defined_by(statement: ast.stmt) -> str:
-    match statement:
-        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-            return name
-        case ast.Assign([ast.Name(name)], ast.Lambda()):
-            return name
-    return ""

@@ -75,8 +75,8 @@ def compare_with(
     plan.example = None
     if plan.lacks:
         plan.lacks, plan.cases = None, []
-    source = "\n\n\n".join(task_source(plan, "points=1", f'source.solution("{name}")'))
-    task = _made(source.replace(f'source.solution("{name}")', "solution", 1), name, solution)
+    source = task_source(plan, "points=1", f'source.solution("{name}")')
+    task = _made(task_source(plan, "points=1", "solution"), name, solution)
     called = list(_cases(task, [example.values for example in examples]))
     bent = [inputs for case in called for _, inputs in variations(case.inputs, task.parameters)]
     bent = random.Random(0).sample(bent, min(len(bent), _BENT_INPUTS))

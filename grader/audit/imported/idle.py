@@ -58,9 +58,9 @@ def audit_idle_tests(tests: SourceTests, refuted: Collection[str], report: Repor
 def _never_failing(tests: SourceTests, left: list[Test]) -> list[Test]:
     for value in (*_WRONG_NUMBERS, None):
         questions = list(dict.fromkeys(test.question for test in left))
-        failures = (
-            tests.failures(_with_all_wrong(tests, value), questions, _SECONDS) if left else []
-        )
+        if not questions:
+            break
+        failures = tests.failures(_with_all_wrong(tests, value), questions, _SECONDS)
         failed = {failure.test.key for failure in failures if value or is_a_verdict(failure)}
         left = [test for test in left if test.key not in failed]
     return left

@@ -23,7 +23,10 @@ _MOST_PARTS = 20  # of a tuple or a dict, whose parts are drawn one by one
 
 
 class Arguments:
-    """How to draw the inputs of one example. Those in `fixed` keep the example's value."""
+    """How to draw the inputs of one example. Those in `fixed` keep the example's value.
+
+    A case is the lines of `opening`, one of the `draws` of each of `leaves`, and then `closing`.
+    """
 
     def __init__(self, inputs: dict[str, Any], style: Style, fixed: Collection[str]) -> None:
         self._style, self._fixed = style, fixed
@@ -47,21 +50,25 @@ class Arguments:
             return self._formula_draws(leaf)
         if leaf.array is not None:
             return self._array_draws(leaf)
-        if leaf.is_table or leaf.is_sample:
-            return self._table_draws(leaf) if leaf.is_table else self._sample_draws(leaf)
+        if leaf.is_table:
+            return self._table_draws(leaf)
+        if leaf.is_sample:
+            return self._sample_draws(leaf)
+        if type(value) is int and value > 3 and value in self._lengths:
+            code, words = self._lengths[value]
+            return [Draw((f"{name} = {code}",), f"{words}, the length of an array")]
         try:
             code = as_code(value)
         except TypeError:
             raise _undrawable(leaf) from None
         is_short = len(code) < 40 and "\n" not in code
         about = f"always {code}" if is_short else "always the example's"
-        same = Draw((f"{name} = {code}",), about, (f"{leaf.path} == {code}",) * leaf.is_number)
-        if type(value) is int and value > 3 and value in self._lengths:
-            code, words = self._lengths[value]
-            return [Draw((f"{name} = {code}",), f"{words}, the length of an array")]
+        conditions = (f"{leaf.path} == {code}",) if leaf.is_number else ()
+        same = Draw((f"{name} = {code}",), about, conditions)
         return [same] if name in self._fixed else [*self._scalars.draws(leaf), same]
 
     def _split(self, leaf: Leaf) -> list[Leaf]:
+        """Return the items of a short tuple, dict or mixed list, or else `leaf` itself."""
         value = leaf.value
         if isinstance(value, list | tuple | dict) and type(value) not in (list, tuple, dict):
             raise _undrawable(leaf)
@@ -154,11 +161,14 @@ class Arguments:
             elif not column.dropna().is_monotonic_increasing:
                 others.append(f"{place} = {place}.array[rng.permutation({length})]")
         about = f"{words} of the example's rows"
+        same = Draw((start,), f"always {about}")
+        if not floats and not others:
+            return [same]
         return [
             Draw((start, *floats, *others), f"{about}, with new values"),
             Draw((start, *floats), f"{about}, with new floats"),
-            Draw((start,), f"always {about}"),
-        ][:: 1 if floats or others else -1]
+            same,
+        ]
 
     def _sample_draws(self, leaf: Leaf) -> list[Draw]:
         name, items = leaf.name, list(leaf.value)

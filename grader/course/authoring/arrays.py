@@ -1,6 +1,7 @@
 """Code that draws an array like a given one, with the properties that its values have."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,22 +10,30 @@ import numpy as np
 from ...judging.wording import as_code
 
 # Each is true of an array `x` with that property. The summary shows the names.
-_PROPERTIES = {
+_ORDERS = {
     "increasing": "np.all(np.diff(x) > 0)",
     "decreasing": "np.all(np.diff(x) < 0)",
     "never falling": "np.all(np.diff(x) >= 0)",
     "never rising": "np.all(np.diff(x) <= 0)",
+}
+_OF_VECTORS = _ORDERS | {
     "evenly spaced": "np.allclose(np.diff(x) / (x[1] - x[0]), 1)",
     "distinct": "len(np.unique(x)) == np.size(x)",
+    "of norm 1": "np.allclose(np.linalg.norm(x), 1)",
+}
+_BOUNDS = {
     "positive": "np.nanmin(x) > 0",
     "negative": "np.nanmax(x) < 0",
     "never negative": "np.nanmin(x) >= 0",
     "at most 1": "np.nanmax(x) <= 1",
     "below 1": "np.nanmax(x) < 1",
+}
+_SUMS = {
     "summing to 1": "np.allclose(np.sum(x, axis=-1), 1)",
-    "with columns that sum to 1": "np.allclose(np.sum(x, axis=0), 1)",
     "summing to 0": "np.all(np.abs(np.sum(x, axis=-1)) < 1e-9 * np.max(np.abs(x)))",
-    "of norm 1": "np.allclose(np.linalg.norm(x), 1)",
+}
+_OF_SQUARES = {
+    "with columns that sum to 1": "np.allclose(np.sum(x, axis=0), 1)",
     "symmetric": "np.allclose(x, np.transpose(x))",
     "positive definite": "np.allclose(x, np.transpose(x)) and np.linalg.eigvalsh(x)[0] > 1e-9",
     "lower triangular": "np.allclose(x, np.tril(x))",
@@ -34,11 +43,6 @@ _PROPERTIES = {
     "invertible": "np.linalg.cond(x) < 1e6",
     "singular": "np.linalg.matrix_rank(x) < len(x)",
 }
-_ORDERS = ("increasing", "decreasing", "never falling", "never rising")
-_OF_VECTORS = (*_ORDERS, "evenly spaced", "distinct", "of norm 1")
-_OF_SQUARES = (*list(_PROPERTIES)[-8:], "with columns that sum to 1")
-_OF_ALL = ("positive", "negative", "never negative", "at most 1", "below 1")
-_SUMS = ("summing to 1", "summing to 0")
 _IMPLIED = {
     "increasing": ("never falling", "distinct"),
     "decreasing": ("never rising", "distinct"),
@@ -56,6 +60,8 @@ _REPAIRS = {
 }
 _LARGEST_LITERAL = 1000  # entries of an example's array that a case may spell out
 
+_Kept = Collection[str]  # the names of the properties that a draw must have
+
 
 @dataclass(frozen=True)
 class Draw:
@@ -69,30 +75,31 @@ class Draw:
     conditions: tuple[str, ...] = ()
 
 
-def properties(array: np.ndarray) -> list[str]:
-    """Return the names of the simple properties that `array` has."""
-    if array.dtype.kind not in "iuf" or np.isnan(array).all():
-        return []
-    names = list(_OF_ALL)
-    if np.isfinite(array).all() and array.size > 1 and np.ptp(array):
-        names += _OF_VECTORS if array.ndim == 1 else _OF_SQUARES if is_square(array) else ()
+def properties(array: np.ndarray) -> dict[str, str]:
+    """Return the name and the test of each simple property that `array` has."""
+    # Zeros are where one starts, and say nothing of other values.
+    if array.dtype.kind not in "iuf" or np.isnan(array).all() or not array.any():
+        return {}
+    varies = np.isfinite(array).all() and np.ptp(array) > 0
+    tests = (_OF_VECTORS if varies and array.ndim == 1 else {}) | _BOUNDS
     if array.size > 1 and (array.dtype.kind == "f" or is_square(array)):
-        names += _SUMS
+        tests |= _SUMS
+    if varies and is_square(array):
+        tests |= _OF_SQUARES
     with np.errstate(all="ignore"):
-        scope = {"np": np, "x": array.astype(float)}
-        found = [name for name in _PROPERTIES if name in names and eval(_PROPERTIES[name], scope)]
+        found = [name for name in tests if eval(tests[name], {"np": np, "x": array.astype(float)})]
     dropped = {name for other in found for name in _IMPLIED.get(other, ())}
-    if not array.any():  # zeros are where one starts, and say nothing of other values
-        return []
     if np.nanmin(array) < 0 or array.dtype.kind != "f":
         dropped |= {"at most 1", "below 1"}
-    dropped |= {"evenly spaced"} if len(array) < 3 else set()
-    dropped |= {"of norm 1"} if np.count_nonzero(array) == 1 else set()
-    return [name for name in found if name not in dropped]
+    if len(array) < 3:
+        dropped.add("evenly spaced")
+    if np.count_nonzero(array) == 1:
+        dropped.add("of norm 1")
+    return {name: tests[name] for name in found if name not in dropped}
 
 
 def is_ordered(array: np.ndarray) -> bool:
-    return array.ndim == 1 and any(name in _ORDERS for name in properties(array))
+    return any(name in _ORDERS for name in properties(array))
 
 
 def is_square(array: np.ndarray) -> bool:
@@ -117,12 +124,12 @@ def number(value: float) -> str:
 def array_draws(name: str, path: str, array: np.ndarray, sizes: list[str]) -> list[Draw]:
     """Return the ways to draw an array of these `sizes`, from the boldest to the example itself."""
     kept = properties(array)
-    conditions = tuple(_with(_PROPERTIES[which], path) for which in kept)
+    conditions = tuple(_with(test, path) for test in kept.values())
     classes = labels(array)
     if classes and array.dtype.kind != "b":
         conditions += (f"np.all(np.isin({path}, {classes}))",)
     # Floats are distinct without being asked, and a draw's range shows their sign.
-    plain = {*_OF_ALL, "distinct"} if array.dtype.kind == "f" else set(_OF_ALL)
+    plain = {*_BOUNDS, "distinct"} if array.dtype.kind == "f" else set(_BOUNDS)
     words = "".join(f", {w}" for w in kept if w not in plain or is_square(array))
 
     def draw(lines: list[str], about: str) -> Draw:
@@ -149,9 +156,7 @@ def array_draws(name: str, path: str, array: np.ndarray, sizes: list[str]) -> li
     return [*draws, Draw((start,), "always the example's")]
 
 
-def _fresh(
-    name: str, array: np.ndarray, sizes: list[str], kept: list[str]
-) -> tuple[list[str], str]:
+def _fresh(name: str, array: np.ndarray, sizes: list[str], kept: _Kept) -> tuple[list[str], str]:
     """Return lines that set `name` to new values in the range of `array`, and words for them."""
     size = sizes[0] if array.ndim == 1 else f"({', '.join(sizes)})"
     classes = labels(array)
@@ -188,10 +193,9 @@ def _grid(name: str, array: np.ndarray, size: str) -> tuple[list[str], str]:
     """Return lines for evenly spaced values. A grid that starts at zero still does."""
     first, last = array[0].item(), array[-1].item()
     if isinstance(first, int):
-        sign = "+" if last > first else "-"
         step = abs(last - first) // (len(array) - 1)
         steps = f"rng.integers({step}, {step + 3}) * np.arange({size})"
-        if sign == "-":
+        if last < first:
             return [f"{name} = ({last} + {steps})[::-1].copy()"], f"integers down to {last}"
         return [f"{name} = {first} + {steps}"], f"integers from {first}"
     inward = number((last - first) / 5)
@@ -200,9 +204,9 @@ def _grid(name: str, array: np.ndarray, size: str) -> tuple[list[str], str]:
     return [line], f"numbers from about {number(first)} to about {number(last)}"
 
 
-def _integers(array: np.ndarray, size: str, kept: list[str]) -> tuple[str, str]:
+def _integers(array: np.ndarray, size: str, kept: _Kept) -> tuple[str, str]:
     low, high = int(array.min()), int(array.max())
-    if kept[:1] == ["distinct"] and (low, high) == (0, len(array) - 1):
+    if "distinct" in kept and (low, high) == (0, len(array) - 1):
         return f"rng.permutation({size})", "a permutation"
     is_distinct = bool({"distinct", "increasing", "decreasing"} & set(kept))
     room = max(0, (20 if is_distinct else 5 if low == high else 0) - (high - low))
@@ -213,7 +217,7 @@ def _integers(array: np.ndarray, size: str, kept: list[str]) -> tuple[str, str]:
     return drawn, f"integers from {low} to {high}"
 
 
-def _reals(array: np.ndarray, size: str, kept: list[str]) -> tuple[str, str]:
+def _reals(array: np.ndarray, size: str, kept: _Kept) -> tuple[str, str]:
     finite = array[np.isfinite(array)]
     low, high = (float(finite.min()), float(finite.max())) if finite.any() else (-1.0, 1.0)
     if low == high:  # equal entries would hide a wrong index
@@ -245,7 +249,7 @@ def _moves(name: str, array: np.ndarray) -> list[tuple[str, str]]:
     return [*((code, "with each entry moved") for code in moved), (scaled, "scaled")]
 
 
-def _repairs(name: str, kept: list[str]) -> list[str]:
+def _repairs(name: str, kept: _Kept) -> list[str]:
     return [f"{name} = {_with(code, name)}" for which, code in _REPAIRS.items() if which in kept]
 
 

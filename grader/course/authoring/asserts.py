@@ -60,12 +60,9 @@ def _subject(test: ast.stmt) -> str | None:
         case ast.Assert(ast.Call(ast.Name("isinstance"))):
             return "the type of the result"
         case ast.Try([ast.Expr(ast.Call()), *_]) | ast.With(body=[ast.Expr(ast.Call())]):
-            has_more = any(isinstance(node, ast.Compare) for node in ast.walk(test))
-            return (
-                None
-                if has_more or "assert_" in ast.unparse(test)
-                else "raising an error for a bad input"
-            )
+            compares = any(isinstance(node, ast.Compare) for node in ast.walk(test))
+            if not compares and "assert_" not in ast.unparse(test):
+                return "raising an error for a bad input"
     return None
 
 

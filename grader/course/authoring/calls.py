@@ -67,9 +67,11 @@ def driver_source(name: str, example: ExampleCall) -> str | None:
         if not (lines or example.changed or "=" in arguments):
             return None
         about, changed = f"{name}({arguments})", ", ".join(example.changed)
-        about += f", after which we look at {changed}" * bool(changed)
-        call = f"answer({arguments})"
-        lines += [call, f"return {changed}"] if changed else [f"return {call}"]
+        if changed:
+            about += f", after which we look at {changed}"
+            lines += [f"answer({arguments})", f"return {changed}"]
+        else:
+            lines.append(f"return answer({arguments})")
     else:
         arguments, rest = (arguments, rest) if first == "__init__" else ("", list(example.calls))
         calls = [f"made.{method}({given})".replace(".__call__", "") for method, given in rest]

@@ -19,6 +19,7 @@ from ...judging.values import inherits
 from ...judging.wording import as_code
 from ...tasks import Task
 from ...tasks.drawing import PUBLIC, draw_inputs
+from ...tasks.sources.names import walk
 from ...tasks.task import TaskPart
 from .arguments import Arguments
 from .arrays import Draw
@@ -35,6 +36,7 @@ _SHOWN_CHARACTERS = 600  # of a worked example's inputs
 _SOLVERS = {"minimize", "minimize_scalar", "curve_fit", "least_squares", "solve_ivp", "odeint"}
 _SOLVER_RTOL = 1e-3  # what those functions of scipy's promise by default
 _GENERATORS = {"default_rng", "RandomState", "Random", "seed", "manual_seed"}
+_IN_TWOS = re.compile(r"(%|//) 2\b|(&|>>) 1\b|:2\]|range\(.*, .*, 2\)|-1\) \*\*|\.simpson\b")
 
 
 @dataclass
@@ -79,14 +81,12 @@ class _Case:
 
 def tolerances_in(code: Sequence[ast.AST]) -> dict[str, tuple[float, str]]:
     """Return the settings that right answers need, if `code` stops when it is close enough."""
-    nodes, settings = [node for part in code for node in ast.walk(part)], {}
-    if _SOLVERS & _names(nodes):
+    settings = {}
+    if _SOLVERS & _names(code):
         settings["rtol"] = _SOLVER_RTOL, "the solver stops when it is about this close"
-    loops = (node for node in nodes if isinstance(node, ast.While | ast.For))
-    tests = (node for loop in loops for node in ast.walk(loop) if isinstance(node, ast.Compare))
-    sides = (
-        getattr(side, "value", None) for test in tests for side in (test.left, *test.comparators)
-    )
+    loops = (node for node in walk(code) if isinstance(node, ast.While | ast.For))
+    tests = (node for node in walk(loops) if isinstance(node, ast.Compare))
+    sides = (getattr(s, "value", None) for test in tests for s in (test.left, *test.comparators))
     if small := [x for x in sides if isinstance(x, float) and ATOL < 4 * x <= 4e-3]:
         settings["atol"] = 4 * max(small), "right answers stop anywhere within the tolerance"
     return settings
@@ -110,8 +110,8 @@ class Planner:
         plan.parameters, plan.driver = list(first.inputs), driver_source(plan.name, first)
         self._trial = Trial(caller(first, self._solution), allows_gaps=True)
         self._study(examples)
-        style = Style(searches=bool(self._tolerances or plan.settings.keys() & {"atol"}))
-        style = replace(style, small_counts=not style.searches, keeps_parity=_halves(self._code))
+        searches = "atol" in plan.settings or bool(self._tolerances)
+        style = Style(searches, small_counts=not searches, keeps_parity=_halves(self._code))
         self._add_cases(examples, style)
         # This is so if `is_even` is called only on an even number.
         if style.keeps_parity and self._is_constant():
@@ -146,29 +146,33 @@ class Planner:
             self._set("atol", atol, reason)
 
     def _add_cases(self, examples: list[ExampleCall], style: Style) -> None:
+        """Make cases of the first few examples that give any."""
         reasons, used = [], 0
         for example in examples:
-            styles = [style, replace(style, small_counts=False)][: 2 if used < 2 else 1]
             before = len(self._cases)
-            for each in dict.fromkeys(styles) if used < _EXAMPLES else ():
+            # The first two also get a case whose counts are as large as the example's own.
+            styles = [style, replace(style, small_counts=False)] if used < 2 else [style]
+            for each in dict.fromkeys(styles):
                 try:
                     self._add_case(example, each)
                 except Unusable as reason:
                     reasons.append(reason)
             used += len(self._cases) > before
+            if used == _EXAMPLES:
+                break
         if not self._cases:
             raise reasons[0]
 
     def _add_case(self, example: ExampleCall, style: Style) -> None:
-        """Keep the boldest way of drawing inputs like `example` that the solution is happy with."""
+        """Keep the boldest way of drawing inputs like `example` that the solution can answer."""
         fixed = self._tolerances | _compared_with_text(self._code)
-        styles = [style, replace(style, keeps_parity=True)]
-        *bolder, safest = dict.fromkeys([*styles, replace(styles[1], new_lengths=False)])
-        for each in bolder:
+        careful = replace(style, keeps_parity=True)
+        for each in dict.fromkeys([style, careful]):
             with suppress(Unusable):
                 case = self._boldest(Arguments(example.inputs, each, fixed))
                 break
         else:
+            safest = replace(careful, new_lengths=False)
             case = self._boldest(Arguments(example.inputs, safest, fixed))
         if all(case.body != other.body for other in self._cases):
             self._cases.append(case)
@@ -205,7 +209,7 @@ class Planner:
                     inputs = draw_inputs(self._task, {}, case, seed, draw)
                 except CourseError as error:
                     raise Unusable("inputs like its example's cannot be drawn") from error
-                output = self._trial.settled(inputs)
+                output = self._trial.stable_output(inputs)
                 if isinstance(output, bool) and self._plan.draws != _DRAWS_OF_YES_OR_NO:
                     self._plan.draws = _DRAWS_OF_YES_OR_NO
                     return self._tried(arguments, chosen)
@@ -233,32 +237,31 @@ class Planner:
         plan.relations = [c for c in cases[0].arguments.relations if c in plan.domain]
         for case in cases:
             for leaf, draw in zip(case.arguments.leaves, case.chosen, strict=True):
-                known = plan.varies.setdefault(leaf.path, [])
-                known += [draw.about] if draw.about not in known else []
+                if draw.about not in plan.varies.setdefault(leaf.path, []):
+                    plan.varies[leaf.path].append(draw.about)
         plan.example = self._example(cases[0])
 
     def _example(self, case: _Case) -> str | None:
         """Return short inputs for the handout. They are new, so no test's output is given away."""
         head = f"def holds({', '.join(self._plan.parameters)}):\n"
         holds = defined(f"{head}    return {' and '.join(['True', *case.conditions])}")
+        part = self._part(case.body, 0)
         for draw in range(8):  # rounding may spoil a property, such as a sum of one
-            drawn = draw_inputs(
-                self._task, {}, self._part(case.body, 0), "the worked example", draw
-            )
-            code = " ".join(as_code(inputs := _rounded(drawn)).split("\n"))
+            inputs = _rounded(draw_inputs(self._task, {}, part, "the worked example", draw))
             with suppress(Unusable):
-                if holds(*inputs) and len(" ".join(code.split())) <= _SHOWN_CHARACTERS:
-                    self._trial.settled(inputs)
+                if holds(*inputs) and len(" ".join(as_code(inputs).split())) <= _SHOWN_CHARACTERS:
+                    self._trial.stable_output(inputs)
                     return as_code(inputs)
         return None
 
     def _review(self) -> None:
-        """Note what the cases cannot settle, and allow for what right answers may differ in."""
+        """Note any part that the author must write, and set the tolerance and the time limit."""
         plan, trial = self._plan, self._trial
         inputs, output = self._hidden[0]
-        seeds = _GENERATORS & _names([n for part in self._code for n in ast.walk(part)])
-        if because := trial.freedom(inputs) or ("it draws random numbers" if seeds else None):
+        if because := trial.why_not_unique(inputs):
             plan.lacks, plan.because = "judge", because
+        elif _GENERATORS & _names(self._code):
+            plan.lacks, plan.because = "judge", "it draws random numbers"
         elif output is None or (isinstance(output, tuple) and not output):
             plan.lacks, plan.because = "case", "it returns nothing, so it needs a driver"
         elif self._is_constant():
@@ -280,10 +283,8 @@ class Planner:
                     plan.because = "the length of its output depends on just when it stops"
                     return
                 self._widen(4 * gap, "the solution itself stops this far from the limit")
-        free = [
-            p for i, p in enumerate(plan.parameters) if p in self._tolerances or self._is_cap(i)
-        ]
-        if free:
+        names = enumerate(plan.parameters)
+        if free := [name for i, name in names if name in self._tolerances or self._is_cap(i)]:
             plan.settings["may_ignore"] = free, "these only say when to stop"
         first = self._hidden[0][1]
         parts = first if isinstance(first, tuple) else ()
@@ -297,17 +298,7 @@ class Planner:
 
     def _is_cap(self, i: int) -> bool:
         """Return whether input `i` is a count that the solution never reaches."""
-        try:
-            return all(
-                type(inputs[i]) is int
-                and inputs[i] > 0
-                and self._trial.agree(
-                    output, self._trial.output((*inputs[:i], 2 * inputs[i], *inputs[i + 1 :])), 1e6
-                )
-                for inputs, output in self._hidden
-            )
-        except Unusable:
-            return False
+        return all(self._trial.is_cap(inputs, i) for inputs, _ in self._hidden)
 
 
 def _case_body(lines: list[str], conditions: list[str], parameters: list[str]) -> str:
@@ -330,22 +321,19 @@ def joined_conditions(conditions: list[str], indent: int) -> str:
     return "(\n    " + "\n    and ".join(conditions) + "\n)"
 
 
-def _names(nodes: list[ast.AST]) -> set[str]:
-    return {getattr(node, "attr", None) or getattr(node, "id", "") for node in nodes}
+def _names(code: Sequence[ast.AST]) -> set[str]:
+    return {getattr(node, "attr", None) or getattr(node, "id", "") for node in walk(code)}
 
 
 def _halves(code: Sequence[ast.AST]) -> bool:
     """Return whether `code` takes things in twos, so that an even number may have to stay even."""
-    text = "\n".join(map(ast.unparse, code))
-    return bool(
-        re.search(r"(%|//) 2\b|(&|>>) 1\b|:2\]|range\(.*, .*, 2\)|-1\) \*\*|\.simpson\b", text)
-    )
+    return any(_IN_TWOS.search(ast.unparse(part)) for part in code)
 
 
 def _compared_with_text(code: Sequence[ast.AST]) -> set[str]:
     """Return the variables that choose a branch by their text, as in `if kind == "mean"`."""
     found = set()
-    for node in (node for part in code for node in ast.walk(part)):
+    for node in walk(code):
         subject = getattr(node, "left", None) if isinstance(node, ast.Compare) else None
         subject = node.subject if isinstance(node, ast.Match) else subject
         texts = (n for n in ast.walk(node) if isinstance(getattr(n, "value", None), str))

@@ -6,7 +6,9 @@ import inspect
 import os
 import runpy
 import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +17,12 @@ from ...errors import CourseError
 from ...judging.calls import steady
 from ...judging.expectations import Strictness, expectation
 from ...judging.faults import Interruption
-from ...judging.kinds.tables import Labelled
 from ...judging.values import Flattener
 from ...judging.wording import imports_for
 from ...loading import inert
 from ...tasks.files import working_in
 from ...tasks.ordering import RowOrder
+from ...tasks.sources.names import imported
 from ...timers import interrupt_after
 from .asserts import assertions
 from .calls import examples_of
@@ -34,7 +36,7 @@ from .recording import STATEMENT_SECONDS, Recording, record
 from .roles import Roles, assign_roles
 from .starters import starter, variable_starter
 from .trials import Unusable, defined, numbers_in
-from .writing import solution_source, tasks_source
+from .writing import solution_source, write_files
 
 DATA_BYTES = 64 * limits.MB  # all the data files of one solution file
 OWN_FILES = ("tasks.py", "solution.py", "handout.md", "withheld.md")
@@ -73,36 +75,28 @@ def convert(path: Path, folder: Path, title: str, secret: str) -> Conversion:
     (folder / "solution.py").write_text(solution_source(roles.kept, path.name), "utf-8")
     with working_in(folder):
         tasks = _Tasks(document, recording, roles, folder)
-        plans = {
-            name: tasks.plan(name, secrets, secret)
-            for name in layout.points
-            if name in roles.answers
-        }
+        names = (name for name in layout.points if name in roles.answers)
+        plans = {name: tasks.plan(name, secrets, secret) for name in names}
         notes = tasks.add_tests(plans)
     libraries = _libraries(needed, [case for plan in plans.values() for case in plan.cases])
-    source = tasks_source(list(plans.values()), layout, libraries, data)
-    (folder / "tasks.py").write_text(source, "utf-8")
-    (folder / "handout.md").write_text(layout.text, "utf-8")
-    if layout.withheld:
-        passages = (f"## {prose.place}\n\n{prose.text.strip()}\n" for prose in layout.withheld)
-        heading = "# Kept out of the handout\n"
-        (folder / "withheld.md").write_text("\n".join([heading, *passages]), "utf-8")
+    write_files(folder, list(plans.values()), layout, libraries, data)
     shown = (step for step in document.steps if step in roles.given and not step.library)
     given = dict.fromkeys(name for step in shown for name in sorted(step.names.now.binds))
     defined_names = dict.fromkeys(step.defines for step in document.steps if step.defines)
     unused = [name for name in defined_names if name not in (*roles.answers, *given)]
-    failed = [
-        f"{step.place}: {failure}. That statement is left out."
-        for step, failure in recording.failures.items()
-        if step.place and not step.library and "may not change" not in failure
-    ]
-    notes += [
-        f"no drawn input of {plan.name} reaches `{line}`. Add a call that does, and start again."
-        for plan in plans.values()
-        for line in plan.unreached
-    ]
-    notes = [*failed, *notes, *layout.notes]
+    notes = [*_left_out(recording), *notes, *_unreached(plans.values()), *layout.notes]
     return Conversion(list(plans.values()), layout, list(given), unused, data, libraries, notes)
+
+
+def _left_out(recording: Recording) -> Iterator[str]:
+    for step, failure in recording.failures.items():
+        if step.place and not step.library and "may not change" not in failure:
+            yield f"{step.place}: {failure}. That statement is left out."
+
+
+def _unreached(plans: Iterable[TaskPlan]) -> Iterator[str]:
+    for name, line in ((plan.name, line) for plan in plans for line in plan.unreached):
+        yield f"no drawn input of {name} reaches `{line}`. Add a call that does, and start again."
 
 
 class _Tasks:
@@ -114,7 +108,6 @@ class _Tasks:
         self._document, self._recording, self._roles = document, recording, roles
         self._file = folder / "solution.py"
         self._solution = self._load(seed=0)
-        self._again = self._load(seed=1) if self._has_values else {}
         private = [step.defines for step in roles.kept if step.defines and step not in roles.given]
         self._formulas = Formulas([step.node for step in document.steps], private)
 
@@ -126,22 +119,11 @@ class _Tasks:
             plan = self._value(name, code, lambda solution: solution[name])
             plan.starter = variable_starter(name, self._roles)
             return plan
-        if _takes_nothing(value):
+        if inspect.isfunction(value) and not inspect.signature(value).parameters:
             plan = self._value(name, code, lambda solution: solution[name]())
             plan.driver = f"def call_{name}(answer):\n    return answer()"
         else:
-            try:
-                with steady(0), interrupt_after(STATEMENT_SECONDS):
-                    examples = examples_of(
-                        self._recording.calls.uses.get(name, []), value, self._formulas
-                    )
-                plan = Planner(name, value, code, secret).plan(examples)
-            except (Unusable, Interruption) as reason:
-                because = (
-                    str(reason) if isinstance(reason, Unusable) else "its examples are too slow"
-                )
-                plan = TaskPlan(name, list(inspect.signature(value).parameters))
-                plan.lacks, plan.because = "case", because
+            plan = self._function(name, code, secret)
         plan.starter = starter(step, secrets)
         plan.reads_files = inspect.isfunction(value) and name in self._recording.readers
         return plan
@@ -161,19 +143,30 @@ class _Tasks:
                 )
         return notes
 
-    @property
-    def _has_values(self) -> bool:
-        functions = (self._solution[name] for name in self._roles.functions)
-        return bool(self._roles.variables) or any(map(_takes_nothing, functions))
+    @cached_property
+    def _again(self) -> dict[str, Any]:
+        """The solution's names after a second run, with other random numbers."""
+        return self._load(seed=1)
+
+    def _function(self, name: str, code: list[ast.stmt], secret: str) -> TaskPlan:
+        """Plan a function or a class, whose cases are like the file's own calls of it."""
+        solution, uses = self._solution[name], self._recording.calls.uses.get(name, [])
+        try:
+            with steady(0), interrupt_after(STATEMENT_SECONDS):
+                examples = examples_of(uses, solution, self._formulas)
+            return Planner(name, solution, code, secret).plan(examples)
+        except (Unusable, Interruption) as reason:
+            because = str(reason) if isinstance(reason, Unusable) else "its examples are too slow"
+            parameters = list(inspect.signature(solution).parameters)
+            return TaskPlan(name, parameters, lacks="case", because=because)
 
     def _value(self, name: str, code: list[ast.stmt], value_in: Any) -> TaskPlan:
         """Plan a task that has one right value, which `value_in` takes from the solution."""
         plan = TaskPlan(name, is_variable=True, settings=dict(tolerances_in(code)))
+        runs = self._solution, self._again
         try:
             with steady(0), interrupt_after(STATEMENT_SECONDS):
-                first, again = (
-                    Flattener().plain(value_in(s)) for s in (self._solution, self._again)
-                )
+                first, again = (Flattener().plain(value_in(run)) for run in runs)
         except (Exception, Interruption) as error:
             raise CourseError(
                 f"{self._roles.answers[name].place}: {name} has no value that can be judged: "
@@ -181,14 +174,11 @@ class _Tasks:
             ) from error
         if not expectation(first).accepts(again):
             plan.lacks, plan.because = "judge", "its value differs from one run to the next"
-        if name in self._roles.variables and _holds_a_table(first):
-            order = RowOrder(lambda: self._load(seed=0), ordered=None)
-            ranked: list[Any] = []
-            expectation(
-                first, Strictness(ranking=lambda table: ranked.append(order.ranking(table)))
-            )
-            plan.is_sorted = any(ranked)
-            if not plan.is_sorted:
+        if name in self._roles.variables:
+            tables: list[Any] = []
+            expectation(first, Strictness(ranking=tables.append))
+            plan.is_sorted = any(map(RowOrder(lambda: self._load(seed=0), None).ranking, tables))
+            if tables and not plan.is_sorted:
                 plan.settings["ordered"] = False, "the solution does not sort its rows"
         return plan
 
@@ -203,26 +193,17 @@ class _Tasks:
             ) from error
 
 
-def _takes_nothing(function: Any) -> bool:
-    return inspect.isfunction(function) and not inspect.signature(function).parameters
-
-
-def _holds_a_table(value: Any) -> bool:
-    parts = value.values() if isinstance(value, dict) else value
-    is_nested = isinstance(value, dict | list | tuple)
-    return any(map(_holds_a_table, parts)) if is_nested else isinstance(value, Labelled)
-
-
 def _refuse_failures(needed: list[SolutionStep], recording: Recording, path: Path) -> None:
-    for step in needed:
-        if failure := recording.failures.get(step):
+    for step in (step for step in needed if step in recording.failures):
+        if step.library == "." or (path.parent / f"{step.library}.py").is_file():
+            advice = f"Copy what the solution needs of it into {path.name}."
+        elif step.library:
+            advice = "Install that library beside numgrade."
+        elif step.is_test:
+            advice = "Your own solution must pass this test."
+        else:
             advice = "The solution or a test of it needs this statement, so it must run."
-            advice = "Your own solution must pass this test." if step.is_test else advice
-            if step.library is not None:
-                own = (path.parent / f"{step.library}.py").is_file() or not step.library
-                advice = "Install that library beside numgrade."
-                advice = f"Copy what the solution needs of it into {path.name}." if own else advice
-            raise CourseError(f"{step.place}: {failure}. {advice}")
+        raise CourseError(f"{step.place}: {recording.failures[step]}. {advice}")
 
 
 def _carry_data(
@@ -234,13 +215,12 @@ def _carry_data(
     for step, names in recording.files.items():
         for name in sorted(n for n in names if step in used or os.path.basename(n) in code):
             file = Path(os.path.abspath(source / name))
-            inside = (
-                file.relative_to(source).as_posix() if file.is_relative_to(source) else file.name
-            )
+            is_inside = file.is_relative_to(source)
+            inside = file.relative_to(source).as_posix() if is_inside else file.name
             if name in code and (os.path.isabs(name) or ".." in Path(name).parts):
                 for other in document.steps:
                     other.text = other.text.replace(name, inside)
-            elif not file.is_relative_to(source):
+            elif not is_inside:
                 raise CourseError(
                     f"{step.place}: this reads {name}, which is outside the solution's folder. "
                     "Move it there, so that it can travel in the handout."
@@ -269,12 +249,7 @@ def _secrets(roles: Roles, recording: Recording) -> Secrets:
 
 def _libraries(steps: list[SolutionStep], cases: list[str]) -> list[str]:
     """Return the libraries that the solution imports, and those whose objects are its inputs."""
-    found = ["numpy", "scipy"]
     code = [*(step.node for step in steps), *map(ast.parse, imports_for("\n".join(cases)))]
-    for node in (node for part in code for node in ast.walk(part)):
-        if isinstance(node, ast.Import):
-            found += [alias.name.partition(".")[0] for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            found.append(node.module.partition(".")[0])
+    found = ["numpy", "scipy", *(name.partition(".")[0] for name in imported(code))]
     free = {*sys.stdlib_module_names, *inert.LIBRARIES}
     return [name for name in dict.fromkeys(found) if name not in free]

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ...loading import inert
 from ...loading.names import Names, names_of
+from ...tasks.sources.names import defined_by
 
 Definition = ast.FunctionDef | ast.ClassDef
 
@@ -44,14 +45,9 @@ class SolutionStep:
         return names_of(self.node)
 
     @property
-    def defines(self) -> str | None:
-        """The name of the function or the class that it defines."""
-        match self.node:
-            case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-                return name
-            case ast.Assign([ast.Name(name)], ast.Lambda()):
-                return name
-        return None
+    def defines(self) -> str:
+        """The name of the function or the class that it defines, or ""."""
+        return defined_by(self.node)
 
     @property
     def library(self) -> str | None:

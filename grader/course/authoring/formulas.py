@@ -14,6 +14,8 @@ from typing import Any
 
 import numpy as np
 
+from ...tasks.sources.names import binds, parsed, reads, walk
+
 _NUMPY_FOR_MATH = {"asin": "arcsin", "acos": "arccos", "atan": "arctan", "atan2": "arctan2"}
 _SAME_IN_NUMPY = {"sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "sqrt", "log10", "log1p"}
 _LARGEST_CONSTANT = 40  # entries of an array that may be written into a formula
@@ -60,7 +62,7 @@ class Formula:
             body = f"np.array({body})"
         elif scale and not isinstance(_parse(self.body), ast.Call):
             body = f"({body})"
-        text = f"lambda {', '.join(self.parameters)}: {'{scale_} * ' * scale}{body}"
+        text = f"lambda {', '.join(self.parameters)}: {'{scale_} * ' if scale else ''}{body}"
         for parameter, shape in zip(self.parameters, self.shapes, strict=True):
             if bend and shape in ((), self.output):
                 text += f" + {{shift_}} * np.cos({parameter})"
@@ -72,11 +74,11 @@ class Formulas:
 
     def __init__(self, statements: Iterable[ast.stmt], secret: Collection[str]) -> None:
         self._secret = secret
-        nodes = [node for statement in statements for node in ast.walk(statement)]
+        nodes = list(walk(statements))
         self._nodes = [node for node in nodes if isinstance(node, ast.FunctionDef | ast.Lambda)]
-        for text in (getattr(node, "value", None) for node in nodes):  # those in doctests
-            for line in re.findall(r">>> (.*)", text) if isinstance(text, str) else ():
-                self._nodes += _lambdas(line)
+        texts = (str(node.value) for node in nodes if isinstance(node, ast.Constant))
+        for doctest in re.findall(r">>> (.*)", "\n".join(texts)):
+            self._nodes += (node for node in walk(parsed(doctest)) if isinstance(node, ast.Lambda))
 
     def of(self, function: Any, shapes: Any, output: Any, is_alone: bool) -> Formula | None:
         """Return a function that was called on arguments of these shapes, if it fits on a line."""
@@ -124,9 +126,9 @@ class Formulas:
         scope = vars(builtins) | function.__globals__ | inspect.getclosurevars(function).nonlocals  # type: ignore[operator]
         scope |= {p.name: p.default for p in parameters if p.default is not p.empty}
         body = node.body if isinstance(node, ast.Lambda) else _expression(node.body, {})
-        bound = {n.arg for n in ast.walk(body) if isinstance(n, ast.arg)}
-        bound |= {n.id for n in _names(body) if isinstance(n.ctx, ast.Store)}
-        outer = {n.id for n in _names(body)} - bound - set(free)
+        bound = {node.arg for node in ast.walk(body) if isinstance(node, ast.arg)}
+        bound |= binds(node for node in ast.walk(body) if isinstance(node, ast.Name))
+        outer = reads([body]) - bound - set(free)
         if not outer <= scope.keys():
             raise NoFormula
         body = _substituted(body, {name: self._value(scope[name], depth + 1) for name in outer})
@@ -204,17 +206,6 @@ def _math(name: str) -> Any:
     if name in _NUMPY_FOR_MATH or name in _SAME_IN_NUMPY:
         return _parse(f"np.{_NUMPY_FOR_MATH.get(name, name)}")
     return _parse(f"math.{name}")
-
-
-def _lambdas(line: str) -> list[ast.Lambda]:
-    try:
-        return [node for node in ast.walk(ast.parse(line)) if isinstance(node, ast.Lambda)]
-    except SyntaxError:
-        return []
-
-
-def _names(node: ast.AST) -> list[ast.Name]:
-    return [part for part in ast.walk(node) if isinstance(part, ast.Name)]
 
 
 def _parse(text: str) -> Any:

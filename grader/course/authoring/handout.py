@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 
 from ...tasks import Written
 from .document import Document, Prose, SolutionStep
-from .prose import Secrets, as_markdown, as_template, is_disabled_code, is_heading, sifted
+from .prose import (
+    Secrets,
+    as_markdown,
+    as_template,
+    is_disabled_code,
+    is_heading,
+    split_off_answers,
+)
 from .roles import Roles
 
 _POINTS = re.compile(r"(?i)\s*[(\[]\s*(\d+(?:\.\d+)?)\s*(?:points?|pts?|marks?)\.?\s*[)\]]")
@@ -67,7 +74,7 @@ class _Writer:
         if prose.is_comment and not self._is_for_students(prose, following):
             self._layout.withheld.append(prose)
             return
-        for is_shown, text in sifted(prose.text, self._secrets):
+        for is_shown, text in split_off_answers(prose.text, self._secrets):
             if is_shown:
                 self._add_paragraph(text, prose)
             else:

@@ -1,7 +1,6 @@
 """The parts of an example that are drawn one by one, and the choices that hold for them all."""
 
 import datetime
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,15 +16,19 @@ SMALL_COUNT = 12  # an integer up to this is drawn near itself
 class Style:
     """The choices that hold for all the arguments of one case."""
 
-    new_lengths: bool = True
-    small_counts: bool = True  # and coarse steps, with which a wrong method shows
-    keeps_parity: bool = True  # of counts and of lengths
-    searches: bool = False  # for a root or a minimum, so its function must keep its shape
+    searches: bool  # the solution seeks a root or a minimum, which its function must still have
+    small_counts: bool  # counts are small and steps coarse, so that a wrong method shows
+    keeps_parity: bool  # an even count or length stays even, and an odd one odd
+    new_lengths: bool = True  # arrays may be longer or shorter than the example's
 
 
 @dataclass(frozen=True, eq=False)
 class Leaf:
-    """An argument, or a part of one. A case calls it `name`, and a condition `path`."""
+    """An argument, or one item of an argument that is a tuple or a dict.
+
+    `name` is the variable that holds it in a case, such as `point_0`. `path` is the code that
+    takes it from the `argument`, such as `point[0]`.
+    """
 
     name: str
     path: str
@@ -51,7 +54,8 @@ class Leaf:
 
     @property
     def is_number(self) -> bool:
-        return type(self.value) in (int, float) and math.isfinite(self.value)
+        """Whether it is an integer or a float that can be scaled without overflow."""
+        return type(self.value) in (int, float) and abs(self.value) < 1e300
 
     @property
     def is_table(self) -> bool:

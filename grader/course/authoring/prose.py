@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from ...tasks.sources.names import walk
 from ..markup import BrokenFormula, to_html
 from ..markup.markdown import mathml
 
@@ -47,7 +48,7 @@ class Secrets:
         cls, code: Iterable[ast.stmt], numbers: Iterable[float], functions: Iterable[str]
     ) -> "Secrets":
         simple = (ast.Assign, ast.AugAssign, ast.Return)
-        parts = (n.value for s in code for n in ast.walk(s) if isinstance(n, simple) and n.value)
+        parts = (n.value for n in walk(code) if isinstance(n, simple) and n.value)
         lines = {_squeezed(ast.unparse(part)) for part in parts}
         telling = tuple(sorted(line for line in lines if len(line) >= _TELLING))
         return cls(telling, tuple(numbers), tuple(functions))
@@ -72,7 +73,7 @@ def paragraphs(text: str) -> list[str]:
     return [paragraph for paragraph in found if paragraph.strip()]
 
 
-def sifted(text: str, secrets: Secrets) -> Iterator[tuple[bool, str]]:
+def split_off_answers(text: str, secrets: Secrets) -> Iterator[tuple[bool, str]]:
     """Yield the parts of `text`, each with whether students may see it."""
     for comment in re.findall(r"(?s)<!--.*?-->", text):
         yield False, comment
@@ -85,7 +86,7 @@ def sifted(text: str, secrets: Secrets) -> Iterator[tuple[bool, str]]:
         if is_hiding or (is_code and (prompt or secrets.in_code(paragraph))):
             yield False, paragraph
         elif prompt:
-            yield from sifted(words.rstrip(), secrets)
+            yield from split_off_answers(words.rstrip(), secrets)
             yield False, prompt + doctest
         elif is_code:
             yield not secrets.in_sentence(paragraph), paragraph

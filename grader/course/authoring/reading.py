@@ -12,9 +12,9 @@ from pathlib import Path
 from ... import limits
 from ...errors import CourseError, Unreadable, UsageError
 from ...loading.cells import Cell, read_sources
-from ...loading.notebooks import read_notebook
 from ...loading.splitting import Broken
 from ...loading.statements import read_scripts
+from ...tasks.sources.folders import source_notebook
 from .document import Document, Prose, SolutionStep, own_nodes, returns_a_value
 from .markers import Locate, Marks, marks_in_code, marks_in_prose
 
@@ -39,7 +39,7 @@ def read_document(path: Path) -> Document:
         items = list(_read_code(cells[0].text, lambda line: f"{path.name}:{line}", is_script=True))
     else:
         items = list(_read_notebook(content, path.name))
-    document = Document(_with_programs_unfolded(items))
+    document = Document(_with_main_inlined(items))
     if len(document.steps) > STATEMENTS:
         raise CourseError(f"{path.name} has over {STATEMENTS} top-level statements, the limit.")
     _mark_tests(document.steps)
@@ -59,9 +59,7 @@ def string_text(node: ast.stmt, source: str) -> str | None:
 
 
 def _read_notebook(content: bytes, file: str) -> Iterator[Prose | SolutionStep]:
-    notebook = read_notebook(file, content)
-    if notebook.is_format_3:
-        raise CourseError(f"{file} is in an old format. Open it in Jupyter and save it again.")
+    notebook = source_notebook(file, content)
     for cell in notebook.cells:
         text, place = cell.text, notebook.place(cell)
         locate = partial("{}, line {}".format, place)
@@ -100,13 +98,12 @@ def _read_code(text: str, locate: Locate, is_script: bool) -> Iterator[Prose | S
         place, words = locate(span.start + 1), string_text(node, text)
         if words is None:
             hidden = frozenset(i - span.start for i in span if i in marks.hidden)
-            step = SolutionStep(
-                node, textwrap.dedent("\n".join(lines[span.start : span.stop])), place, hidden
-            )
+            typed = textwrap.dedent("\n".join(lines[span.start : span.stop]))
+            step = SolutionStep(node, typed, place, hidden)
             step.is_asked_for = span.start in lasts or not marks.solution_lines.isdisjoint(span)
             step.is_marked_given = not marks.given.isdisjoint((*gap[-1:], span.start, span[-1]))
             step.is_guarded = statement.guarded or span.start in marks.hidden_tests
-            yield step if _spells(step.text, node) else _rewritten(step)
+            yield step if _parses_as(step.text, node) else _rewritten(step)
         elif is_script and not statement.guarded and span.start not in marks.hidden_tests:
             if span.start in marks.hidden:
                 yield Prose("", place, answer=words)
@@ -121,7 +118,7 @@ def _span(node: ast.stmt) -> range:
     return range(start, node.end_lineno or start + 1)
 
 
-def _spells(source: str, node: ast.stmt) -> bool:
+def _parses_as(source: str, node: ast.stmt) -> bool:
     try:
         return [ast.dump(part) for part in ast.parse(source).body] == [ast.dump(node)]
     except SyntaxError:
@@ -147,9 +144,8 @@ def _comments(lines: list[str], gap: range, marks: Marks, locate: Locate) -> Ite
             block.append(line)
             continue
         if text := _uncommented(block):
-            yield Prose(
-                text, locate(i - len(block) + 1), not is_markdown, touches_code=i == gap.stop
-            )
+            place = locate(i - len(block) + 1)
+            yield Prose(text, place, is_comment=not is_markdown, touches_code=i == gap.stop)
         if line.strip():
             is_markdown = bool(re.search(r"\[(markdown|md)\]", line))
         if i in answers and (text := _uncommented(lines[i + 1 : answers[i][-1]])):
@@ -162,14 +158,14 @@ def _uncommented(block: list[str]) -> str:
     return textwrap.dedent("\n".join(kept)).strip("\n")
 
 
-def _with_programs_unfolded(items: list[Prose | SolutionStep]) -> list[Prose | SolutionStep]:
+def _with_main_inlined(items: list[Prose | SolutionStep]) -> list[Prose | SolutionStep]:
     """Put the statements of a function such as `main` where it is called, or else at the end.
 
     Such a function takes nothing and returns nothing. Each of its asserts is then a test by itself.
     """
     steps = [item for item in items if isinstance(item, SolutionStep)]
     used = {name for step in steps if step.defines for name in step.names.later.reads}
-    programs = {step.defines: step for step in steps if _is_program(step)}
+    programs = {step.defines: step for step in steps if _is_like_main(step)}
     programs = {name: step for name, step in programs.items() if name not in used}
     uncalled = dict(programs)
     unfolded: list[Prose | SolutionStep] = []
@@ -184,7 +180,7 @@ def _with_programs_unfolded(items: list[Prose | SolutionStep]) -> list[Prose | S
     return unfolded + [part for step in tests for part in _body_of(step)]
 
 
-def _is_program(step: SolutionStep) -> bool:
+def _is_like_main(step: SolutionStep) -> bool:
     node = step.node
     if not isinstance(node, ast.FunctionDef) or node.decorator_list or step.hidden:
         return False
@@ -223,10 +219,6 @@ def _asserts(body: list[ast.stmt]) -> bool:
     for node in own_nodes(body):
         called = getattr(node, "func", None)
         name = getattr(called, "attr", None) or getattr(called, "id", "")
-        if (
-            isinstance(node, ast.Assert | ast.Raise)
-            or name.startswith("assert")
-            or name == "raises"
-        ):
+        if isinstance(node, ast.Assert | ast.Raise) or re.match("assert|raises$", name):
             return True
     return False

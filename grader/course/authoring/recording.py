@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from ...judging.faults import Interruption, NotPlain
 from ...judging.values import Flattener
 from ...loading import inert
 from ...tasks.files import working_in
+from ...tasks.sources.names import walk
 from ...timers import interrupt_after
 from .document import Document, SolutionStep
 from .watching import CallLog, state_of
@@ -35,7 +37,7 @@ _CHANGES_FILES = {"os.remove", "os.rename", "os.rmdir", "os.mkdir", "os.truncate
 
 @dataclass
 class Recording:
-    """What happened. `values` are plain copies of what each step set."""
+    """What a solution file did when it ran. `values` are plain copies of what each step set."""
 
     calls: CallLog = field(default_factory=CallLog)
     files: dict[SolutionStep, set[str]] = field(default_factory=dict)  # as their paths were typed
@@ -48,7 +50,7 @@ def record(document: Document, path: Path) -> Recording:
     """Run each step beside `path`, without plots, output or any change to the author's files."""
     with (
         working_in(path.parent),
-        _as_script(path),
+        patch.multiple(sys, argv=[path.name], stdin=io.StringIO()),
         steady(0),
         (recorder := _Recorder(path, document)).watching_files(),
     ):
@@ -162,20 +164,9 @@ def _import(name: str, *details: Any, **keywords: Any) -> Any:
     return __import__(name, *details, **keywords)
 
 
-@contextmanager
-def _as_script(path: Path) -> Iterator[None]:
-    saved = sys.argv, sys.stdin
-    sys.argv, sys.stdin = [path.name], io.StringIO()
-    try:
-        yield
-    finally:
-        sys.argv, sys.stdin = saved
-
-
 def _doctests(document: Document) -> Iterator[str]:
-    for step in document.steps:
-        for node in ast.walk(step.node):
-            if isinstance(node, ast.FunctionDef | ast.ClassDef):
-                with suppress(ValueError):
-                    examples = doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
-                    yield from (example.source for example in examples)
+    for node in walk(step.node for step in document.steps):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            with suppress(ValueError):
+                examples = doctest.DocTestParser().get_examples(ast.get_docstring(node) or "")
+                yield from (example.source for example in examples)

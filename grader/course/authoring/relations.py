@@ -55,8 +55,7 @@ def _relations_to_array(leaf: Leaf, other: Leaf) -> Iterator[str]:
         elif value in array and value > SMALL_COUNT:
             yield f"{path} in {other.path}"
     is_numeric = leaf.is_number or (isinstance(value, np.ndarray | list) and leaf.array is not None)
-    is_other = (
-        is_numeric and leaf.shape != other.shape and np.size(value) and arrays.is_ordered(array)
-    )
-    if is_other and array.min() <= np.min(value) and np.max(value) <= array.max():
+    if not is_numeric or leaf.shape == other.shape or not np.size(value):
+        return
+    if arrays.is_ordered(array) and array.min() <= np.min(value) <= np.max(value) <= array.max():
         yield f"min({other.path}) <= np.min({path}) <= np.max({path}) <= max({other.path})"

@@ -53,7 +53,7 @@ def assign_roles(document: Document, recording: Recording) -> Roles:
 
 def _is_task(step: SolutionStep, recording: Recording) -> bool:
     """Return whether a function or a class is one for students to write."""
-    name, node = step.defines or "", step.node
+    name, node = step.defines, step.node
     if step.is_marked_given or step.is_guarded or _is_private(step):
         return False
     if isinstance(node, ast.ClassDef):

@@ -1,10 +1,11 @@
-"""The ways to draw a number, a word, a date or a set like an example's."""
+"""The ways to draw a number, a text, a date or a set like an example's."""
 
 import datetime
 import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 from ...judging.wording import as_code
 from .arrays import Draw, number
@@ -19,74 +20,59 @@ class Scalars:
 
     def draws(self, leaf: Leaf) -> Iterator[Draw]:
         """Yield the ways to draw `leaf`, from the boldest to the safest."""
-        name, value = leaf.name, leaf.value
-
-        def draw(code: str, about: str, *conditions: str) -> Draw:
-            return Draw((f"{name} = {code}",), about, tuple(leaf.path + c for c in conditions))
-
+        value = leaf.value
         if isinstance(value, bool):
-            yield draw("bool(rng.integers(2))", "True or False")
+            yield _draw(leaf, "bool(rng.integers(2))", "True or False")
         elif isinstance(value, str) and (names := self._columns_like(value)):
-            yield draw(f"str(rng.choice({names}))", " or ".join(map(repr, names)))
+            yield _draw(leaf, f"str(rng.choice({names}))", " or ".join(map(repr, names)))
         elif isinstance(value, str) and len(set(value)) > 1:
             gap = " " if " " in value else ""
             pieces = (value.split() if gap else list(value))[:30]
             code = f'"{gap}".join(rng.choice({as_code(pieces)}, {len(pieces)}))'
-            yield draw(code, f"text made of the example's {'words' if gap else 'letters'}")
+            yield _draw(leaf, code, f"text made of the example's {'words' if gap else 'letters'}")
         elif isinstance(value, set | frozenset) and len(value) > 1:
-            code = f"{type(value).__name__}(m for m in {as_code(value)} if rng.random() < 0.7)"
-            yield draw(code.replace(" in ", " in sorted(", 1).replace(" if ", ") if "), "a subset")
+            members = f"m for m in sorted({as_code(value)}) if rng.random() < 0.7"
+            yield _draw(leaf, f"{type(value).__name__}({members})", "a subset")
         elif isinstance(value, complex):
             code = f"complex(*rng.normal(0, {number(abs(value) or 1)}, size=2))"
-            yield draw(code, f"a complex number about as large as {value}")
+            yield _draw(leaf, code, f"a complex number about as large as {value}")
         elif isinstance(value, datetime.date):
             code = f"{as_code(value)} + datetime.timedelta(int(rng.integers(60)))"
-            yield draw(code, f"up to 60 days after {value}")
+            yield _draw(leaf, code, f"up to 60 days after {value}")
         elif leaf.is_number:
-            sign = " > 0" if value > 0 else " < 0" if value < 0 else " >= 0"
             if type(value) is float or (value == 0 and self._next_to_a_float(leaf)):
-                found = [draw(*code_and_words, sign) for code_and_words in self._reals(leaf)]
-                if self._step and leaf is self._step[0]:
-                    spans = (
-                        a for a in self._numbers if a is not leaf and _is_multiple(a.value, value)
-                    )
-                    divides = tuple(f"{span.path} % {leaf.path} == 0" for span in spans)
-                    found = [replace(d, conditions=d.conditions + divides) for d in found]
-                yield from found
-            if type(value) is int and value > SMALL_COUNT and is_power_of_two(value):
-                top = 4 if self._style.small_counts else value.bit_length() - 1
-                about = f"a power of two from {2 ** (top - 2)} to {2**top}"
-                yield draw(
-                    f"2 ** int(rng.integers({top - 2}, {top + 1}))",
-                    about,
-                    " >= 2",
-                    ".bit_count() == 1",
-                )
-            for values in self._integers(value) if type(value) is int else ():
-                parity = [f" % 2 == {value % 2}"] if values.step == 2 else []
-                least = f" >= {min(2, values[0])}" if value >= 0 else sign
-                yield draw(f"int(rng.choice({values}))", _words_for(values), least, *parity)
+                yield from self._reals(leaf)
+            if type(value) is int:
+                yield from self._integers(leaf)
 
     def _columns_like(self, name: str) -> list[str]:
         """Return the columns of a table that have the dtype of the one called `name`."""
-        for table in (
-            leaf.value for leaf in self._leaves if leaf.is_table and leaf.value.ndim == 2
-        ):
-            if name in table.columns:
-                kinds = {
-                    str(key): dtype.kind.replace("i", "f") for key, dtype in table.dtypes.items()
-                }
+        for table in (leaf.value for leaf in self._leaves if leaf.is_table):
+            if table.ndim == 2 and name in table.columns:
+                kinds = {str(k): dtype.kind.replace("i", "f") for k, dtype in table.dtypes.items()}
                 return [key for key in kinds if kinds[key] == kinds[name]]
         return []
 
     def _next_to_a_float(self, leaf: Leaf) -> bool:
         """Return whether `leaf` is like the 0 in `(0, np.pi)`, which need not be whole."""
-        return type(next(iter(self._leaves[self._leaves.index(leaf) + 1 :]), leaf).value) is float
+        return any(a is leaf and type(b.value) is float for a, b in pairwise(self._leaves))
 
-    def _integers(self, value: int) -> list[range]:
+    def _integers(self, leaf: Leaf) -> Iterator[Draw]:
+        value = leaf.value
+        if value > SMALL_COUNT and is_power_of_two(value):
+            top = 4 if self._style.small_counts else value.bit_length() - 1
+            code = f"2 ** int(rng.integers({top - 2}, {top + 1}))"
+            about = f"a power of two from {2 ** (top - 2)} to {2**top}"
+            yield _draw(leaf, code, about, " >= 2", ".bit_count() == 1")
+        for values in self._ranges(value):
+            least = f" >= {min(2, values[0])}" if value >= 0 else " < 0"
+            parity = [f" % 2 == {value % 2}"] if values.step == 2 else []
+            yield _draw(leaf, f"int(rng.choice({values}))", _words_for(values), least, *parity)
+
+    def _ranges(self, value: int) -> list[range]:
         """Return ranges for an integer. They keep its sign and, from 2 on, its parity."""
         if value < 0:
-            return [range(-r[-1], 1 - r[0], r.step) for r in self._integers(-value) if r[0]]
+            return [range(-r[-1], 1 - r[0], r.step) for r in self._ranges(-value) if r[0]]
         if value < 2:
             return [range(value, value + 3), range(2)]
         step = 2 if self._style.keeps_parity else 1
@@ -102,19 +88,12 @@ class Scalars:
             found = found if self._style.small_counts else found[::-1]
         return [values for values in found if values.stop < 1 << 62 and len(values) > 1]
 
-    def _reals(self, leaf: Leaf) -> Iterator[tuple[str, str]]:
-        """Yield code and words for a number near the example's, and of its sign."""
+    def _reals(self, leaf: Leaf) -> Iterator[Draw]:
+        """Yield the ways to draw a number near the example's, and of its sign."""
         value = leaf.value
-        if self._step and (leaf is self._step[0] or _is_multiple(value, self._step[0].value)):
-            unit = self._step[1]
-            if leaf is self._step[0]:
-                yield f"float(rng.choice([{unit}, {unit / 2}]))", f"{unit} or {unit / 2}"
-            else:
-                middle = round(abs(value) / unit)
-                low, high = max(1, round(0.7 * middle)), round(1.3 * middle) + 1
-                unit = math.copysign(unit, value)
-                about = f"a multiple of {abs(unit)} from {low * unit:g} to {high * unit:g}"
-                yield f"{unit} * int(rng.integers({low}, {high + 1}))", about
+        sign = " > 0" if value > 0 else " < 0" if value < 0 else " >= 0"
+        if self._step and _is_multiple(value, self._step.value):
+            yield self._in_whole_steps(leaf, self._step, sign)
             return
         ranges = [(0.7, 1.3), (0.7, 1), (1, 1.3), (0.98, 1.02)]
         for low, high in (sorted((a * value, b * value)) for a, b in ranges):
@@ -123,23 +102,45 @@ class Scalars:
             elif 0 < value <= 1:  # it may be a probability
                 high = min(high, (1 + value) / 2)
             if number(low) != number(high):
-                yield f"rng.uniform({number(low)}, {number(high)})", f"{low:.3g} to {high:.3g}"
+                code = f"rng.uniform({number(low)}, {number(high)})"
+                yield _draw(leaf, code, f"{low:.3g} to {high:.3g}", sign)
+
+    def _in_whole_steps(self, leaf: Leaf, step: Leaf, sign: str) -> Draw:
+        """Draw the step as a power of two, or a number that it divides as a multiple of that.
+
+        Those are exact in binary, so every way of counting the steps agrees.
+        """
+        shortest = min(self._spans(step))
+        coarse = min(16 * step.value, shortest / 4, 0.5) if self._style.small_counts else 0
+        unit = 2.0 ** math.floor(math.log2(max(step.value, coarse)))
+        if leaf is step:
+            code, about = f"float(rng.choice([{unit}, {unit / 2}]))", f"{unit} or {unit / 2}"
+            draw = _draw(leaf, code, about, sign)
+            spans = (a for a in self._numbers if _is_multiple(a.value, step.value))
+            divides = tuple(f"{a.path} % {step.path} == 0" for a in spans if a is not step)
+            return replace(draw, conditions=draw.conditions + divides)
+        middle = round(abs(leaf.value) / unit)
+        low, high = max(1, round(0.7 * middle)), round(1.3 * middle) + 1
+        unit = math.copysign(unit, leaf.value)
+        about = f"a multiple of {abs(unit)} from {low * unit:g} to {high * unit:g}"
+        return _draw(leaf, f"{unit} * int(rng.integers({low}, {high + 1}))", about, sign)
 
     @cached_property
-    def _step(self) -> tuple[Leaf, float] | None:
-        """The fraction that divides another number, if one does, and a power of two for it.
-
-        Multiples of that are exact in binary, so every way of counting the steps agrees.
-        """
+    def _step(self) -> Leaf | None:
+        """The smallest fraction among the numbers, if it divides another of them."""
         fractions = [leaf for leaf in self._numbers if leaf.value > 0 and leaf.value % 1]
-        if not fractions:
-            return None
-        step = min(fractions, key=lambda leaf: leaf.value)
-        spans = [abs(a.value) for a in self._numbers if abs(a.value) >= 2 * step.value]
-        if not (spans := [span for span in spans if _is_multiple(span, step.value)]):
-            return None
-        coarse = min(16 * step.value, min(spans) / 4, 0.5) if self._style.small_counts else 0
-        return step, 2.0 ** math.floor(math.log2(max(step.value, coarse)))
+        step = min(fractions, key=lambda leaf: leaf.value, default=None)
+        return step if step and self._spans(step) else None
+
+    def _spans(self, step: Leaf) -> list[float]:
+        """Return the sizes of the numbers that are two or more whole steps."""
+        sizes = (abs(leaf.value) for leaf in self._numbers)
+        return [size for size in sizes if size >= 2 * step.value and _is_multiple(size, step.value)]
+
+
+def _draw(leaf: Leaf, code: str, about: str, *conditions: str) -> Draw:
+    """Each of `conditions` is the code that follows the value, such as " > 0"."""
+    return Draw((f"{leaf.name} = {code}",), about, tuple(leaf.path + c for c in conditions))
 
 
 def _is_multiple(value: float, step: float) -> bool:

@@ -5,7 +5,7 @@ import copy
 import textwrap
 
 from .document import Definition, SolutionStep
-from .prose import Secrets, sifted
+from .prose import Secrets, split_off_answers
 from .reading import string_text
 from .roles import Roles
 
@@ -31,7 +31,9 @@ def variable_starter(name: str, roles: Roles) -> str | None:
 
 
 def _unmarked(step: SolutionStep, node: Definition, secrets: Secrets) -> str | None:
+    """Return a definition with a stub for each marked part, or None if that is not Python."""
     lines, hidden = step.text.split("\n"), set(step.hidden)
+    replaced: set[int] = set()  # the later lines of docstrings, which their first lines now hold
     for part in ast.walk(node):
         if isinstance(part, ast.stmt):  # a marker on one line hides its whole statement
             span = set(range(part.lineno - 1, part.end_lineno or 0))
@@ -40,15 +42,14 @@ def _unmarked(step: SolutionStep, node: Definition, secrets: Secrets) -> str | N
         if isinstance(part, Definition) and ast.get_docstring(part):
             doc = part.body[0]
             if doc.lineno - 1 not in hidden and doc.lineno > part.lineno:
-                lines[doc.lineno - 1 : doc.end_lineno] = [
-                    textwrap.indent(_docstring(part, step.text, secrets), " " * doc.col_offset),
-                    *["\0"] * ((doc.end_lineno or 0) - doc.lineno),
-                ]
+                text = _docstring(part, step.text, secrets)
+                lines[doc.lineno - 1] = textwrap.indent(text, " " * doc.col_offset)
+                replaced.update(range(doc.lineno, doc.end_lineno or 0))
     kept = []
     for i, line in enumerate(lines):
-        if i not in hidden:
-            kept += [line] * (line != "\0")
-        elif i - 1 not in hidden:
+        if i not in hidden and i not in replaced:
+            kept.append(line)
+        elif i in hidden and i - 1 not in hidden:
             code = (row for row in lines[i:] if row.strip()[:1] not in ("", "#"))
             first = next(code, line)
             kept.append(textwrap.indent(_BODY, first[: len(first) - len(first.lstrip())]))
@@ -81,7 +82,7 @@ def _stub(node: Definition, source: str, secrets: Secrets) -> str:
 
 def _docstring(node: Definition, source: str, secrets: Secrets) -> str:
     """Return the docstring as code, without its examples' outputs."""
-    parts = sifted(string_text(node.body[0], source) or "", secrets)
+    parts = split_off_answers(string_text(node.body[0], source) or "", secrets)
     text = "\n\n".join(part for is_shown, part in parts if is_shown)
     text = text.removesuffix("Examples\n--------").removesuffix("Examples:").rstrip()
     return quoted(text + "\n" * ("\n" in text), '"""') if text else ""

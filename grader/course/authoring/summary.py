@@ -19,7 +19,8 @@ def summary(made: Conversion) -> Iterator[str]:
         yield f"  {name:{width}}  {points(worth)} {unit}  {_checks(plan)}"
         if plan and not plan.lacks:
             yield from (f"      {path}: {'; or '.join(ways)}" for path, ways in plan.varies.items())
-            yield from [f"      always {' and '.join(plan.relations)}"] * bool(plan.relations)
+            if plan.relations:
+                yield f"      always {' and '.join(plan.relations)}"
     if any(plan.varies for plan in made.plans):
         yield "Inputs are only as varied as your calls. For others, add calls or write cases."
     lists = {
@@ -39,7 +40,7 @@ def _checks(plan: TaskPlan | None) -> str:
     if plan.lacks:
         return f"needs a {plan.lacks}"
     checks = "one value" if plan.is_variable else counted(len(plan.cases), "case")
-    return checks + f" and {counted(len(plan.tests), 'test')}" * bool(plan.tests)
+    return f"{checks} and {counted(len(plan.tests), 'test')}" if plan.tests else checks
 
 
 def left_to_write(made: Conversion) -> list[str]:

@@ -6,12 +6,13 @@ import linecache
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -98,6 +99,14 @@ class Trial:
         gap = self.gap_to_limit(inputs, i)
         return has_floats and (gap is None or gap <= 1000 * value)
 
+    def is_cap(self, inputs: Inputs, i: int) -> bool:
+        """Return whether input `i` is a count that changes nothing when it is doubled."""
+        with suppress(Unusable):
+            if type(inputs[i]) is int and inputs[i] > 0:
+                doubled = self.output(_with(inputs, i, 2 * inputs[i]))
+                return self.agree(self.output(inputs), doubled, margin=1e6)
+        return False
+
     def gap_to_limit(self, inputs: Inputs, i: int) -> float | None:
         """Return how far the floats of the output move if the tolerance `i` is made far smaller.
 
@@ -113,7 +122,7 @@ class Trial:
         gaps = (np.abs(a - b).max() for a, b in zip(ours, theirs, strict=True) if np.any(a % 1))
         return float(max(gaps, default=0))
 
-    def settled(self, inputs: Inputs) -> Any:
+    def stable_output(self, inputs: Inputs) -> Any:
         """Return the output, if rounding in the inputs leaves it well within the tolerance."""
         output, rng = self.output(inputs), np.random.default_rng(0)
 
@@ -154,7 +163,7 @@ class Trial:
         texts = (linecache.getline(*first).strip() for first in firsts)
         return [text for text in texts if not text.startswith(("raise", "except"))]
 
-    def freedom(self, inputs: Inputs) -> str | None:
+    def why_not_unique(self, inputs: Inputs) -> str | None:
         """Return why other right answers would give other outputs, if they would."""
         output = self.output(inputs)
         if not all(self.agree(output, self.output(inputs, seed)) for seed in (1, 2)):
@@ -184,8 +193,8 @@ def _with(inputs: Inputs, i: int, value: Any) -> Inputs:
     return (*inputs[:i], value, *inputs[i + 1 :])
 
 
-@contextmanager
-def _signs_flipped() -> Iterator[None]:
+def _signs_flipped() -> ExitStack:
+    """Return a context in which numpy's and scipy's factorisations choose the other signs."""
     import scipy.linalg
 
     def flipped(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
@@ -197,11 +206,8 @@ def _signs_flipped() -> Iterator[None]:
 
         return call
 
-    saved = [(m, name, getattr(m, name)) for m in (np.linalg, scipy.linalg) for name in _FLIPS]
-    try:
-        for module, name, function in saved:
-            setattr(module, name, flipped(name, function))
-        yield
-    finally:
-        for module, name, function in saved:
-            setattr(module, name, function)
+    patches = ExitStack()
+    for module in (np.linalg, scipy.linalg):
+        changed: Any = {name: flipped(name, getattr(module, name)) for name in _FLIPS}
+        patches.enter_context(patch.multiple(module, **changed))
+    return patches

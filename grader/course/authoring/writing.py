@@ -1,10 +1,11 @@
-"""The text of `solution.py` and `tasks.py`."""
+"""The text of `solution.py`, `tasks.py` and `withheld.md`."""
 
 import ast
 import re
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from ...judging.wording import imports_for
@@ -43,14 +44,22 @@ def _inner(step: SolutionStep) -> str:
     return f".{imported[1]}" if imported else ""
 
 
-def tasks_source(
+def write_files(
+    folder: Path, plans: list[TaskPlan], layout: Layout, libraries: list[str], data: list[str]
+) -> None:
+    """Write the files of an assignment but `solution.py`, which planning has already needed."""
+    (folder / "tasks.py").write_text(_tasks_source(plans, layout, libraries, data), "utf-8")
+    (folder / "handout.md").write_text(layout.text, "utf-8")
+    if passages := [f"## {prose.place}\n\n{prose.text.strip()}\n" for prose in layout.withheld]:
+        text = "\n".join(["# Kept out of the handout\n", *passages])
+        (folder / "withheld.md").write_text(text, "utf-8")
+
+
+def _tasks_source(
     plans: Sequence[TaskPlan], layout: Layout, libraries: Sequence[str], data: Sequence[str]
 ) -> str:
-    """Return `tasks.py`."""
     points = {name: f"points={worth:.10g}" for name, worth in layout.points.items()}
-    parts = [
-        part for plan in plans for part in task_source(plan, points[plan.name], _solution(plan))
-    ]
+    parts = [task_source(plan, points[plan.name], f"solution.{plan.name}") for plan in plans]
     settings = [literal(layout.title), _listed("tasks", [f"{plan.name}_task" for plan in plans])]
     if layout.written:
         questions = [
@@ -60,7 +69,8 @@ def tasks_source(
         ]
         settings.append(_listed("written", questions))
     settings.append(_listed("libraries", list(map(literal, libraries))))
-    settings += [_listed("data", list(map(literal, data)))] * bool(data)
+    if data:
+        settings.append(_listed("data", list(map(literal, data))))
     body = "\n\n\n".join([*parts, _call("assignment = Assignment", settings)])
     names = ["Assignment", *(n for n in ("Between", "Task", "Written") if f"{n}(" in body)]
     head = [
@@ -72,47 +82,54 @@ def tasks_source(
     return "\n\n".join(head) + "\n\n\n" + body + "\n"
 
 
-def _solution(plan: TaskPlan) -> str:
-    solution = f"solution.{plan.name}"
-    return f"working_in(HERE)({solution})" if plan.reads_files else solution
-
-
 def imports_needed_by(body: str) -> list[str]:
     """Return the imports of the standard library, and then of others, that planned tasks need."""
     standard = [f"import {name}" for name in ("math", "runpy") if re.search(rf"\b{name}\b", body)]
     return list(dict.fromkeys([*standard, *imports_for(body), "import numpy as np"]))
 
 
-def task_source(plan: TaskPlan, points: str, solution: str) -> list[str]:
+def task_source(plan: TaskPlan, points: str, solution: str) -> str:
     """Return the statements that make one task. `points` and `solution` are code."""
-    name, task, parts = plan.name, f"{plan.name}_task", []
-    settings = [solution, f'name="{name}"', points] + ["variable=True"] * plan.is_variable
+    name, opening = plan.name, []
     if plan.is_variable and not plan.driver:
-        lines = [f"def {name}_value():", f"return solution.{name}"]
-        if plan.is_sorted:
-            lines[1:] = [
-                "# It is run again, so that numgrade sees how the rows are sorted.",
-                "with working_in(HERE):",
-                f'    return runpy.run_path("solution.py")["{name}"]',
-            ]
-        parts.append("\n    ".join(lines))
-        settings[0] = f"{name}_value"
+        opening, solution = [_value_function(plan)], f"{name}_value"
+    elif plan.reads_files:
+        solution = f"working_in(HERE)({solution})"
+    settings = [solution, f'name="{name}"', points]
+    if plan.is_variable:
+        settings.append("variable=True")
     settings += [f"{key}={literal(value)},  # {why}" for key, (value, why) in plan.settings.items()]
     if plan.starter:
         indented = "\n" + textwrap.indent(plan.starter, " " * 8) + "\n    "
         settings.append("starter=" + quoted(indented, "'''"))
-    parts.append(_call(f"{task} = Task", settings))
-    parts += [f"@{task}.driver\n{plan.driver}"] * bool(plan.driver)
-    parts += [f"@{task}.case(draws={plan.draws})\n{case}" for case in plan.cases]
+    parts = (f"@{name}_task.{kind}\n{source}" for kind, source in _parts(plan) if source)
+    return "\n\n\n".join([*opening, _call(f"{name}_task = Task", settings), *parts])
+
+
+def _value_function(plan: TaskPlan) -> str:
+    lines = [f"return solution.{plan.name}"]
+    if plan.is_sorted:
+        lines = [
+            "# It is run again, so that numgrade sees how the rows are sorted.",
+            "with working_in(HERE):",
+            f'    return runpy.run_path("solution.py")["{plan.name}"]',
+        ]
+    return "\n    ".join([f"def {plan.name}_value():", *lines])
+
+
+def _parts(plan: TaskPlan) -> Iterator[tuple[str, str | None]]:
+    """Yield the decorator and the source of each part that a task may have."""
+    yield "driver", plan.driver
+    yield from ((f"case(draws={plan.draws})", case) for case in plan.cases)
     if plan.example and not plan.lacks:
-        parts.append(f"@{task}.example\ndef {name}_example():\n{_returning(plan.example)}")
+        yield "example", f"def {plan.name}_example():\n{_returning(plan.example)}"
     if plan.domain:
-        head = f"def {name}_domain({', '.join(plan.parameters)}):"
-        parts.append(f"@{task}.domain\n{head}\n{_returning(joined_conditions(plan.domain, 4))}")
-    parts += [f"@{task}.judge\n{plan.judge}"] * bool(plan.judge)
-    for test in plan.tests:
-        parts.append(f"@{task}.test{'(public=True)' if test.is_public else ''}\n{test.source}")
-    return parts + [_missing(plan)] * bool(plan.lacks)
+        head = f"def {plan.name}_domain({', '.join(plan.parameters)}):"
+        yield "domain", f"{head}\n{_returning(joined_conditions(plan.domain, 4))}"
+    yield "judge", plan.judge
+    yield from (("test(public=True)" if t.is_public else "test", t.source) for t in plan.tests)
+    if plan.lacks:
+        yield plan.lacks, _missing(plan)
 
 
 def _returning(code: str) -> str:
@@ -135,18 +152,12 @@ def missing_name(plan: TaskPlan) -> str:
 def _missing(plan: TaskPlan) -> str:
     """Return a part that fails until it is written, so that nothing is graded without it."""
     inputs = ", ".join(plan.parameters)
+    advice = "Return what is accepted, such as AnyOf([a, b]) or Between(a, b)."
     if plan.lacks == "case":
-        parameters, advice = "rng", f"Draw the inputs from rng, and return them: ({inputs})."
-    else:
-        parameters, advice = (
-            inputs,
-            "Return what is accepted, such as AnyOf([a, b]) or Between(a, b).",
-        )
+        inputs, advice = "rng", f"Draw the inputs from rng, and return them: ({inputs})."
     message = f"write this {plan.lacks} of {plan.name}, because {plan.because}"
-    return (
-        f"@{plan.name}_task.{plan.lacks}\ndef {missing_name(plan)}({parameters}):\n"
-        f"    # {advice}\n    raise NotImplementedError({literal(message)})"
-    )
+    lines = [f"# {advice}", f"raise NotImplementedError({literal(message)})"]
+    return "\n    ".join([f"def {missing_name(plan)}({inputs}):", *lines])
 
 
 def _call(opening: str, arguments: list[str]) -> str:
@@ -154,7 +165,7 @@ def _call(opening: str, arguments: list[str]) -> str:
     if len(line) <= _WIDTH and "\n" not in line and ",  # " not in line:
         return line
     commented = re.compile(r"(?!starter)\w+=.*,  # ")
-    rows = (f"    {a}{',' * (not commented.match(a))}\n" for a in arguments)
+    rows = (f"    {a}\n" if commented.match(a) else f"    {a},\n" for a in arguments)
     return f"{opening}(\n{''.join(rows)})"
 
 

@@ -132,7 +132,7 @@ class Release:
         recorded = self.students.get(folded(student))
         stamped, problems = self._stamped(texts, on_record=recorded is not None)
         problems += self._outdated(texts)
-        sources = [("record", recorded)] * (recorded is not None)
+        sources = [] if recorded is None else [("record", recorded)]
         sources += [(f"stamp {i}" if i > 1 else "stamp", v) for i, v in enumerate(stamped, 1)]
         if not sources:
             sources = [("plain", self.plain)]
@@ -143,7 +143,7 @@ class Release:
                 )
         candidates: dict[str, dict[str, str]] = {}
         for label, given in sources:
-            variant, problem = self._fit(given or {})
+            variant, problem = self._fit(given)
             problems += [problem] if problem else []
             if variant not in candidates.values():
                 candidates[label] = variant
@@ -226,9 +226,8 @@ class Release:
             usual = oldest if oldest in option.values else option.plain
             variant[name] = given[name] if given.get(name) in option.values else usual
         for name, value in given.items():
-            if name in options:
-                gone += [f"{name}={value}"] * (value not in options[name].values)
-            elif (harmless := self._harmless(name)) is not None and value not in harmless:
+            fair = options[name].values if name in options else self._harmless(name)
+            if fair is not None and value not in fair:
                 gone.append(f"{name}={value}")
         if not gone:
             return variant, None

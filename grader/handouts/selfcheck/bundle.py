@@ -5,18 +5,13 @@ import zipfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from ...course.variants.stamps import Stamp, folded
 from ...errors import UsageError, unknown
-from ...judging.calls import Shipped, Target
-from ...judging.expectations import Expectation
-from ...judging.faults import Fault
-from ...judging.suites import DrawnCase, HardSuite, KnownMistake, Suite
+from ...judging.suites import HardSuite, KnownMistake, Suite
 from ...loading.rules import Rules
-from ...loading.testing.answer_tests import AnswerTest
-from . import packing
-from .timing import PublicTiming, Sketch
+from .packing import unpack
+from .timing import PublicTiming
 
 INDEX, KEYS, DATA = "index", "keys/", "data/"
 _TYPO_ODDS = 10_000  # one id in this many passes for one on the class list
@@ -76,16 +71,6 @@ class Index:
     class_list: ClassList | None = None
 
 
-_CLASSES = {
-    cls.__name__: cls
-    for cls in (
-        *(PublicAnswerKey, ClassList, Index, Stamp, Rules, PublicTiming, Sketch),
-        *(Suite, HardSuite, DrawnCase, KnownMistake, Target, Shipped, AnswerTest, Fault),
-        *Expectation.classes(),
-    )
-}
-
-
 class Bundle:
     """The contents of one `check.pyz`."""
 
@@ -94,7 +79,7 @@ class Bundle:
             names = [name for name in archive.namelist() if name.startswith((INDEX, KEYS, DATA))]
             self._entries = {name: archive.read(name) for name in names}
         self._keys: dict[str, list[PublicAnswerKey]] = {}
-        self.index: Index = _unpack(self._entries[INDEX])
+        self.index: Index = unpack(self._entries[INDEX])
         self.name = self.index.stamp.assignment
 
     @cached_property
@@ -123,14 +108,5 @@ class Bundle:
         if task not in self.index.tasks:
             raise UsageError(unknown("task", task, self.index.tasks))
         if task not in self._keys:
-            self._keys[task] = _unpack(self._entries[KEYS + task])
+            self._keys[task] = unpack(self._entries[KEYS + task])
         return next(key for key in self._keys[task] if key.variant.items() <= variant.items())
-
-
-def pack(value: Any) -> bytes:
-    """Return an entry of the archive: the index, or the keys of one task."""
-    return packing.pack(value, _CLASSES)
-
-
-def _unpack(packed: bytes) -> Any:
-    return packing.unpack(packed, _CLASSES)

@@ -13,7 +13,6 @@ from types import FrameType
 from typing import Any
 
 from ...errors import UsageError, unknown
-from ...judging.faults import Fault
 from ...judging.records import TaskResult
 from ...judging.text import feedback_lines
 from ...loading.cells import read_sources
@@ -21,15 +20,15 @@ from ...loading.testing.gathering import Gathered, Gatherer
 from ...loading.testing.hosts import OwnProcess
 from ...loading.testing.lines import explain_questions
 from ...loading.testing.marking import Baseline, Marker
-from ...loading.testing.outcomes import Outcome
-from ...loading.testing.plan import CourseCell, CourseNotebook, Plan, Test, Trusted
+from ...loading.testing.plan import Plan
 from ...loading.testing.rewriting import compile_test
 from ...loading.testing.running import PlanRunner, Transcript
 from ...loading.testing.tester import Tester
 from ...timers import interrupt_after
-from . import command, packing
+from . import command
 from .bundle import Bundle
 from .forking import CAN_FORK, ForkedHost
+from .packing import unpack
 from .surroundings import as_at_grading, refusing
 
 TESTS = "tests"
@@ -44,44 +43,23 @@ class PublicTests:
     baseline: Baseline
     seconds: float
 
-    def packed(self) -> bytes:
-        return packing.pack(self, _CLASSES)
-
-
-_CLASSES = {
-    cls.__name__: cls
-    for cls in (
-        PublicTests,
-        Plan,
-        CourseNotebook,
-        CourseCell,
-        Test,
-        Trusted,
-        Baseline,
-        Outcome,
-        Fault,
-    )
-}
-
 
 def main(archive: str) -> int:
     """Check the work beside `archive`, or in the files that are named, and return the exit code."""
     bundle, marker = Bundle(archive), _marker(archive)
     arguments = command.parser(bundle, "the files in this folder").parse_args()
     folder = Path(archive).resolve().parent
+    status = 0
     if not arguments.conventions:
         names = {title: name for name, title in marker.plan.titles.items()}
         wanted = [names.get(name, name) for name in arguments.task or ()]
         wanted = wanted or [*marker.questions, *bundle.index.tasks]
-        tasks = [name for name in wanted if name in bundle.index.tasks]
-        questions = [name for name in wanted if name not in tasks]
+        arguments.task = [name for name in wanted if name in bundle.index.tasks]
+        questions = [name for name in wanted if name not in arguments.task]
         status = command.reporting(lambda: _check(marker, questions, arguments.files, folder))
-        if not tasks or status > 1:
+        if not arguments.task or status > 1:
             return status
         print()
-        arguments.task = tasks
-    else:
-        status = 0
     own = (*(notebook.file for notebook in marker.plan.notebooks), *marker.plan.modules)
     arguments.files = arguments.files or [folder / name for name in own if (folder / name).exists()]
     return max(status, command.reporting(lambda: command.run(bundle, folder, arguments)))
@@ -148,7 +126,7 @@ class Grader:
 
 def _marker(archive: str) -> Marker:
     with zipfile.ZipFile(archive) as opened:
-        tests: PublicTests = packing.unpack(opened.read(TESTS), _CLASSES)
+        tests: PublicTests = unpack(opened.read(TESTS))
     return Marker(PlanRunner(tests.plan), tests.baseline, tests.seconds)
 
 

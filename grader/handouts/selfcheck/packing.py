@@ -1,5 +1,6 @@
-"""Frozen dataclasses of plain values, as bytes that any version of Python and numpy can read."""
+"""Our own dataclasses of plain values, as bytes that any version of Python and numpy can read."""
 
+import importlib
 import zlib
 from collections import Counter, OrderedDict
 from collections.abc import Mapping
@@ -9,12 +10,14 @@ from typing import Any
 import numpy as np
 
 from ...judging import codec
+from ...judging.kinds.tables import Labelled
 from ...judging.wording import as_code, from_code
 
 _OBJECT, _ARRAY, _CODE = "\0object", "\0array", "\0code"
+_PACKAGE = __name__.partition(".")[0]  # which has another name inside check.pyz
 
 
-def pack(value: Any, classes: Mapping[str, type]) -> bytes:
+def pack(value: Any) -> bytes:
     """Return the bytes for `value`. Equal arrays, which variants mostly share, are stored once."""
     arrays: list[np.ndarray] = []
     places: dict[tuple[Any, ...], int] = {}
@@ -25,24 +28,24 @@ def pack(value: Any, classes: Mapping[str, type]) -> bytes:
             if places.setdefault(key, len(arrays)) == len(arrays):
                 arrays.append(item)
             return _ARRAY, places[key]
-        if is_dataclass(item) and type(item) in classes.values():
+        if is_dataclass(item) and not isinstance(item, Labelled):  # the codec knows a table
             parts = (plain(getattr(item, field.name)) for field in fields(item))
-            return _OBJECT, type(item).__name__, *parts
+            module = type(item).__module__.removeprefix(_PACKAGE)
+            return _OBJECT, module, type(item).__name__, *parts
         if isinstance(item, Mapping) and not isinstance(item, Counter | OrderedDict):
             return {key: plain(part) for key, part in item.items()}
         if isinstance(item, tuple):
             return tuple(map(plain, item))
         if isinstance(item, list):
             return list(map(plain, item))
-        is_simple = item is None or isinstance(item, str | int | float | np.bool_)
-        if is_simple or is_dataclass(item):  # the plain form of a kind of value
+        if item is None or isinstance(item, str | int | float | np.bool_ | Labelled):
             return item
         return _CODE, as_code(item)  # such as a set, a date, or an input that is a DataFrame
 
     return zlib.compress(codec.encode((plain(value), arrays)))
 
 
-def unpack(packed: bytes, classes: Mapping[str, type]) -> Any:
+def unpack(packed: bytes) -> Any:
     """Return the value that `pack` was given."""
     value, arrays = codec.decode(zlib.decompress(packed))
 
@@ -56,7 +59,8 @@ def unpack(packed: bytes, classes: Mapping[str, type]) -> Any:
         if item[:1] == (_CODE,):
             return from_code(item[1])
         if item[:1] == (_OBJECT,):
-            return classes[item[1]](*map(build, item[2:]))
+            module, name, *parts = item[1:]
+            return getattr(importlib.import_module(module, _PACKAGE), name)(*map(build, parts))
         return type(item)(map(build, item))
 
     return build(value)

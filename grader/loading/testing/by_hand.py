@@ -52,4 +52,4 @@ def _answer_cell(cell: StoredCell, outcomes: list[Outcome]) -> AnswerCell:
 
 
 def _limited(text: str) -> str:
-    return text[: limits.ANSWER_CHARACTERS] + _CUT * (len(text) > limits.ANSWER_CHARACTERS)
+    return text[: limits.ANSWER_CHARACTERS] + _CUT if len(text) > limits.ANSWER_CHARACTERS else text

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...judging.calls import Target
-from ...judging.fault_messages import describe, without_own_words
+from ...judging.fault_messages import cause_of, describe, without_own_words
 from ...judging.faults import Fault
 from ...judging.records import Cause, Check
 from ...judging.text import points
@@ -17,12 +17,6 @@ from .scoring import earned, expected_output, ran_cleanly
 
 _UNKNOWN_NAME = re.compile(r"name '(\w+)'")
 _SHOWN_CHARACTERS = 1000
-_CAUSES: dict[str, Cause] = {
-    "unfinished": "not attempted",
-    "refused": "a forbidden import or call",
-    **dict.fromkeys(("time", "asleep"), "a hang"),
-    **dict.fromkeys(("memory", "flood", "disk", "threads"), "a limit exceeded"),
-}
 
 
 @dataclass(frozen=True)
@@ -72,7 +66,7 @@ def explain(
         places(cells, fault.frames if fault else ()),
         observations=tuple(_evidence(failure)) if is_shown and not earlier else (),
     )
-    return check, None if fault is None or _is_verdict(fault) else _cause(fault)
+    return check, None if fault is None or _is_verdict(fault) else cause_of(fault)
 
 
 def in_full(failure: Failure) -> str:
@@ -170,10 +164,6 @@ def _fault_sentence(fault: Fault) -> tuple[str, str]:
     return sentences.get(fault.kind) or describe(fault, Target(""))
 
 
-def _cause(fault: Fault) -> Cause:
-    return "a syntax error" if fault.kind == "broken" else _CAUSES.get(fault.kind, "an error")
-
-
 def _cut(text: str) -> str:
     text = text.strip("\n")
-    return text[:_SHOWN_CHARACTERS] + "..." * (len(text) > _SHOWN_CHARACTERS) or "nothing"
+    return text[:_SHOWN_CHARACTERS] + "..." if len(text) > _SHOWN_CHARACTERS else text or "nothing"

@@ -86,10 +86,8 @@ class Gatherer:
         for name in rest:
             path, content = _relative(name, homes[0]), files[name]
             if path in self._plan.files:
-                if (
-                    name in scripts
-                    and content.split() != self._handed_out.get(path, content).split()
-                ):
+                given = self._handed_out.get(path, content)
+                if name in scripts and content.split() != given.split():
                     replaced.append(path)
             elif self._may_lay_out(path) and name in scripts:
                 modules.setdefault(path, scripts[name])

@@ -18,7 +18,7 @@ from ...judging.records import TaskResult
 from .explaining import Failure
 from .gathering import Gathered
 from .hosts import Host
-from .marking import Marker
+from .marking import MarkedRun, Marker
 from .plan import Test
 from .retrying import KernelRunner, Tests, recipes_on
 from .running import Transcript
@@ -27,8 +27,6 @@ SEARCHES = 8  # for one submission, since each runs its code afresh
 RELOAD_SECONDS = 5.0  # the most that the code before a test may take, for there to be a search
 _NEIGHBOURS = 40  # other tests that a repair must not break
 _MOST_LISTED = 3
-
-MarkedRun = tuple[Marker, Transcript]
 
 
 def explain_questions(
@@ -126,15 +124,14 @@ class _Explainer:
         return loading < RELOAD_SECONDS and failure.solution.seconds < CHECK_SECONDS / 2
 
     def _observe(self, failure: Failure) -> observing.Observation | None:
-        fault, sides = failure.outcome.fault, " ".join(failure.outcome.sides)
+        fault = failure.outcome.fault
+        shown = " ".join([*failure.outcome.sides, failure.outcome.output])
         observer: observing.Observer
         if fault and fault.kind in ("time", "flood"):
             observer = observing.EndlessLoop()
         elif fault and fault.frames and fault.name in OF_OPERANDS:
             observer = observing.Crash()
-        elif re.search(
-            r"\b(nan|inf)\b", f"{sides} {failure.outcome.output} {fault and fault.text}"
-        ):
+        elif re.search(r"\b(nan|inf)\b", f"{shown} {fault and fault.text}"):
             observer = observing.NotFinite()
         else:
             return None

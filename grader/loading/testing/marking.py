@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
-from ...judging.records import AnswerCell, Check, TaskResult
+from ...judging.records import AnswerCell, Cause, Check, TaskResult
 from ...judging.text import points
 from .explaining import Failure, explain, in_full
 from .gathering import Gathered
@@ -11,7 +11,7 @@ from .hosts import Host
 from .outcomes import Outcome
 from .plan import Plan, Test, worth
 from .running import Allowance, PlanRunner, Transcript
-from .scoring import earned, ran_cleanly
+from .scoring import earned, is_passed, ran_cleanly
 
 
 @dataclass(frozen=True)
@@ -74,21 +74,12 @@ class Marker:
 
     def failures(self, question: str, transcript: Transcript) -> list[Failure]:
         """Return those of a question's tests that ran, and did not earn exactly their points."""
-        return [
-            Failure(self.plan, test, solution, transcript)
-            for test in self.questions.get(question, [])
-            if (outcome := transcript.tests.get(test.key))
-            for solution in [self.baseline.outcomes[test.key]]
-            if not ran_cleanly(test, outcome, solution)
-            or earned(test, outcome, solution) != test.points
-        ]
+        ran = (test for test in self.questions.get(question, []) if test.key in transcript.tests)
+        runs = (Failure(self.plan, t, self.baseline.outcomes[t.key], transcript) for t in ran)
+        return [run for run in runs if not is_passed(run.test, run.outcome, run.solution)]
 
     def result(
-        self,
-        question: str,
-        work: Gathered,
-        transcript: Transcript,
-        public: "tuple[Marker, Transcript] | None",
+        self, question: str, work: Gathered, transcript: Transcript, public: "MarkedRun | None"
     ) -> TaskResult:
         """Return a question's result. Only the `public` run's words reach the student."""
         tests, failures = self.questions[question], self.failures(question, transcript)
@@ -107,21 +98,27 @@ class Marker:
             message = "The test passes." if len(tests) == 1 else f"All {len(tests)} tests pass."
             check = Check("correctness", "passed", " ".join(filter(None, [message, *praise])))
             return replace(result, score=result.max_score, checks=(check,))
-        shown = public[0].sound_failures(question, public[1]) if public else []
-        check, cause = explain((shown or failures)[0], work.cells, public and public[1])
-        count = f"{len(tests) - len(failures)} of {len(tests)} tests pass; " * (len(tests) > 1)
-        unused = [
-            f"Your changes to {path} are not used: the course's is." for path in work.replaced
-        ]
-        check = replace(
-            check,
-            message=f"{result.label}: {count}{check.message}",
-            observations=(*check.observations, *unused),
-            detail="\n".join(map(in_full, failures[:5])),
-        )
+        check, cause = self._failed_check(result.label, failures, work, public)
         score = round(sum(self.earned(test, transcript) for test in tests), 6)
         is_lost = question in self.plan.all_or_nothing
         return replace(result, score=0.0 if is_lost else score, checks=(check,), cause=cause)
+
+    def _failed_check(
+        self, label: str, failures: list[Failure], work: Gathered, public: "MarkedRun | None"
+    ) -> tuple[Check, Cause | None]:
+        question = failures[0].test.question
+        shown = public[0].sound_failures(question, public[1]) if public else []
+        check, cause = explain((shown or failures)[0], work.cells, public and public[1])
+        total = len(self.questions[question])
+        count = f"{total - len(failures)} of {total} tests pass; " if total > 1 else ""
+        unused = (f"Your changes to {f} are not used: the course's is." for f in work.replaced)
+        check = replace(
+            check,
+            message=f"{label}: {count}{check.message}",
+            observations=(*check.observations, *unused),
+            detail="\n".join(map(in_full, failures[:5])),
+        )
+        return check, cause
 
     def sound_failures(self, question: str, transcript: Transcript) -> list[Failure]:
         """Return the failures of tests that the solution passes."""
@@ -141,6 +138,9 @@ class Marker:
                     f"and is worth {points(test.points)}."
                 )
         return None
+
+
+MarkedRun = tuple[Marker, Transcript]
 
 
 def _plots(transcript: Transcript, test: Test) -> tuple[AnswerCell, ...]:

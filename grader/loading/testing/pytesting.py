@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,18 +16,23 @@ from .tester import Tester
 _NEVER_RAN = Fault("raised", text="pytest did not run it to its end")
 
 
-def pytest_arguments() -> list[str]:
-    """Return the options that make pytest quiet, and independent of what else is installed."""
+def run_pytest(plugin: object, tests: Iterable[str] = (), traceback: str = "no") -> int:
+    """Run pytest with `plugin` alone, on the files that hold `tests` or else on the working folder.
+
+    Return its exit code.
+    """
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(name, None)
     unwanted = ("cacheprovider", "faulthandler", "stepwise", "junitxml", "pastebin", "doctest")
-    return [
-        *(f"-pno:{plugin}" for plugin in unwanted),
+    arguments = [
+        *(f"-pno:{name}" for name in unwanted),
         *("--rootdir=.", "--confcutdir=.", "--override-ini=addopts=", "--override-ini=log_file="),
-        *("--assert=plain", "--capture=sys", "--tb=no", "--quiet", "--basetemp=.pytest-tmp"),
-        "--continue-on-collection-errors",
+        *("--assert=plain", "--capture=sys", f"--tb={traceback}", "--quiet"),
+        *("--basetemp=.pytest-tmp", "--continue-on-collection-errors"),
+        *dict.fromkeys(test.partition("::")[0] for test in tests),
     ]
+    return pytest.main(arguments, [plugin])
 
 
 def run_pytests(allowed: Mapping[str, Sequence[float]], importing: Sequence[float]) -> Any:
@@ -36,8 +41,7 @@ def run_pytests(allowed: Mapping[str, Sequence[float]], importing: Sequence[floa
     Each limit is a pair of seconds: the second holds once something has overrun.
     """
     plugin = _Plugin(kernel.current.tester, allowed, importing)
-    files = dict.fromkeys(test.partition("::")[0] for test in allowed)
-    pytest.main([*pytest_arguments(), *files], [plugin])
+    run_pytest(plugin, allowed)
     return {test: plugin.outcome(test).flattened() for test in allowed}
 
 

@@ -18,11 +18,12 @@ from ..statements import Script, read_scripts
 from . import kernel
 from .gathering import Gathered
 from .hosts import Host
+from .marking import Marker
 from .outcomes import Outcome
 from .plan import Test, Trusted
 from .rewriting import compile_test
 from .running import Transcript
-from .scoring import earned, ran_cleanly
+from .scoring import is_passed
 from .tester import Tester
 
 
@@ -34,7 +35,7 @@ class KernelRunner:
 
     markdown: Sequence[Cell] = ()
 
-    def __init__(self, host: Host, marker: Any, work: Gathered, earlier: Transcript) -> None:
+    def __init__(self, host: Host, marker: Marker, work: Gathered, earlier: Transcript) -> None:
         self._host, self._marker, self._work, self._earlier = host, marker, work, earlier
         self.cells = work.cells
 
@@ -134,9 +135,7 @@ def _check(tester: _Tester, test: Test, solution: Outcome, calls: dict[str, Any]
     def passes() -> bool:
         kernel.current.seed()
         outcome = tester.test(compiled, CHECK_SECONDS)
-        return (
-            ran_cleanly(test, outcome, solution) and earned(test, outcome, solution) == test.points
-        )
+        return is_passed(test, outcome, solution)
 
     return passes
 
@@ -145,13 +144,9 @@ def _pytest_calls(ids: Sequence[str]) -> dict[str, Callable[[], Any]]:
     """Have pytest set up these tests, and return a way to call each without it."""
     if not ids:
         return {}
-    import pytest
+    from .pytesting import run_pytest
 
-    from .pytesting import pytest_arguments
-
-    recorder = _Recorder(ids)
-    files = dict.fromkeys(each.partition("::")[0] for each in ids)
-    pytest.main([*pytest_arguments(), *files], [recorder])
+    run_pytest(recorder := _Recorder(ids), ids)
     return recorder.calls
 
 
@@ -165,18 +160,15 @@ class _Recorder:
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         items[:] = [item for item in items if item.nodeid in self._ids]
         for item in list(items):
-            if isinstance(cls := getattr(item, "cls", None), type) and issubclass(
-                cls, unittest.TestCase
-            ):
+            cls = getattr(item, "cls", None)
+            if isinstance(cls, type) and issubclass(cls, unittest.TestCase):
                 self.calls[item.nodeid] = partial(_run_case, cls, item.name)
                 items.remove(item)
 
     def pytest_pyfunc_call(self, pyfuncitem: Any) -> bool:
         code = pyfuncitem.function.__code__
         names = code.co_varnames[: code.co_argcount]
-        arguments = {
-            name: pyfuncitem.funcargs[name] for name in names if name in pyfuncitem.funcargs
-        }
+        arguments = {name: value for name, value in pyfuncitem.funcargs.items() if name in names}
         self.calls[pyfuncitem.nodeid] = lambda: pyfuncitem.obj(**copy.deepcopy(arguments))
         return True
 

@@ -28,6 +28,11 @@ def earned(test: Test, outcome: Outcome, solution: Outcome) -> float:
     return outcome.value * test.points / test.full if outcome.value > 0 else 0.0  # NaN too
 
 
+def is_passed(test: Test, outcome: Outcome, solution: Outcome) -> bool:
+    """Return whether the test ran cleanly, and earned exactly its points."""
+    return ran_cleanly(test, outcome, solution) and earned(test, outcome, solution) == test.points
+
+
 def ran_cleanly(test: Test, outcome: Outcome, solution: Outcome) -> bool:
     """Return whether the test ran to its end, printed what it must, and reported no failure."""
     if outcome.fault:

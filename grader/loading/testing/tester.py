@@ -5,6 +5,7 @@ import marshal
 import re
 import sys
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from ...judging.calls import Timer
-from ...judging.faults import Fault, Interruption, cell_filename, fault_from
+from ...judging.faults import CELL_PREFIX, Fault, Interruption, fault_from
 from ..interactive import run_code
 from .capturing import ErrorOutput, Printed
 from .guards import Inspector, Originals, Tampering
@@ -22,6 +23,7 @@ from .outcomes import Outcome
 from .plan import Trusted
 from .rewriting import SEEN, SIDE, TEST_FILE, CompiledTest, alias
 
+_CELL = re.compile(rf"{CELL_PREFIX}(\d+)>")
 _WILDCARD = Fault("refused", text="it gives an object that claims to equal everything")
 
 
@@ -103,14 +105,12 @@ class Tester:
     def failure(self, error: BaseException, file: str = TEST_FILE) -> Outcome:
         """Return the outcome of a step that raised `error`, with the last line of it in `file`."""
         fault = _WILDCARD if isinstance(error, Tampering) else fault_from(error)
-        if isinstance(error, SyntaxError) and (index := _cell_index(error.filename)) is not None:
-            fault = Fault("broken", "SyntaxError", str(error.msg), ((index, error.lineno or 1),))
+        if isinstance(error, SyntaxError) and (cell := _CELL.fullmatch(error.filename or "")):
+            place = int(cell[1]), error.lineno or 1
+            fault = Fault("broken", "SyntaxError", str(error.msg), (place,))
         fault = replace(fault, text=re.sub(r"name '<(\w+)>'", r"name '\1'", fault.text))
-        line, traceback = 0, error.__traceback__
-        while traceback:
-            if traceback.tb_frame.f_code.co_filename == file:
-                line = traceback.tb_lineno or 0
-            traceback = traceback.tb_next
+        frames = traceback.walk_tb(error.__traceback__)
+        line = [0, *(line or 0 for frame, line in frames if frame.f_code.co_filename == file)][-1]
         sides: list[str] = []
         if isinstance(error, AssertionError) and not fault.frames:
             with suppress(Exception, Interruption), self.timer(1):
@@ -142,8 +142,3 @@ def _with_value(value: Any) -> Outcome:
     if isinstance(value, np.integer | np.floating):
         return Outcome(value_kind="numpy", value=float(value))
     return Outcome(value_kind="other")
-
-
-def _cell_index(file: str | None) -> int | None:
-    found = re.fullmatch(re.escape(cell_filename(0)).replace("0", r"(\d+)"), file or "")
-    return int(found[1]) if found else None

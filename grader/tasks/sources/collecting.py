@@ -54,9 +54,7 @@ def collect(files: Mapping[str, bytes], cache: Path) -> tuple[list[Collected], l
 
 def list_tests(kernel: Kernel, _: None) -> dict[str, Any]:
     """Run pytest on the working folder, and return its tests, its skips and its errors."""
-    import pytest
-
-    from ...loading.testing.pytesting import pytest_arguments
+    from ...loading.testing.pytesting import run_pytest
 
     found: dict[str, list[Any]] = {"tests": [], "skipped": [], "errors": []}
 
@@ -75,7 +73,7 @@ def list_tests(kernel: Kernel, _: None) -> dict[str, Any]:
                 found["skipped"].append(report.nodeid)
 
     with redirect_stderr(kernel.tester.printed):
-        status = pytest.main([*pytest_arguments(), "--tb=short"], [Plugin()])
+        status = run_pytest(Plugin(), traceback="short")
     if status not in (0, 1, 5) and not found["errors"]:
         found["errors"].append(_last_lines(kernel.tester.printed.take()))
     return found
@@ -85,13 +83,11 @@ def _described(item: Any) -> list[Any]:
     function = getattr(item, "function", None)
     mark = item.get_closest_marker("points") or item.get_closest_marker("weight")
     # The attributes are those that Gradescope's own decorators set.
-    points = (
-        [*mark.args, *mark.kwargs.values(), None][0] if mark else getattr(function, "__weight__", 1)
-    )
-    hidden = item.get_closest_marker("hidden") or getattr(function, "__visibility__", "") not in (
-        "",
-        "visible",
-    )
+    points = getattr(function, "__weight__", 1)
+    if mark:
+        points = [*mark.args, *mark.kwargs.values(), None][0]
+    is_visible = getattr(function, "__visibility__", "") in ("", "visible")
+    hidden = item.get_closest_marker("hidden") or not is_visible
     file = inspect.getsourcefile(inspect.unwrap(function)) if function else item.path
     path = Path(os.path.relpath(file or item.path)).as_posix()
     points = points if isinstance(points, int | float) else repr(points)

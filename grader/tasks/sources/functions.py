@@ -13,7 +13,7 @@ from ...loading.interactive import compile_code, run_code
 from ...loading.testing.importing import import_with_stand_ins, remember_source
 from ...loading.testing.plan import CourseCell, Plan
 from ..files import working_in
-from .names import binds, needed_for, parsed
+from .names import binds, defined_by, needed_for, parsed
 
 
 def solution_function(folder: Path, plan: Plan, modules: Mapping[str, bytes], name: str) -> Any:
@@ -30,11 +30,7 @@ def solution_function(folder: Path, plan: Plan, modules: Mapping[str, bytes], na
                 return _defined(nodes[: answers[-1] + 1], name)
             known |= binds(node for cell, node in nodes if cell.role == "answer")
         for path, content in modules.items():
-            defined = (
-                {getattr(node, "name", "") for node in parsed(content)}
-                if path.endswith(".py")
-                else set()
-            )
+            defined = set(map(defined_by, parsed(content) if path.endswith(".py") else ()))
             if name in defined:
                 module = path.removesuffix(".py").removesuffix("/__init__").removeprefix("src/")
                 return getattr(importlib.import_module(module.replace("/", ".")), name)

@@ -42,6 +42,25 @@ def binds(nodes: Iterable[ast.AST]) -> set[str]:
     return names
 
 
+def defined_by(statement: ast.stmt) -> str:
+    """Return the name that a `def`, a `class` or `name = lambda ...` defines, or else ""."""
+    match statement:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+            return name
+        case ast.Assign([ast.Name(name)], ast.Lambda()):
+            return name
+    return ""
+
+
+def imported(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """Yield the dotted name of each thing that `nodes` import."""
+    for node in walk(nodes):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield from (f"{node.module}.{alias.name}".removesuffix(".*") for alias in node.names)
+
+
 def needed_for(name: str, statements: Sequence[ast.stmt]) -> list[ast.stmt]:
     """Return, in order, the statements that bind `name`, or a name that one of those reads."""
     bound = {statement: binds([statement]) for statement in statements}
@@ -61,18 +80,17 @@ def dotted(node: ast.AST) -> list[str]:
 
 def library_paths(importing: list[ast.stmt], using: list[ast.stmt]) -> Iterator[str]:
     """Yield the full dotted name of each imported thing that `using` mentions."""
-    imported: dict[str, str] = {}
+    paths: dict[str, str] = {}
     starred = []
     for node in walk(importing):
         for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
             if isinstance(node, ast.Import):
                 top = alias.name.partition(".")[0]
-                imported[alias.asname or top] = alias.name if alias.asname else top
+                paths[alias.asname or top] = alias.name if alias.asname else top
             elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
                 starred += [node.module] if alias.name == "*" else []
-                imported[alias.asname or alias.name] = f"{node.module}.{alias.name}"
+                paths[alias.asname or alias.name] = f"{node.module}.{alias.name}"
     for parts in filter(None, map(dotted, walk(using))):
-        roots = (
-            [imported[parts[0]]] if parts[0] in imported else [f"{m}.{parts[0]}" for m in starred]
-        )
+        first = parts[0]
+        roots = [paths[first]] if first in paths else [f"{module}.{first}" for module in starred]
         yield from (".".join([root, *parts[1:]]) for root in roots)

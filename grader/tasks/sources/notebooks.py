@@ -4,7 +4,6 @@ import itertools
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any
 
 from ...loading.notebooks import StoredNotebook
 from ...loading.testing.plan import CourseNotebook, Test
@@ -19,12 +18,8 @@ def with_header_and_footer(
 ) -> StoredNotebook:
     """Return `notebook` with nbgrader's header and footer. Its own cells keep their numbers."""
     numbers = itertools.count(len(notebook.cells) + 1)
-    before, after = (
-        [replace(cell, number=next(numbers)) for cell in others[name].cells]
-        if name in others
-        else []
-        for name in (HEADER, FOOTER)
-    )
+    parts = (others[name].cells if name in others else () for name in (HEADER, FOOTER))
+    before, after = ([replace(cell, number=next(numbers)) for cell in cells] for cells in parts)
     return replace(notebook, cells=(*before, *notebook.cells, *after))
 
 
@@ -33,10 +28,9 @@ def ungraded_starter(notebook: StoredNotebook) -> bytes:
     cells = []
     for cell in notebook.cells:
         starter = package.module_starter(cell.text, notebook.place(cell), is_cell=True)
-        ran: dict[str, Any] = (
-            {"outputs": [], "execution_count": None} if cell.kind == "code" else {}
-        )
-        cells.append({**cell.stored, "source": cell.text if starter is None else starter, **ran})
+        cells.append(cell.stored | {"source": cell.text if starter is None else starter})
+        if cell.kind == "code":
+            cells[-1].update(outputs=[], execution_count=None)
     minor = 5 if all(cell.id for cell in notebook.cells) else 4
     stored = {"cells": cells, "metadata": notebook.metadata, "nbformat": 4, "nbformat_minor": minor}
     return json.dumps(stored, indent=1).encode()
@@ -57,9 +51,7 @@ def rename_questions(reading: Reading, names: Mapping[str, str]) -> None:
 
     if names:
         reading.whole, reading.public = renamed(reading.whole), renamed(reading.public)
-        reading.written = [
-            replace(question, name=new(question.name)) for question in reading.written
-        ]
+        reading.written = [replace(each, name=new(each.name)) for each in reading.written]
         reading.order = list(map(new, reading.order))
         reading.all_or_nothing = list(map(new, reading.all_or_nothing))
 

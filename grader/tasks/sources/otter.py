@@ -165,10 +165,9 @@ class _Reader:
 
     def _end(self, block: str, where: str) -> None:
         if self._blocks[-1:] != [block]:
-            problem = (
-                f"comes before END {self._blocks[-1].upper()}" if block in self._blocks else ""
-            )
-            raise CourseError(f"{where}: this END {block.upper()} {problem or 'has no BEGIN'}.")
+            is_open = block in self._blocks
+            problem = f"comes before END {self._blocks[-1].upper()}" if is_open else "has no BEGIN"
+            raise CourseError(f"{where}: this END {block.upper()} {problem}.")
         if self._blocks.pop() == "question":
             self._finish(self._questions[-1])
 
@@ -200,11 +199,9 @@ class _Reader:
         settings, reading = question.settings, self._reading
         name = str(settings["name"])
         by_output = _part(self._settings, "tests").get("ok_format", True)
-        tests = (
-            read_tests(settings, question.tests, by_output, question.where)
-            if question.tests
-            else []
-        )
+        tests = []
+        if question.tests:
+            tests = read_tests(settings, question.tests, by_output, question.where)
         if tests:
             reading.order.append(name)
             reading.all_or_nothing += [name] if settings.get("all_or_nothing") else []
@@ -242,10 +239,8 @@ class _Reader:
 def listed(settings: Mapping[str, Any], name: str) -> list[str]:
     """Return the paths that a setting such as `files` lists."""
     paths = settings.get(name) or []
-    return [
-        str(path).removeprefix("./").rstrip("/")
-        for path in ([paths] if isinstance(paths, str) else paths)
-    ]
+    paths = [paths] if isinstance(paths, str) else paths
+    return [str(path).removeprefix("./").rstrip("/") for path in paths]
 
 
 def _part(settings: Mapping[str, Any], name: str) -> dict[str, Any]:

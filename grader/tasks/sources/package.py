@@ -66,9 +66,8 @@ def without_hidden(text: str, path: str, hidden: Iterable[tuple[int, int]]) -> s
     def stub(line: str) -> list[str]:
         return [f"{indentation(line)}pass"] if indentation(line) else []
 
-    return replace_regions("\n".join(lines), "BEGIN HIDDEN TESTS", "END HIDDEN TESTS", path, stub)[
-        0
-    ]
+    begin, end = "BEGIN HIDDEN TESTS", "END HIDDEN TESTS"
+    return replace_regions("\n".join(lines), begin, end, path, stub)[0]
 
 
 def hidden_lines(text: str) -> set[int]:
@@ -103,10 +102,8 @@ def _regions(lines: list[str], path: str) -> Iterable[tuple[int, int]]:
             task = index
         elif not _NOT_CODE.match(line):
             has_just_ended = False
-            is_another_definition = task is not None and len(indentation(line)) < len(
-                indentation(lines[task])
-            )
-            task = None if is_another_definition else task
+            if task is not None and len(indentation(line)) < len(indentation(lines[task])):
+                task = None  # another definition has begun
     if begin is not None:
         raise CourseError(f"{path}:{begin}: this solution has no end marker.")
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from ...loading.testing.plan import CourseCell, CourseNotebook, Plan, Test, Trusted
-from .names import binds, dotted, library_paths, parsed, reads, walk
+from .names import binds, dotted, imported, library_paths, parsed, reads, walk
 
 _PATCHERS = ("patch", "object", "setattr", "delattr")
 _SPECIAL = {"super", "_"}  # Python and notebooks know these by name
@@ -21,16 +21,16 @@ def protected(plan: Plan, solutions: Mapping[str, bytes]) -> Plan:
     helpers = [parsed(source) for path, source in plan.files.items() if path.endswith(".py")]
     cells = [cell.text for n in plan.notebooks for cell in n.cells if cell.kind == "code"]
     in_notebooks = _statements([*cells, *(test.code for n in plan.notebooks for test in n.tests)])
-    nodes = list(walk([*chain(*helpers), *in_notebooks, *_statements(solutions.values())]))
+    statements = [*chain(*helpers), *in_notebooks, *_statements(solutions.values())]
+    nodes = list(walk(statements))
     patched = set(_patched(nodes))
     bindings = [_Bindings(notebook, patched) for notebook in plan.notebooks]
     notebooks = tuple(each.with_protection() for each in bindings)
 
     paths = {path for helper in helpers for path in library_paths(helper, helper)}
-    paths.update(
-        library_paths(in_notebooks, [node for each in bindings for node in each.relied_on])
-    )
-    imports = _libraries({*_imports(nodes), *paths}, [*plan.files, *solutions])
+    relied_on = [node for each in bindings for node in each.relied_on]
+    paths.update(library_paths(in_notebooks, relied_on))
+    imports = _libraries({*imported(statements), *paths}, [*plan.files, *solutions])
     if "pandas" in imports and any(getattr(node, "attr", "") in ("plot", "hist") for node in nodes):
         imports.add("matplotlib.pyplot")  # which pandas imports when it first draws
     # The kernel supplies nose if it finds that among these.
@@ -53,10 +53,10 @@ def _statements(sources: Iterable[str | bytes]) -> list[ast.stmt]:
     return [node for source in sources for node in parsed(source)]
 
 
-def _libraries(imported: set[str], files: Iterable[str]) -> set[str]:
-    """Return those of the `imported` names that are in neither Otter nor the course's `files`."""
+def _libraries(names: set[str], files: Iterable[str]) -> set[str]:
+    """Return those of the imported `names` that are in neither Otter nor the course's `files`."""
     own = {part.removesuffix(".py") for path in files for part in path.split("/")}
-    return {name for name in imported if name.partition(".")[0] not in {"otter", "__main__", *own}}
+    return {name for name in names if name.partition(".")[0] not in {"otter", "__main__", *own}}
 
 
 @dataclass
@@ -70,13 +70,13 @@ class _Bindings:
     _trusted: dict[ast.stmt, int] = field(default_factory=dict)  # each with its place in order
     _starred: set[ast.stmt] = field(default_factory=set)  # the trusted ones that import `*`
     _last: dict[str, ast.stmt | None] = field(default_factory=dict)  # None: it is not trusted
-    _read_by_answers: set[str] = field(default_factory=set)
+    _answers_read: set[str] = field(default_factory=set)
     _has_unknown_names: bool = False
 
     def with_protection(self) -> CourseNotebook:
         solutions = (c for c in self.notebook.cells if c.role == "answer" and c.kind == "code")
         answers = _statements(cell.text for cell in solutions)
-        self._read_by_answers = reads(answers)
+        self._answers_read = reads(answers)
         self._last |= dict.fromkeys(binds(parsed(self.notebook.seeding)))
         cells = []
         for cell in self.notebook.cells:
@@ -84,9 +84,7 @@ class _Bindings:
             if cell.kind == "code":
                 for node in parsed(cell.text):
                     self._note(node, cell)
-        solved = binds(
-            node for node in answers if not isinstance(node, ast.Import | ast.ImportFrom)
-        )
+        solved = binds(n for n in answers if not isinstance(n, ast.Import | ast.ImportFrom))
         self.answers = solved & reads(self.relied_on) or solved
         return replace(self.notebook, cells=tuple(cells))
 
@@ -111,10 +109,8 @@ class _Bindings:
             is_plain = not node.decorator_list and all(map(_is_constant, defaults))
             return is_plain and f"{node.name}." not in self.patched
         if isinstance(node, ast.Assign) and cell.role in ("locked", "test"):
-            is_plain = all(isinstance(t, ast.Name) for t in node.targets) and _is_constant(
-                node.value
-            )
-            return is_plain and self._read_by_answers.isdisjoint(binds([node]))
+            is_plain = all(isinstance(target, ast.Name) for target in node.targets)
+            return is_plain and _is_constant(node.value) and not self._answers_read & binds([node])
         return False
 
     def _protect(self, test: Test) -> Test:
@@ -149,16 +145,6 @@ def _patched(nodes: Iterable[ast.AST]) -> Iterator[str]:
             case ast.Attribute(owner, name, ast.Store() | ast.Del()) if dotted(owner) != ["self"]:
                 yield name
                 yield from (f"{each}." for each in dotted(owner)[:1])
-            case ast.Call(function, arguments) if (
-                dotted(function)[-1:] and dotted(function)[-1] in _PATCHERS
-            ):
-                texts = (a.value for a in arguments[:2] if isinstance(a, ast.Constant))
+            case ast.Call(ast.Name(name) | ast.Attribute(attr=name), given) if name in _PATCHERS:
+                texts = (a.value for a in given[:2] if isinstance(a, ast.Constant))
                 yield from (text.rpartition(".")[2] for text in texts if isinstance(text, str))
-
-
-def _imports(nodes: Iterable[ast.AST]) -> Iterator[str]:
-    for node in nodes:
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield from (f"{node.module}.{alias.name}".removesuffix(".*") for alias in node.names)

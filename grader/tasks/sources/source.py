@@ -166,18 +166,7 @@ class _Parts:
 
     def source(self, folder: Path, seconds: float) -> Source:
         public_files = self._public_files()
-        whole, public, numbers = [], [], Counter[str]()
-        for test in self.tests:
-            inside = self._hidden_lines(test.file) & set(range(test.lines[0], test.lines[1] + 1))
-            is_withheld = self._is_withheld(test) or test.id.partition("::")[0] not in public_files
-            where = f"{test.file}:{test.lines[0]}"
-            name, has_parameters, _ = test.name.partition("[")
-            numbers[name] += 1
-            # pytest names a test by its inputs, and students see the name.
-            name = f"{name}[{numbers[name]}]" if is_withheld and has_parameters else test.name
-            made = Test(test.id, name, "pytest", test.id, test.points, where)
-            whole.append(replace(made, hidden=is_withheld or bool(inside)))
-            public += [] if is_withheld else [made]
+        whole, public = self._pytests(public_files)
         plan = Plan(
             tuple(reading.whole for reading in self.readings),
             tuple(whole),
@@ -188,11 +177,7 @@ class _Parts:
         )
         notebooks = tuple(reading.public for reading in self.readings)
         shown = replace(plan, notebooks=notebooks, pytests=tuple(public), files=public_files)
-        has_secrets = (notebooks, shown.pytests, public_files) != (
-            plan.notebooks,
-            plan.pytests,
-            plan.files,
-        )
+        has_secrets = vars(shown) != vars(plan)
         plan = protected(plan, self.solutions)
         return Source(
             folder,
@@ -205,6 +190,22 @@ class _Parts:
             seconds,
         )
 
+    def _pytests(self, public_files: Mapping[str, bytes]) -> tuple[list[Test], list[Test]]:
+        """Return all of a package's tests, and those that students are given."""
+        whole, public, numbers = [], [], Counter[str]()
+        for test in self.tests:
+            inside = self._hidden_lines(test.file) & set(range(test.lines[0], test.lines[1] + 1))
+            is_withheld = self._is_withheld(test) or test.id.partition("::")[0] not in public_files
+            name, has_parameters, _ = test.name.partition("[")
+            numbers[name] += 1
+            # pytest names a test by its inputs, and students see the name.
+            name = f"{name}[{numbers[name]}]" if is_withheld and has_parameters else test.name
+            where = f"{test.file}:{test.lines[0]}"
+            made = Test(test.id, name, "pytest", test.id, test.points, where)
+            whole.append(replace(made, hidden=is_withheld or bool(inside)))
+            public += [] if is_withheld else [made]
+        return whole, public
+
     def _public_files(self) -> dict[str, bytes]:
         files = {p: content for p, content in self.files.items() if not matches(p, self.hidden)}
         for path in [path for path in files if path.endswith(".py")]:
@@ -214,9 +215,7 @@ class _Parts:
                 del files[path]
             elif marked or self._hidden_lines(path):
                 files[path] = package.without_hidden(_text(files[path]), path, marked).encode()
-        return {
-            p: content for p, content in files.items() if not package.is_a_stray_copy(p, content)
-        }
+        return {p: data for p, data in files.items() if not package.is_a_stray_copy(p, data)}
 
     def _is_withheld(self, test: Collected) -> bool:
         is_marked = any(

@@ -5,15 +5,14 @@ from collections import Counter, OrderedDict
 import numpy as np
 
 from grader.handouts.public_cases import TIMING_BYTES, public_answer_key
-from grader.handouts.selfcheck import packing
-from grader.handouts.selfcheck.bundle import pack
+from grader.handouts.selfcheck.packing import pack, unpack
 from grader.handouts.selfcheck.timing import redrawn, sketched
 from grader.tasks import Task
 
 
 def test_an_input_keeps_its_kind_of_mapping():
     inputs = Counter("aab"), OrderedDict(b=1, a=2), {"a": 1}
-    unpacked = packing.unpack(packing.pack(inputs, {}), {})
+    unpacked = unpack(pack(inputs))
     assert [(type(each), each) for each in unpacked] == [(type(each), each) for each in inputs]
 
 
