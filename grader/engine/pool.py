@@ -32,7 +32,8 @@ class Pool:
                 worker.close()
             with self._changed:
                 self._busy.remove(worker)
-                self._idle += [worker] * usable
+                if usable:
+                    self._idle.append(worker)
                 self._changed.notify_all()
         self._refuse_if_closed()  # an interrupted grading is no record
         return record

@@ -1,6 +1,7 @@
 """One submission's time in the sandbox."""
 
 from collections.abc import Callable, Collection
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -44,7 +45,7 @@ class Session(ProgramRunner):
         self._has_run_in_order |= route != SHORTCUT
         if digest or self._has_run_in_order or not self._is_one_file:
             return super().load(target, route, digest)
-        process.send_later(requests.pack(child.load_quietly, target))
+        process.send_later(_load_request(target))
         return ""
 
     def call(self, target: Target, suite: Suite | HardSuite, seed: int) -> Run:
@@ -82,6 +83,11 @@ class Session(ProgramRunner):
         return self._child
 
 
+@lru_cache(maxsize=1024)
+def _load_request(target: Target) -> bytes:
+    return requests.pack(child.load_quietly, target)
+
+
 def call_request(target: Target, suite: Suite | HardSuite, seed: int, timed: bool = False) -> bytes:
     """Return the request that holds the inputs of `suite` and nothing else of it. It is kept."""
     kept = _requests.setdefault(suite, {})
@@ -98,6 +104,8 @@ def _own_data(sources: Sources, code: str, given: Collection[str]) -> dict[str, 
 
     The course's data, `given`, replace the student's copies, which may have been edited.
     """
+    if not sources.data:
+        return {}
     folders = {PurePosixPath(file).parent for file in {cell.file for cell in sources.cells}}
     files, room = {}, limits.FILE_BYTES
     for name, content in sorted(sources.data.items(), key=lambda item: (len(item[1]), item[0])):

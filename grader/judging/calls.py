@@ -30,7 +30,7 @@ class Shipped:
 
     name: str
     source: str
-    options: dict[str, str] = field(default_factory=dict)
+    options: dict[str, str] = field(default_factory=dict, hash=False)
 
     def __call__(self, *arguments: Any) -> Any:
         return _define(self.name, self.source)(*arguments, **self.options)

@@ -15,6 +15,8 @@ from .values import KINDS, kind_of
 
 _LENGTH = struct.Struct("<I")
 _DTYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8", "c": "<c16"}
+_AS_IN_JSON = (float, str, type(None))
+_JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 # A message wraps the values that it carries in a few levels of its own.
 _DEPTH = limits.VALUE_DEPTH + 16
 
@@ -28,17 +30,17 @@ def encode(value: Any) -> bytes:
     buffers: list[bytes] = []
 
     def describe(item: Any) -> Any:
-        if isinstance(item, np.generic):
-            item = item.item()
-        if item is None or isinstance(item, float | str) or _is_small_integer(item):
-            return item
         if isinstance(item, np.ndarray):
             buffers.append(item.astype(_DTYPES[item.dtype.kind], copy=False).tobytes())
             return ["array", item.dtype.kind, *item.shape]
+        if isinstance(item, np.generic):
+            item = item.item()
+        if isinstance(item, _AS_IN_JSON) or _is_small_integer(item):
+            return item
         kind = kind_of(item)
         return [type(kind).__name__, *map(describe, kind.pack(item))]
 
-    header = json.dumps(describe(value), separators=(",", ":")).encode()
+    header = _JSON.encode(describe(value)).encode()
     return b"".join([_LENGTH.pack(len(header)), header, *buffers])
 
 
@@ -48,12 +50,12 @@ def decode(data: bytes | bytearray) -> Any:
 
     def build(item: Any, depth: int) -> Any:
         nonlocal offset
-        if isinstance(item, dict) or depth > _DEPTH:
+        if type(item) is not list:
+            if isinstance(item, _AS_IN_JSON) or _is_small_integer(item):
+                return item
             raise ValueError("not a plain value")
-        if not isinstance(item, list):
-            if isinstance(item, int) and not _is_small_integer(item):
-                raise ValueError("an integer out of range")
-            return item
+        if depth > _DEPTH:
+            raise ValueError("nested too deeply")
         tag, *rest = item
         if tag == "array":
             kind, *shape = rest

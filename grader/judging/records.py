@@ -139,13 +139,15 @@ class Record:
         return cls(**{**data, "notes": tuple(data["notes"]), "tasks": tasks})
 
 
+_NESTED = (tuple, TaskResult, Check, Place, Listing, Example, AnswerCell)
+
+
 def _unpack(value: Any) -> Any:
     # Unlike `dataclasses.asdict`, this copies nothing, which makes it several times as fast.
     if isinstance(value, tuple):
-        return [_unpack(item) for item in value]
-    if isinstance(value, Record | TaskResult | Check | Place | Listing | Example | AnswerCell):
-        return {name: _unpack(item) for name, item in vars(value).items()}
-    return value
+        return [_unpack(item) if isinstance(item, _NESTED) else item for item in value]
+    fields = vars(value).items()
+    return {name: _unpack(item) if isinstance(item, _NESTED) else item for name, item in fields}
 
 
 def _task(data: dict[str, Any]) -> TaskResult:

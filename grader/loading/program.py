@@ -1,9 +1,9 @@
 """A submission inside the process that runs it, ready to have its answers loaded and called."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 from ..errors import Unreadable
@@ -96,12 +96,7 @@ class Program:
 
     def execution(self, forbid: Sequence[str] = (), shortcut: bool = False) -> Execution:
         """Return new, empty namespaces in which to run statements."""
-        needed = {statement for task in self._files for statement in self.needed_by(task)}
-        # A statement that uses an answer's data may be what prepares it, as `model.fit(X)` does.
-        data = {name for s in needed if not (s.is_definition or s.is_import) for name in s.binds}
-        if data and not shortcut:
-            everything = (s for script in self.scripts for s in script.statements)
-            needed |= {s for s in everything if not data.isdisjoint(s.names.mentions)}
+        needed = self._needed.keys() if shortcut else self._needed.keys() | self._preparing()
         return Execution(
             self.scripts, self.rules, self.guard, forbid, needed, shortcut, self.loop_watch
         )
@@ -138,12 +133,7 @@ class Program:
         execution, answer = self._loaded.execution, self._loaded.answer
         if isinstance(answer, Fault):
             return Run([answer])
-
-        @contextmanager
-        def timer(seconds: float) -> Iterator[None]:
-            with execution.own_settings(), (clock or self.guard.timer)(seconds):
-                yield
-
+        timer = partial(execution.own_settings, clock or self.guard.timer)
         execution.builtins["print"] = Inert() if clock else print
         inputs = self._test_guard.around(inputs) if self._test_guard else inputs
         outcomes = call_all(answer, target, inputs, seed, timer)
@@ -151,6 +141,18 @@ class Program:
         outcomes = [execution.explain(o) if isinstance(o, Fault) else o for o in outcomes]
         needed = (s for s in self.needed_by(target.name) if not s.is_import)
         return Run(outcomes, next(filter(None, map(execution.failures.get, needed)), None))
+
+    @cached_property
+    def _needed(self) -> dict[Statement, str]:
+        """The statements that any answer needs, each with one such task."""
+        return {statement: task for task in self._files for statement in self.needed_by(task)}
+
+    def _preparing(self) -> set[Statement]:
+        """Return the statements that use an answer's data, and so may prepare it, as `fit` does."""
+        setters = (s for s in self._needed if not (s.is_definition or s.is_import))
+        data = {name for statement in setters for name in statement.binds}
+        everything = (s for script in self.scripts for s in script.statements) if data else ()
+        return {s for s in everything if not data.isdisjoint(s.names.mentions)}
 
     def _can_go_on(self, last: _Loaded, script: Script, target: Target, route: Route) -> bool:
         if (last.script, last.execution.forbid) != (script, target.forbid) or route < last.route:
@@ -180,15 +182,14 @@ class Program:
 
     def _refuse_doubtful_files(self) -> None:
         whole = all(file.attempts(task) for task, file in self._files.items())
-        needed = {s: task for task in self._files for s in self.needed_by(task)}
         for script in self.scripts:
             last = script.statements[-1] if script.cut_short and script.statements else None
-            if last and isinstance(last.node, Broken) and (not whole or last in needed):
+            if last and isinstance(last.node, Broken) and (not whole or last in self._needed):
                 raise Unreadable(
                     f"{script.file} looks truncated: it ends in the middle of a statement "
                     f"(line {last.line}: {last.node.message})."
                 )
-        for statement, task in needed.items():
+        for statement, task in self._needed.items():
             if isinstance(statement.node, Broken) and statement.node.needs_newer_python:
                 raise Unreadable(
                     f"{self._files[task].script.file}: {task} needs an f-string that only Python "

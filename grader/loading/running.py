@@ -129,15 +129,19 @@ class Execution:
         return namespace
 
     @contextmanager
-    def own_settings(self) -> Iterator[None]:
-        """Inside `steady`, bring back what the statements set for recursion and for warnings."""
+    def own_settings(self, timer: Timer = nullcontext, seconds: float = 0) -> Iterator[None]:
+        """Inside `steady`, bring back what the statements set for recursion and for warnings.
+
+        With them in place, the block runs under `timer`.
+        """
         usual = sys.getrecursionlimit()
         if self._settings:
             sys.setrecursionlimit(self._settings[0])
             np.seterr(**self._settings[1])
             warnings.filters[:] = self._settings[2]  # type: ignore[index]
         try:
-            yield
+            with timer(seconds):
+                yield
         finally:
             sys.setrecursionlimit(usual)
 
@@ -154,9 +158,8 @@ class Execution:
         return self._unbound.get(name)
 
     def _new_module(self, name: str, file: str) -> ModuleType:
-        module = sys.modules[str(name)] = ModuleType(
-            name
-        )  # pickle and dataclasses look it up there
+        module = ModuleType(name)
+        sys.modules[str(name)] = module  # pickle and dataclasses look it up there
         # Data files are laid out as they lay beside the code.
         path = os.path.abspath(os.path.basename(file))
         vars(module).update(__builtins__=self.builtins, __file__=path, __submitted__=file)

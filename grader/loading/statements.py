@@ -26,6 +26,7 @@ _LAST_VALUE = re.compile(r"""_(?<![\w.'"]_)(?![\w,'"]| +in\b| *=[^=])""")
 _GLOBAL = re.compile(r"\bglobal +([\w, ]+)")
 _CONSTANT = (ast.Constant, ast.Name, ast.Attribute, ast.Tuple, ast.BinOp, ast.UnaryOp)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_EXPRESSIONS = (ast.Expr, ast.Assert)
 _BROKEN_BINDING = re.compile(r"(?m)^(?:(?:async\s+)?(def|class)\s+(\w+)|(\w+)[ \t]*=(?!=))")
 
 
@@ -42,6 +43,7 @@ class Statement:
     guarded: bool = False  # it is under `if __name__ == "__main__"`
     index: int = -1
     block: tuple[int, int] | None = None
+    only_reads: bool = False  # it is known to set no name, which saves looking through it
     _code: CodeType | None = field(default=None, repr=False)
 
     @property
@@ -63,7 +65,9 @@ class Statement:
     @cached_property
     def binds(self) -> Set[str]:
         """The names that it binds. For a definition this is known without reading the body."""
-        return {self.node.name} if isinstance(self.node, _DEFINITIONS) else self.names.now.binds
+        if isinstance(self.node, _DEFINITIONS):
+            return {self.node.name}
+        return frozenset() if self.only_reads else self.names.now.binds
 
     @property
     def is_import(self) -> bool:
@@ -148,8 +152,8 @@ class Script:
     @cached_property
     def changed(self) -> set[str]:
         """The names that a function declares global, or that a statement stores into."""
-        stores = (s.names.now.stores_into for s in self.statements if not s.is_definition)
-        return self.declared_global.union(*stores)
+        others = (s for s in self.statements if not (s.is_definition or s.only_reads))
+        return self.declared_global.union(*(s.names.now.stores_into for s in others))
 
     @cached_property
     def check_lines(self) -> dict[str, list[int]]:
@@ -184,6 +188,7 @@ def read_scripts(cells: Sequence[Cell]) -> list[Script]:
         for node, guarded in pieces:
             for part in _one_name_each(node):
                 statement = Statement(part, index, guarded, count := count + 1)
+                statement.only_reads = isinstance(part, _EXPRESSIONS) and ":=" not in cell.text
                 if marks or not is_script:
                     statement.block = index, bisect.bisect(marks, statement.line)
                 if SELF_CHECK not in statement.binds or statement.is_definition:

@@ -9,7 +9,6 @@ import signal
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -42,7 +41,6 @@ def serve(descriptor: int) -> NoReturn:
     global _descriptor
     status, _descriptor = 1, descriptor
     try:
-        signal.signal(WAKE, _wake)
         while True:
             function, arguments = requests.unpack(descriptor)
             result = function(*arguments)
@@ -63,7 +61,9 @@ def read(
     try:
         lay_out(files)
         with stop_after(READING_SECONDS):
-            guard = replace(guard, timer=stop_after, notify=notify, loop_watch=LoopWatch)
+            guard.timer, guard.notify = stop_after, notify
+            if any("while" in cell.text for cell in cells):
+                guard.loop_watch = LoopWatch
             _program = Program(cells, rules, guard)
             found = {"routes": _program.routes, "uses": _program.uses}
     except Unreadable as error:
@@ -77,8 +77,9 @@ def read(
 
 def lay_out(files: Mapping[str, bytes]) -> None:
     """Add `files` to the assignment's data in the working folder, where any path finds them."""
-    write_missing(files, Path())
-    for_life.enter_context(found_by_any_path(files))
+    if files:
+        write_missing(files, Path())
+        for_life.enter_context(found_by_any_path(files))
 
 
 def on_program(job: Callable[..., Any], *arguments: Any) -> Any:
@@ -109,5 +110,6 @@ def flatten(run: Run) -> Any:
     return [None if isinstance(outcome, Fault) else outcome for outcome in outcomes], faults
 
 
-def _wake(number: int, frame: object) -> None:
+def wake(number: int, frame: object) -> None:
+    """Handle `WAKE`."""
     raise Interruption("asleep")

@@ -84,7 +84,6 @@ class _Server:
                 return str(error)
         for_blas = {n: v for n, v in os.environ.items() if "BLAS" in n or n in ONE_THREAD}
         os.environ.clear()
-        os.environ.update(_FOR_LIBRARIES)
         for name, value in for_blas.items():
             os.putenv(name, value)  # unseen by Python, but read by scipy's own BLAS when it loads
         child.for_life.enter_context(any_numpy())
@@ -140,6 +139,7 @@ class _Server:
                 path.symlink_to(source)
 
     def _preload(self, modules: Sequence[str]) -> None:
+        os.environ.update(_FOR_LIBRARIES)
         for module in modules:
             with suppress(Exception):  # an answer that needs it will meet the error itself
                 importlib.import_module(module)
@@ -147,6 +147,7 @@ class _Server:
             for library in sorted(_libraries(modules) - _libraries(self._tried)):
                 with suppress(Exception):
                     warm_up_library(library)
+        os.environ.clear()
         self._tried.update(modules)
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.freeze()  # else a child's collector would touch, and so copy, every page
@@ -156,7 +157,6 @@ class _Server:
         try:
             self._control.close()
             os.setpgid(0, 0)
-            os.environ.clear()
             os.dup2(1, 2)  # from here on, nothing reaches the grader's terminal
             if sys.platform == "linux":
                 linux.die_with_parent()
@@ -168,7 +168,8 @@ class _Server:
             if student:
                 os.chdir(self._scratch)
                 tempfile.tempdir = str(self._scratch)
-                child.for_life.enter_context(found_by_any_path(self._data))
+                if self._data:
+                    child.for_life.enter_context(found_by_any_path(self._data))
                 if self._jail:
                     self._jail.enter()
             child.serve(descriptor)
@@ -199,6 +200,7 @@ def main(descriptor: int, temporary: str) -> NoReturn:
     """Serve the grader at the other end of `descriptor`."""
     os.umask(0o077)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    signal.signal(child.WAKE, child.wake)  # for the children to inherit
     folder = tempfile.mkdtemp(prefix="numgrade-", dir=temporary)
     server = _Server(socket.socket(fileno=descriptor), Path(folder, "scratch").resolve())
     try:
