@@ -146,6 +146,10 @@ def _weak_penalty(candidates: Candidates, sets: Array, validation: str) -> Array
     return np.where((choices == best).any(axis=0), best, choices[0])
 
 
+def _half_the_penalty(candidates: Candidates, sets: Array, validation: str) -> Array:
+    return right(replace(candidates, lam=candidates.lam / 2), sets, validation)
+
+
 def _cubed_errors(candidates: Candidates, sets: Array, validation: str) -> Array:
     return candidates.cheapest(np.sum(np.abs(candidates.errors(sets)) ** 3, axis=-1))
 
@@ -191,6 +195,7 @@ add_case("one_sweep", "a single sweep", rules.sweep_too_many, n_sweeps=1)
 add_case("few_sweeps", "fits that are far from settled", _fixed_sweeps, n_sweeps=1)
 add_case("not_three_sweeps", "fewer sweeps than usual", _three_sweeps, n_sweeps=1)
 add_case("strong_penalty", "a strong penalty", _weak_penalty, strength=8)
+add_case("exact_penalty", "a winner that depends on the exact penalty", _half_the_penalty)
 add_case("repeats", "two starts of one rank", rules.one_start_for_each_rank, ranks=(2, 2, 3))
 add_case("objective", "a winner that depends on the exact loss", _other_conventions(0))
 for _shift in range(1, len(VALIDATION.values)):

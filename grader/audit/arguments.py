@@ -10,10 +10,10 @@ from ..judging.suites import Suite
 from ..judging.wording import show
 from ..tasks import Task, Variant
 from ..tasks.blame import place_of
-from ..tasks.drawing import draw_suite, run
+from ..tasks.drawing import run
 from ..tasks.options import bind
 from ..timers import interrupt_after
-from .report import Report, covering_variants, under
+from .report import Report, covering_variants, suite_of, under
 
 _Ignored = tuple[str, Any, bool]  # an argument, a value that serves, and whether the cases vary it
 
@@ -26,7 +26,7 @@ def audit_arguments(task: Task, secret: str, report: Report) -> None:
     problems: dict[str, str] = {}
     varied = set()
     for variant in covering_variants(task):
-        suite = draw_suite(task, variant, secret)
+        suite = suite_of(task, variant, secret)
         ignored = _ignored_inputs if inspect.isclass(task.solution) else _ignored_arguments
         for name, value, varies in ignored(task, variant, suite):
             varied |= {name} if varies else set()

@@ -9,11 +9,11 @@ from ..judging.suites import Suite, about_unsure
 from ..judging.verdicts import objection
 from ..tasks import Task, Variant
 from ..tasks.blame import place_of
-from ..tasks.drawing import PUBLIC, draw_suite, known_mistake, run
+from ..tasks.drawing import PUBLIC, known_mistake, run
 from ..tasks.options import variants_of
 from ..tasks.task import Function, TaskPart
 from ..timers import interrupt_after
-from .report import Report, trials, under
+from .report import Report, suite_of, trials, under
 
 
 def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
@@ -24,7 +24,7 @@ def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
     unsure, named_seeds = None, {secret: " on your secret", PUBLIC: " on the public cases"}
     tried = trials(task, seeds, always=(secret, PUBLIC))
     for variant, seed in tried:
-        suite = draw_suite(task, variant, seed)
+        suite = suite_of(task, variant, seed)
         where = under(task, variant) + named_seeds.get(seed, "")
         if seed == secret and suite.unsure_cases:
             unsure = about_unsure(suite.target, suite.unsure_cases[0])
@@ -46,7 +46,8 @@ def audit_cases(task: Task, secret: str, seeds: int, report: Report) -> None:
     for mistake, by_variant in rejections.items():
         if problem := _let_through(mistake, by_variant):
             problems[mistake] = problem
-    report.problems += [*problems.values(), *_idle_options(task, secret), *_fixed_cases(task)]
+    report.problems += problems.values()
+    report.problems += [*_idle_options(task, secret), *_fixed_cases(task, secret)]
     if unsure:
         report.notes.append(
             f"{place_of(task.solution)}: {unsure} Until then, an answer that differs only there "
@@ -110,7 +111,7 @@ def _idle_options(task: Task, secret: str) -> list[str]:
     """Return a problem for each variant under which another one's solution passes."""
     variants = variants_of(task.options)
     for variant in variants if len(variants) > 1 else ():
-        suite = draw_suite(task, variant, secret)
+        suite = suite_of(task, variant, secret)
         for other in variants:
             if other != variant and not _fails_early(task, other, suite):
                 theirs, ours = (under(task, v) or " of the plain variant" for v in (other, variant))
@@ -128,11 +129,14 @@ def _fails_early(task: Task, other: Variant, suite: Suite) -> bool:
     )
 
 
-def _fixed_cases(task: Task) -> list[str]:
+def _fixed_cases(task: Task, secret: str) -> list[str]:
     """Return a problem if the hidden inputs are the public ones, which could be hard-coded."""
     if task.variable or not task.cases:
         return []
-    if len({pickle.dumps(draw_suite(task, {}, f"audit {i}").inputs) for i in range(3)}) > 1:
+    seeds = secret, "audit 0", "audit 1"
+    drawn = (pickle.dumps(suite_of(task, {}, seed).inputs) for seed in seeds)
+    first = next(drawn)
+    if any(other != first for other in drawn):
         return []
     return [
         f"{place_of(task.cases[0].function)}: no case uses its random generator, so students see "

@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +17,12 @@ from ..judging.suites import DrawnCase, Suite
 from ..judging.wording import show
 from ..tasks import Task, Variant
 from ..tasks.blame import authors_fault
-from ..tasks.drawing import draw_suite, drawn_case, run
+from ..tasks.drawing import drawn_case, run
 from ..tasks.options import bind
 from ..tasks.task import TaskPart
 from ..timers import interrupt_after
 from .mutants import Mutant, functions_run_by, mutants_of
-from .report import Report, covering_variants, under
+from .report import Report, covering_variants, suite_of, under
 from .variations import variations
 
 _SEEDS = 3  # a mutant has got through if it passes on this many seeds
@@ -52,24 +53,21 @@ class _Trial:
 
     def __init__(self, task: Task, variant: Variant) -> None:
         self._task, self._variant = task, variant
-        self._suites = [draw_suite(task, variant, f"audit {i}") for i in range(_SEEDS)]
+        self._suite = suite_of(task, variant, "audit 0")
         start = time.process_time()
         self.run_solution()
         self._seconds = max(0.05, _SLOWDOWN * (time.process_time() - start))
-        self._others: list[DrawnCase] | None = None
 
     def run_solution(self) -> None:
-        run(self._task, self._task.solution, self._variant, self._suites[0].inputs)
+        run(self._task, self._task.solution, self._variant, self._suite.inputs)
 
     def witness_against(self, mutant: Mutant) -> str | None:
         """Return advice with an input that exposes `mutant`, if it gets through the cases."""
-        first, *more = self._suites
-        if self._first_failed(mutant, first, first.cases):
+        if self._first_failed(mutant, self._suite, self._suite.cases):
             return None
-        if self._others is None:
-            self._others = self._legal_variations()
-        # Most survivors are harmless, and then the other seeds need not be tried.
-        case = self._first_failed(mutant, first, self._others)
+        # Most survivors are harmless, and then the other seeds need not be drawn.
+        case = self._first_failed(mutant, self._suite, self._legal_variations)
+        more = (suite_of(self._task, self._variant, f"audit {i}") for i in range(1, _SEEDS))
         if case is None or any(self._first_failed(mutant, s, s.cases) for s in more):
             return None
         pairs = zip(self._task.parameters, case.inputs, strict=False)
@@ -99,9 +97,10 @@ class _Trial:
                     return case
         return None
 
+    @cached_property
     def _legal_variations(self) -> list[DrawnCase]:
         by_kind: dict[str, list[tuple[str, Inputs]]] = {}
-        for case in (case for case in self._suites[0].cases if not case.is_test):
+        for case in (case for case in self._suite.cases if not case.is_test):
             for how, inputs in variations(case.inputs, self._task.parameters):
                 about = f"the case {case.name} with {how}"
                 by_kind.setdefault(how.partition(" of length")[0], []).append((about, inputs))
@@ -114,7 +113,7 @@ class _Trial:
 
     def _legal(self, about: str, inputs: Inputs) -> DrawnCase | None:
         """Return a case, if the inputs are in the domain and all valid methods agree on them."""
-        task, variant, suite = self._task, self._variant, self._suites[0]
+        task, variant, suite = self._task, self._variant, self._suite
         try:
             with (
                 authors_fault(task.solution),

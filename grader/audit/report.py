@@ -1,8 +1,11 @@
-"""What an audit says of one task, assignment or question."""
+"""What an audit says of one task, assignment or question, and the variants that it tries."""
 
+import functools
 from dataclasses import dataclass, field
 
+from ..judging.suites import Suite
 from ..tasks import Task, Variant
+from ..tasks.drawing import draw_suite
 from ..tasks.options import variants_of
 
 
@@ -20,6 +23,16 @@ class Report:
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     suggestion: str = ""
+
+
+def suite_of(task: Task, variant: Variant, seed: str) -> Suite:
+    """Return what `draw_suite` does. The steps of an audit share it, as some are slow to draw."""
+    return _drawn(task, tuple(task.own(variant).items()), seed)
+
+
+@functools.lru_cache(maxsize=64)
+def _drawn(task: Task, variant: tuple[tuple[str, str], ...], seed: str) -> Suite:
+    return draw_suite(task, dict(variant), seed)
 
 
 def under(task: Task, variant: Variant) -> str:

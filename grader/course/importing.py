@@ -13,7 +13,13 @@ from ..tasks.sources import autotests, nbgrader, otter
 from ..tasks.sources.folders import source_files, source_notebook
 from ..tasks.sources.notebooks import FOOTER, HEADER
 from ..tasks.sources.source import read_source
-from .withholding import copies_of_the_source, for_hidden_tests, mentions, private_files
+from .withholding import (
+    copies_of_the_source,
+    for_hidden_tests,
+    ignored_files,
+    mentions,
+    private_files,
+)
 
 SOURCE = "source"
 _TASKS = '''\
@@ -59,7 +65,9 @@ def write_imported(path: Path, folder: Path, title: str) -> None:
     if not masters and any(map(nbgrader.is_for_nbgrader, notebooks)):
         options = _nbgrader_options(home)
         files |= _shared_by_the_course(home, notebooks)
-        options["hidden"] = copies_of_the_source(files, notebooks) if is_whole_folder else []
+        ignored = ignored_files(files, nbgrader_config(home).get("CourseDirectory.ignore", []))
+        copies = copies_of_the_source(files, notebooks) if is_whole_folder else []
+        options["hidden"] = sorted({*ignored, *copies})
     elif not masters:
         options["hidden"] = private_files(files)
     for name, content in files.items():
@@ -73,7 +81,7 @@ def write_imported(path: Path, folder: Path, title: str) -> None:
     if not is_whole_folder:
         settings = (otter.assignment_settings(master, files) for master in masters)
         listed = [file for each in settings for file in otter.listed(each, "files")]
-        options["hidden"] = for_hidden_tests(source, listed)
+        options["hidden"] = sorted({*options.get("hidden", ()), *for_hidden_tests(source, listed)})
     (folder / "tasks.py").write_text(_tasks_source(title, options), "utf-8")
 
 

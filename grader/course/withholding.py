@@ -18,6 +18,7 @@ from ..tasks.sources.source import Source
 _PRIVATE = re.compile(
     r"(?i)(?<![a-z])(hidden|private|secret|sol|soln|solutions?|answers?)(?![a-z])"
 )
+_HIDDEN_TESTS = re.compile(r"(?s)BEGIN HIDDEN TESTS.*?END HIDDEN TESTS")
 
 
 def mentions(texts: Iterable[str], name: str) -> bool:
@@ -36,18 +37,16 @@ def for_hidden_tests(source: Source, listed: list[str]) -> list[str]:
     texts = [cell.text for notebook in public.notebooks for cell in notebook.cells]
     texts += [test.code for test in public.tests]
     hidden_texts = [test.code for test in source.plan.tests if test.hidden]
+
+    def is_needed(name: str) -> bool:
+        top, base = name.partition("/")[0], name.rpartition("/")[2]
+        return mentions(texts, top) and (mentions(texts, base) or not mentions(hidden_texts, base))
+
     left = {name for name in public.files if not matches(name, listed)}
     given = public.files.keys() - left
     while True:
-        texts += [public.files[n].decode(errors="replace") for n in given if n.endswith(".py")]
-        given = {
-            name
-            for name in left
-            if mentions(texts, name.partition("/")[0])
-            and (
-                mentions(texts, base := name.rpartition("/")[2]) or not mentions(hidden_texts, base)
-            )
-        }
+        texts += _modules({name: public.files[name] for name in given}).values()
+        given = {name for name in left if is_needed(name)}
         if not given:
             return sorted(left)
         left -= given
@@ -55,9 +54,7 @@ def for_hidden_tests(source: Source, listed: list[str]) -> list[str]:
 
 def private_files(files: dict[str, bytes]) -> list[str]:
     """Return the parts of a package that are called private, and archives that no module opens."""
-    code = {
-        name: data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")
-    }
+    code = _modules(files)
     found = {private for name in files if (private := _private_part(name))}
     found |= {
         name
@@ -80,8 +77,8 @@ def private_files(files: dict[str, bytes]) -> list[str]:
 
 def copies_of_the_source(files: dict[str, bytes], notebooks: list[StoredNotebook]) -> list[str]:
     """Return the files that are a notebook in another form, or are called its solutions."""
-    texts = [cell.text for notebook in notebooks for cell in notebook.cells]
-    texts += [data.decode(errors="replace") for name, data in files.items() if name.endswith(".py")]
+    texts = [_HIDDEN_TESTS.sub("", cell.text) for notebook in notebooks for cell in notebook.cells]
+    texts += _modules(files).values()
     graded = {notebook.file for notebook in notebooks if nbgrader.is_for_nbgrader(notebook)}
     stems = {name.removesuffix(".ipynb") for name in graded}
     found = {
@@ -91,6 +88,15 @@ def copies_of_the_source(files: dict[str, bytes], notebooks: list[StoredNotebook
     }
     found |= {private for name in files if (private := _private_part(name))}
     return sorted(name for name in found - graded if not mentions(texts, name))
+
+
+def ignored_files(files: Iterable[str], patterns: list[str]) -> list[str]:
+    """Return the files that nbgrader's `ignore` setting keeps out of its own handout."""
+    return [name for name in files if any(matches(part, patterns) for part in name.split("/"))]
+
+
+def _modules(files: dict[str, bytes]) -> dict[str, str]:
+    return {n: data.decode(errors="replace") for n, data in files.items() if n.endswith(".py")}
 
 
 def _is_a_form(name: str, content: bytes) -> bool:

@@ -117,7 +117,8 @@ def _public_tests(source: Source, name: str) -> PublicTests:
             )
     shipped = _without_solutions(plan, baseline.problems)
     outcomes = {test.key: _verdict_only(baseline.outcomes[test.key]) for test in shipped.tests}
-    return PublicTests(shipped, Baseline(outcomes, baseline.slowest_cell, {}), source.seconds)
+    data = tuple(sorted(plan.files.keys() - shipped.files.keys()))
+    return PublicTests(shipped, Baseline(outcomes, baseline.slowest_cell, {}), source.seconds, data)
 
 
 def _without_solutions(plan: Plan, failing: Collection[str]) -> Plan:

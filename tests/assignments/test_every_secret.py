@@ -48,6 +48,10 @@ def ten_sweeps(M, M_valid, starts, lam, n_sweeps):
     return reference.choose_rank(M, M_valid, starts, lam, 10)
 
 
+def half_the_penalty(M, M_valid, starts, lam, n_sweeps):
+    return reference.choose_rank(M, M_valid, starts, lam / 2, n_sweeps)
+
+
 def diverging(x, y):
     m = 0.0
     for _ in range(2000):
@@ -92,6 +96,7 @@ def divides_by_a_coordinate(P):
         (regress.weighted, guarded(1e-6), "passes", 6),
         (geometric_median.task, unguarded_from_elsewhere, "divides_by_zero", 4),
         (choose_rank.task, ten_sweeps, "fails", 3),
+        (choose_rank.task, half_the_penalty, "fails", 2),
         (fit_slope.task, diverging, "fails", 4),
         (entropy.task, first_label_against_the_rest, "two_labels_only", 10),
         (solve_users.task, counted_and_singular, "convention:penalty=counted", 4),

@@ -267,6 +267,21 @@ def test_a_mistyped_pair_of_markers_is_refused_beside_a_sound_one(tmp_path):
         imported(tmp_path, {"ops.py": module, "test_ops.py": "def test_b():\n    import ops\n"})
 
 
+@pytest.mark.parametrize(
+    "begin, end, message",
+    [
+        ("# BEGIN HIDDEN TESTS", "", "test_ops.py: BEGIN HIDDEN TESTS has no END"),
+        ("# BEGIN HIDDEN TEST", "# END HIDDEN TEST", "`# BEGIN HIDDEN TEST` is no marker"),
+        ("import pytest\n@pytest.mark.hiden", "", "test_b has the mark 'hiden'"),
+    ],
+)
+def test_hidden_tests_with_a_faulty_marker_are_refused(tmp_path, begin, end, message):
+    module = "# BEGIN SOLUTION\na = 1\n# END SOLUTION\n"
+    tests = f"def test_a():\n    import ops\n{begin}\ndef test_b():\n    import ops\n{end}\n"
+    with pytest.raises(CourseError, match=message):
+        imported(tmp_path, {"ops.py": module, "test_ops.py": tests})
+
+
 def test_the_instructors_own_options_for_pytest_play_no_part(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTEST_ADDOPTS", "--cov -k nothing")
     module = "def one():\n    # BEGIN SOLUTION\n    return 1\n    # END SOLUTION\n"

@@ -122,7 +122,8 @@ def test_a_print_that_was_left_in_costs_nothing_under_otter(tmp_path):
 def test_a_notebook_in_another_form_is_not_handed_out_from_any_folder(tmp_path):
     paired = "# ---\n# jupyter:\n#   jupytext:\n# ---\nx = 1"
     others = {"python/hw.py": paired, "site/hw.html": "x = 1", "data/hw.csv": "1"}
-    course = imported(tmp_path, {"hw.ipynb": [answer("a", "x = 1"), TEST], **others})
+    cells = [answer("a", "x = 1"), TEST]
+    course = imported(tmp_path, {"hw.ipynb": cells, "hw.ipynb.bak": cells, **others})
     assert course.assignment("hw").source.handed_out == ["hw.ipynb", "data/hw.csv"]
 
 
@@ -154,6 +155,19 @@ def test_nbgraders_own_settings_and_stray_copies_are_heeded(tmp_path):
         "hw.ipynb",
     }
     assert course.assignment("hw").source.seconds == 90
+
+
+def test_what_nbgrader_ignores_and_a_solution_that_hidden_tests_import_are_kept_back(tmp_path):
+    hidden = "### BEGIN HIDDEN TESTS\nimport solution\nassert x == solution.x\n### END HIDDEN TESTS"
+    files = {
+        "nbgrader_config.py": "c.CourseDirectory.ignore = ['.ipynb_checkpoints', 'key*']",
+        "source/a/hw.ipynb": [answer("a", "x = 1"), graded("t", 1, hidden)],
+        "source/a/solution.py": "x = 1",
+        "source/a/data/key.csv": "1",
+        "source/a/data/rain.csv": "2",
+    }
+    source = imported(tmp_path, files, "source/a").assignment("hw").source
+    assert source.handed_out == ["hw.ipynb", "data/rain.csv"]
 
 
 def test_a_single_notebook_brings_the_files_that_it_mentions(tmp_path):
@@ -361,3 +375,16 @@ def test_tasks_py_adds_cases_and_the_handout_checks_both(tmp_path):
     (out / "live.py").write_text("\n".join(c["source"] for c in right if c["cell_type"] == "code"))
     said = run("live.py")
     assert "q1: passed" in said.stdout and "cube: passed" in said.stdout, said.stderr
+
+
+def test_the_self_check_has_all_the_assignments_data_whatever_else_is_beside_it(tmp_path):
+    size = limits.FILE_BYTES + 1
+    test = graded("size", 1, f"assert n == {size}")
+    cells = [answer("a", "n = len(open('big.bin', 'rb').read())"), test]
+    with write(tmp_path / "theirs", {"hw.ipynb": cells}).joinpath("big.bin").open("wb") as file:
+        file.truncate(size)
+    out = tmp_path / "out"
+    handout(imported(tmp_path, {}, "hw.ipynb"), out)
+    write(out, {"hw.ipynb": cells}).joinpath("link").symlink_to("gone")
+    done = subprocess.run([sys.executable, "check.pyz"], cwd=out, capture_output=True, text=True)
+    assert "1 of 1" in done.stdout, done.stdout + done.stderr

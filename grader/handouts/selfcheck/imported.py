@@ -7,7 +7,8 @@ import textwrap
 import zipfile
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext, redirect_stderr, redirect_stdout, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -37,35 +38,49 @@ _NOT_WORK = ("__pycache__", "venv", "env", "site-packages")
 
 @dataclass(frozen=True)
 class PublicTests:
-    """What `check.pyz` carries of an imported assignment. `plan` holds no solution."""
+    """What `check.pyz` carries of an imported assignment. `plan` holds no solution.
+
+    `data` names the assignment's data files, which are read from the student's folder.
+    """
 
     plan: Plan
     baseline: Baseline
     seconds: float
+    data: tuple[str, ...]
+
+    @classmethod
+    def read(cls, archive: str) -> "PublicTests":
+        with zipfile.ZipFile(archive) as opened:
+            return unpack(opened.read(TESTS))
+
+    @cached_property
+    def marker(self) -> Marker:
+        return Marker(PlanRunner(self.plan), self.baseline, self.seconds)
 
 
 def main(archive: str) -> int:
     """Check the work beside `archive`, or in the files that are named, and return the exit code."""
-    bundle, marker = Bundle(archive), _marker(archive)
+    bundle, tests = Bundle(archive), PublicTests.read(archive)
     arguments = command.parser(bundle, "the files in this folder").parse_args()
     folder = Path(archive).resolve().parent
     status = 0
     if not arguments.conventions:
-        names = {title: name for name, title in marker.plan.titles.items()}
+        names = {title: name for name, title in tests.plan.titles.items()}
         wanted = [names.get(name, name) for name in arguments.task or ()]
-        wanted = wanted or [*marker.questions, *bundle.index.tasks]
+        wanted = wanted or [*tests.plan.questions, *bundle.index.tasks]
         arguments.task = [name for name in wanted if name in bundle.index.tasks]
         questions = [name for name in wanted if name not in arguments.task]
-        status = command.reporting(lambda: _check(marker, questions, arguments.files, folder))
+        status = command.reporting(lambda: _check(tests, questions, arguments.files, folder))
         if not arguments.task or status > 1:
             return status
         print()
-    own = (*(notebook.file for notebook in marker.plan.notebooks), *marker.plan.modules)
+    own = (*(notebook.file for notebook in tests.plan.notebooks), *tests.plan.modules)
     arguments.files = arguments.files or [folder / name for name in own if (folder / name).exists()]
     return max(status, command.reporting(lambda: command.run(bundle, folder, arguments)))
 
 
-def _check(marker: Marker, questions: Sequence[str], paths: Sequence[Path], folder: Path) -> int:
+def _check(tests: PublicTests, questions: list[str], paths: Sequence[Path], folder: Path) -> int:
+    marker = tests.marker
     for name in questions:
         if name not in marker.questions:
             raise UsageError(unknown("question with public tests", name, marker.questions))
@@ -76,6 +91,8 @@ def _check(marker: Marker, questions: Sequence[str], paths: Sequence[Path], fold
     files = _files(paths, folder)
     code = {name: data for name, data in files.items() if name.endswith((".py", ".ipynb"))}
     work = Gatherer(marker.plan).gather(files, read_sources(code).cells)
+    given = {name: files[name] for name in tests.data if name in files}  # which have no limit
+    work = replace(work, data={**work.data, **given})
     for module in marker.plan.imports:
         with suppress(Exception):  # the cell that needs it will say so
             importlib.import_module(module)
@@ -97,7 +114,7 @@ class Grader:
     """`grader.check("q1")` runs a question's public tests on what a notebook has defined."""
 
     def __init__(self, archive: str, namespace: dict[str, Any]) -> None:
-        self._marker, self._namespace = _marker(archive), namespace
+        self._marker, self._namespace = PublicTests.read(archive).marker, namespace
 
     def check(self, question: str) -> None:
         marker = self._marker
@@ -124,12 +141,6 @@ class Grader:
         print("There is nothing to export. Save this notebook, and hand it in.")
 
 
-def _marker(archive: str) -> Marker:
-    with zipfile.ZipFile(archive) as opened:
-        tests: PublicTests = unpack(opened.read(TESTS))
-    return Marker(PlanRunner(tests.plan), tests.baseline, tests.seconds)
-
-
 def _files(paths: Sequence[Path], folder: Path) -> dict[str, bytes]:
     """Return all that is in the student's folder. Notebooks that are named replace the others."""
     for path in paths:
@@ -137,7 +148,7 @@ def _files(paths: Sequence[Path], folder: Path) -> dict[str, bytes]:
             raise UsageError(f"There is no file {path}.")
     folder = next((path for path in paths if path.is_dir()), folder)
     named = {path.name: path.read_bytes() for path in paths if path.is_file()}
-    others = (path for path in _under(folder) if not (named and path.suffix == ".ipynb"))
+    others = (p for p in _under(folder) if p.is_file() and not (named and p.suffix == ".ipynb"))
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in others} | named
 
 

@@ -1,9 +1,10 @@
 """Asking pytest which tests a package has."""
 
+import difflib
 import inspect
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import redirect_stderr
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,6 +68,7 @@ def list_tests(kernel: Kernel, _: None) -> dict[str, Any]:
 
         def pytest_collection_finish(self, session: Any) -> None:
             found["tests"] += map(_described, session.items)
+            found["errors"] += (error for item in session.items for error in _mistyped_marks(item))
 
         def pytest_runtest_logreport(self, report: Any) -> None:
             if report.skipped:  # or expected to fail
@@ -77,6 +79,13 @@ def list_tests(kernel: Kernel, _: None) -> dict[str, Any]:
     if status not in (0, 1, 5) and not found["errors"]:
         found["errors"].append(_last_lines(kernel.tester.printed.take()))
     return found
+
+
+def _mistyped_marks(item: Any) -> Iterator[str]:
+    for mark in item.iter_markers():
+        meant = difflib.get_close_matches(mark.name.lower(), ("hidden", "points"), cutoff=0.85)
+        if meant and mark.name not in meant:
+            yield f"{item.nodeid} has the mark {mark.name!r}. Did you mean {meant[0]!r}?"
 
 
 def _described(item: Any) -> list[Any]:

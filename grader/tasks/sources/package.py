@@ -28,10 +28,11 @@ def is_for_pytest(path: str) -> bool:
 
 
 def is_a_stray_copy(path: str, content: bytes) -> bool:
-    """Return whether a file from which nothing is cut, such as `ops.py.bak`, has such markers."""
+    """Return whether a file such as `ops.py.bak` or `hw.ipynb.orig` holds solutions or tests."""
     if path.endswith((".py", ".ipynb")) or b"\0" in content:
         return False
-    return b"@pytest.mark.hidden" in content or bool(_WITHHOLDS.search(content))
+    is_marked = b"@pytest.mark.hidden" in content or b'"grade_id"' in content  # by nbgrader
+    return is_marked or bool(_WITHHOLDS.search(content))
 
 
 def module_starter(text: str, path: str, is_cell: bool = False) -> str | None:
@@ -67,7 +68,9 @@ def without_hidden(text: str, path: str, hidden: Iterable[tuple[int, int]]) -> s
         return [f"{indentation(line)}pass"] if indentation(line) else []
 
     begin, end = "BEGIN HIDDEN TESTS", "END HIDDEN TESTS"
-    return replace_regions("\n".join(lines), begin, end, path, stub)[0]
+    shown, _ = replace_regions("\n".join(lines), begin, end, path, stub)
+    refuse_unknown_markers(shown, path, f"Hidden tests lie between `# {begin}` and `# {end}`.")
+    return shown
 
 
 def hidden_lines(text: str) -> set[int]:

@@ -213,8 +213,10 @@ class _Parts:
             marked = [test.hidden for test in tests if test.hidden]
             if tests and all(map(self._is_withheld, tests)):
                 del files[path]
-            elif marked or self._hidden_lines(path):
-                files[path] = package.without_hidden(_text(files[path]), path, marked).encode()
+            elif marked or package.is_for_pytest(path):
+                text = _text(files[path])
+                if (shown := package.without_hidden(text, path, marked)) != text:
+                    files[path] = shown.encode()
         return {p: data for p, data in files.items() if not package.is_a_stray_copy(p, data)}
 
     def _is_withheld(self, test: Collected) -> bool:

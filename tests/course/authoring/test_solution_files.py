@@ -52,9 +52,10 @@ EXPECTED = {
         ["8.71", "251.2", "dropna", "linregress", "confounds"],
     ),
 }
+FILES = [pytest.param(file, marks=pytest.mark.xdist_group(f"made_{file}")) for file in EXPECTED]
 
 
-@pytest.fixture(scope="module", params=EXPECTED)
+@pytest.fixture(scope="module", params=FILES)
 def made(request, tmp_path_factory):
     course = empty_course(tmp_path_factory.mktemp("made") / "course")
     conversion = create_assignment(course, "lab", SOLUTIONS / request.param)
