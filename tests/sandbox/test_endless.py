@@ -1,6 +1,7 @@
 """A loop is cut short only where waiting could not change the verdict."""
 # ruff: noqa: E501
 
+import multiprocessing
 import signal
 from contextlib import contextmanager
 
@@ -80,10 +81,26 @@ def loaded(code):
     return program
 
 
+def alone(function, code):
+    """Return `function(code)` from a process with one thread, as a child of the sandbox has."""
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        return pool.apply(function, [code])
+
+
 def outcome(code):
+    return alone(called, code)
+
+
+def called(code):
     program = loaded(code)
     with too_long(), program.loop_watch:
         return program.call(Target("answer"), [(20,)]).outcomes[0]
+
+
+def how_it_loads(code):
+    with too_long():
+        program = loaded(code)
+    return program.namespace["reached"], len(program.guard.overran)
 
 
 @contextmanager
@@ -124,6 +141,4 @@ def test_a_loop_with_more_state_than_it_shows_is_left_alone(name):
 
 def test_a_demo_is_stopped_too_and_the_rest_runs_on():
     code = f"{REPEATING['two states in turn']}\nassert answer(1) == 2\nreached = True"
-    with too_long():
-        program = loaded(code)
-    assert program.namespace["reached"] and len(program.guard.overran) == 1
+    assert alone(how_it_loads, code) == (True, 1)
