@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
+from itertools import chain, islice
 from pathlib import Path
 
 from ..course import Course
@@ -42,13 +43,23 @@ def grade_all(
         return
     check_platform(confine=not unconfined)
     slots, spare = (jobs, 0) if jobs else (cores(), cores())
-    with ThreadPoolExecutor(slots + spare) as threads, closing(Pool(setup)) as pool:
-        yield from _as_finished(lambda s: threads.submit(pool.grade, s), submissions, slots, spare)
+    rest = iter(submissions)
+    first = list(islice(rest, slots))
+    # Runs that each use a few of the cores would all choose the same ones.
+    own = _usable_cores() if len(first) == cores() else ()
+    with ThreadPoolExecutor(slots + spare) as threads, closing(Pool(setup, own)) as pool:
+        work = chain(first, rest)
+        yield from _as_finished(lambda s: threads.submit(pool.grade, s), work, slots, spare)
 
 
 def cores() -> int:
     """Return how many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return len(_usable_cores()) or os.cpu_count() or 1
+
+
+def _usable_cores() -> set[int]:
+    """Return the numbers of those cores, on a system that lets a process choose among them."""
+    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
 
 
 def _as_finished(

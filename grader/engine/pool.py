@@ -1,6 +1,7 @@
 """Workers that several threads share, started as they are needed."""
 
 import threading
+from collections.abc import Collection
 
 from ..errors import NumgradeError
 from ..judging.records import Record
@@ -9,10 +10,13 @@ from .worker import Setup, Worker
 
 
 class Pool:
-    """Lets several threads grade at once. A worker is started only when none is idle."""
+    """Lets several threads grade at once. A worker is started only when none is idle.
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+    The first workers each keep to one of `cores`, with all the processes that they start.
+    """
+
+    def __init__(self, setup: Setup, cores: Collection[int] = ()) -> None:
+        self._setup, self._cores = setup, set(cores)
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
         self._changed = threading.Condition()
@@ -21,7 +25,7 @@ class Pool:
     def grade(self, submission: Submission) -> Record:
         with self._changed:
             self._refuse_if_closed()
-            worker = self._idle.pop() if self._idle else Worker(self._setup)
+            worker = self._idle.pop() if self._idle else self._new_worker()
             self._busy.add(worker)
         usable = False
         try:
@@ -47,6 +51,10 @@ class Pool:
             self._changed.wait_for(lambda: not self._busy)
         for worker in self._idle:
             worker.close()
+
+    def _new_worker(self) -> Worker:
+        free = self._cores - {worker.core for worker in self._busy}
+        return Worker(self._setup, min(free, default=None))
 
     def _refuse_if_closed(self) -> None:
         if self._closed:

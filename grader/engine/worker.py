@@ -32,16 +32,22 @@ class Setup:
 
 
 class Worker:
-    """Grades one submission at a time, in a process of its own."""
+    """Grades one submission at a time, in a process of its own.
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup = setup
+    It takes turns with its server and its child. That is a tenth faster if they share a `core`.
+    """
+
+    def __init__(self, setup: Setup, core: int | None = None) -> None:
+        self._setup, self.core = setup, core
         self._process = launch(
             __name__,
             env={**os.environ, **ONE_THREAD, "PYTHONHASHSEED": "0"},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
+        if core is not None:
+            with suppress(OSError):  # the process has already ended, or the core was taken away
+                os.sched_setaffinity(self._process.pid, {core})
         assert self._process.stdin is not None and self._process.stdout is not None
         self._requests, self._replies = self._process.stdin, self._process.stdout
         self._unsent: list[Any] = [setup]
