@@ -16,7 +16,7 @@ from typing import Any
 
 from grader.course import Course
 from grader.course.creation import create_course
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from grader.judging.records import Record
 from grader.loading.submissions import Submission
 

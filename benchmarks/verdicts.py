@@ -53,7 +53,7 @@ def gradings(name: str, count: int, extra: str = "") -> Iterator[Record]:
                 for _ in range(min(_PER_SECRET, count - start))
             ]
             work = (Submission(str(i), {"work.py": text.encode()}) for i, text in enumerate(texts))
-            yield from grade_all(Course(root), name, work)
+            yield from (record for _, record in grade_all(Course(root), name, work))
 
 
 def row(label: str, records: Iterator[Record], should_fail: set[str]) -> tuple[object, ...]:

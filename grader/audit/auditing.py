@@ -10,8 +10,8 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 
 from ..course import Course
-from ..engine import Engine
 from ..engine.batch import cores
+from ..engine.engine import Engine
 from ..errors import CourseError, NumgradeError, UsageError, unknown
 from ..quiz.audit import audit_question
 from ..quiz.questions import question_names

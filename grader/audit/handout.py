@@ -1,7 +1,7 @@
 """The untouched handout earns nothing, and holds no solution."""
 
 from ..course import Course
-from ..engine import Engine
+from ..engine.engine import Engine
 from ..handouts import leaks, starter_source
 from ..loading.submissions import Submission
 from .report import Report

@@ -2,7 +2,7 @@
 
 import math
 
-from ..engine import Engine
+from ..engine.engine import Engine
 from ..engine.timing import LONG_SECONDS
 from ..judging.digits import digits_kept
 from ..tasks import Task, Variant

@@ -1,5 +1,1 @@
 """From a submission to its record: `engine` for one, `batch` for a class."""
-
-from .engine import Engine
-
-__all__ = ["Engine"]

@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import closing
 from itertools import chain, islice
 from pathlib import Path
@@ -15,6 +15,7 @@ from ..sandbox.client import check_platform
 from .pool import Pool
 from .worker import Setup
 
+Finished = Generator[tuple[int, Record], None, None]
 _STUCK_SECONDS = 1.0
 
 
@@ -26,8 +27,8 @@ def grade_all(
     unconfined: bool = False,
     scheduler: str | None = None,
     hidden: Sequence[Path] = (),
-) -> Iterator[Record]:
-    """Yield a record for each submission, as each is finished. Only a few are held at a time.
+) -> Finished:
+    """Yield each submission's position and record, as it is finished. Few are held at a time.
 
     Answers cannot read the course, nor the paths in `hidden`. Closing the iterator, or an
     exception inside it, leaves no process and no file behind.
@@ -67,23 +68,23 @@ def _as_finished(
     submissions: Iterable[Submission],
     slots: int,
     spare: int,
-) -> Iterator[Record]:
+) -> Finished:
     """Keep `slots` submissions going. Up to `spare` stuck ones give their slots to others."""
     started: dict[Future[Record], float] = {}
+    positions: dict[Future[Record], int] = {}
     finished: Iterable[Future[Record]] = ()
-    for submission in submissions:
-        started[submit(submission)] = time.monotonic()
-        yield from (future.result() for future in finished)  # while the workers are busy
+    for position, submission in enumerate(submissions):
+        future = submit(submission)
+        started[future], positions[future] = time.monotonic(), position
+        # These waited until the workers were busy again.
+        yield from ((positions.pop(future), future.result()) for future in finished)
         finished = ()
         while not finished and len(started) >= slots + min(spare, _stuck(started.values())):
             finished = wait(started, _STUCK_SECONDS / 4, FIRST_COMPLETED).done
             for future in finished:
                 del started[future]
-    yield from (future.result() for future in finished)
-    while started:
-        for future in wait(started, return_when=FIRST_COMPLETED).done:
-            del started[future]
-            yield future.result()
+    for future in as_completed(positions):
+        yield positions[future], future.result()
 
 
 def _stuck(starts: Iterable[float]) -> int:

@@ -17,7 +17,6 @@ from ..judging.records import Record
 from ..loading.submissions import Submission
 from ..sandbox import channel
 from ..sandbox.launching import ONE_THREAD, launch
-from .engine import Engine
 
 
 @dataclass(frozen=True)
@@ -85,6 +84,8 @@ class Worker:
 
 def main() -> None:
     """Grade what comes on standard input, until that closes."""
+    from .engine import Engine  # which the batch's own process need not wait for
+
     replies = os.dup(1)
     os.dup2(2, 1)  # a course's stray print must not garble a reply
     signal.signal(signal.SIGTERM, _stop)

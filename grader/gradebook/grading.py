@@ -1,10 +1,8 @@
 """Grading all of an assignment that is new or out of date, after any new work has come in."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path
 
 from ..phrases import some
@@ -119,24 +117,12 @@ def _grade(
     from ..engine.batch import grade_all
 
     settings = (options.jobs, options.unconfined, options.scheduler, options.hidden)
-    with (options.progress or no_progress)(len(due), "Grading") as advance:
-        for batch in _batches(due):
-            submissions = map(book.submission, batch.values())
-            records = grade_all(book.course, name, submissions, *settings)
-            with closing(records):  # type: ignore[type-var]
-                for result in records:
-                    attempt = batch[result.student]
-                    book.store(attempt, result, state.dependencies_of(result.student, attempt))
-                    advance()
-
-
-def _batches(due: list[Attempt]) -> list[dict[str, Attempt]]:
-    """Return batches with one attempt of each student, since a record names only its student."""
-    batches: dict[int, dict[str, Attempt]] = defaultdict(dict)
-    for owner, attempts in groupby(due, key=lambda attempt: attempt.owner):
-        for index, attempt in enumerate(attempts):
-            batches[index][owner] = attempt
-    return list(batches.values())
+    records = grade_all(book.course, name, map(book.submission, due), *settings)
+    with (options.progress or no_progress)(len(due), "Grading") as advance, closing(records):
+        for position, record in records:
+            attempt = due[position]
+            book.store(attempt, record, state.dependencies_of(attempt.owner, attempt))
+            advance()
 
 
 def _notices(received: Received, grades: list[Grade]) -> Iterator[str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import reference
 from grader.course.creation import create_course
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from grader.loading.submissions import Submission
 
 

@@ -14,7 +14,7 @@ from grader.cli import terminal
 from grader.course.authoring import recording
 from grader.course.authoring.creation import create_assignment
 from grader.course.creation import create_course
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from grader.errors import CourseError, NumgradeError, Unreadable
 from grader.gradebook import database
 from grader.gradebook.tabular import reading

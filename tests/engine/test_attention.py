@@ -3,8 +3,8 @@
 import pytest
 
 from grader import limits
-from grader.engine import Engine
 from grader.engine.batch import grade_all
+from grader.engine.engine import Engine
 from grader.errors import CourseError
 from grader.loading.submissions import Submission
 from tests.engine.answers import RIGHT, notebook, script, task, with_, write_assignment
@@ -94,5 +94,5 @@ def test_a_course_that_kills_its_worker_costs_no_marks(course):
     crash = "__import__('os')._exit(3)"
     write_assignment(course, "doubling", DOUBLING.format(solution=crash, case="1"))
     work = [script("def double(x): return x\n", student) for student in "ab"]
-    records = list(grade_all(course, "doubling", work, jobs=1))
+    records = [record for _, record in grade_all(course, "doubling", work, jobs=1)]
     assert [(r.status, r.score) for r in records] == [("needs_attention", None)] * 2

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.engine.batch import grade_all
+from grader.engine.batch import cores, grade_all
 from grader.loading.submissions import Submission
 from tests.engine.answers import RIGHT, SAMPLES, script, with_
 from tests.tasks import notebooks
@@ -100,7 +101,7 @@ def test_a_cluster_gives_the_local_scores_though_a_worker_is_killed(course, tmp_
     wrong = (SAMPLES / "sample_subtly_wrong.py").read_text()
     peek = with_("def cross_validate(*a): return len(open('/etc/passwd').read())")
     work = [script([RIGHT, wrong, peek][i % 3] + f"# {i}\n", f"s{i}") for i in range(60)]
-    local = {record.student: record.score for record in grade_all(course, "regression", work)}
+    local = {work[i].student: record.score for i, record in grade_all(course, "regression", work)}
     contact = tmp_path / "scheduler.json"
     with ExitStack() as stack:
 
@@ -118,12 +119,28 @@ def test_a_cluster_gives_the_local_scores_though_a_worker_is_killed(course, tmp_
             client.wait_for_workers(2, timeout=60)
             address = client.scheduler.address
         remote = {}
-        for record in grade_all(course, "regression", work, scheduler=address):
+        for _, record in grade_all(course, "regression", work, scheduler=address):
             remote[record.student] = record
             if len(remote) == 20:
                 workers[0].kill()
     assert {student: record.score for student, record in remote.items()} == local
     assert "PermissionError" in remote["s2"].tasks[-1].checks[0].message
+
+
+@pytest.mark.skipif(cores() < 2, reason="needs a choice of cores")
+def test_only_a_batch_that_fills_the_machine_keeps_each_worker_to_a_core(tmp_path):
+    show = "import os\ntotal = 1\nraise ValueError(f'on {sorted(os.sched_getaffinity(0))}.')"
+    test = notebooks.graded("one", 1, "assert other == 1")
+    course = notebooks.imported(tmp_path, {"hw.ipynb": [notebooks.answer("a", "other = 1"), test]})
+    files = {"hw.ipynb": notebooks.notebook([notebooks.answer("a", show), test]).encode()}
+
+    def places(count):
+        records = grade_all(course, "hw", [Submission("ann", files)] * count)
+        return [re.search(r"on (\[.*?\])", repr(record))[1] for _, record in records]
+
+    assert places(1) == [str(sorted(os.sched_getaffinity(0)))]
+    used = set(places(cores()))
+    assert len(used) > 1 and used <= {f"[{core}]" for core in os.sched_getaffinity(0)}
 
 
 def test_a_cluster_grades_an_imported_assignment_with_its_data_and_hidden_tests(tmp_path):
@@ -145,8 +162,8 @@ def test_a_cluster_grades_an_imported_assignment_with_its_data_and_hidden_tests(
     ]
     here = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": tmp_path}
     with LocalCluster(n_workers=1, threads_per_worker=1, **here) as cluster:
-        records = list(grade_all(course, "hw", work, scheduler=cluster.scheduler_address))
-    assert {record.student: notebooks.scores(record) for record in records} == {
+        records = dict(grade_all(course, "hw", work, scheduler=cluster.scheduler_address))
+    assert {work[i].student: notebooks.scores(record) for i, record in records.items()} == {
         "ann": {"positive": 1, "exact": 2},
         "bo": {"positive": 1, "exact": 0},
     }

@@ -2,7 +2,7 @@
 
 import math
 
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from tests.engine.answers import script, task, write_assignment
 
 TASKS = """

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from grader.course.creation import create_course
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from grader.loading.submissions import Submission
 from tests.engine.answers import notebook, script, task, write_assignment
 

@@ -3,7 +3,7 @@
 import pytest
 
 from grader.course.creation import create_course
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from tests.engine.answers import script, task, write_assignment
 
 TASKS = """

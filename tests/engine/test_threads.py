@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from grader.integrations.downloads.grading import grade_paths
 from grader.judging.faults import Interruption
 from grader.timers import interrupt_after

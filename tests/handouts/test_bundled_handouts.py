@@ -14,7 +14,7 @@ import pytest
 from grader.course import Course
 from grader.course.creation import bundled_course, create_course
 from grader.course.variants import Release
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from grader.handouts import Handouts
 from grader.handouts.leaks import leaks_in
 from grader.handouts.selfcheck.bundle import Bundle

@@ -5,7 +5,7 @@ import pytest
 from nbconvert import PythonExporter
 
 from grader.course.variants import Release
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from grader.handouts import Handouts
 from grader.loading.submissions import Submission
 from tests.handouts.notebooks import cells_of, filled, printed, read

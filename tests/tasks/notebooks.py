@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from grader.course.authoring.creation import create_assignment
 from grader.course.creation import create_course
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from grader.loading.submissions import Submission
 
 METADATA = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python 3"}}

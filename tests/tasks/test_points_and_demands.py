@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from grader.course.creation import create_course
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from grader.errors import CourseError
 from grader.tasks import Task
 from grader.tasks.drawing import draw_suite, stable_number

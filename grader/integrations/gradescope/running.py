@@ -13,7 +13,7 @@ from typing import Any
 from ...course import Course, write_atomically
 from ...course.variants import Release
 from ...course.variants.stamps import folded
-from ...engine import Engine
+from ...engine.engine import Engine
 from ...errors import NumgradeError, Unreadable
 from ...judging.records import Record, TaskResult
 from ...judging.text import points, printable

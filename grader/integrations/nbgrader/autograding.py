@@ -164,8 +164,8 @@ class _Batch:
                 self._converter.exclude_overwriting[self._assignment] = list(source.plan.modules)
             work = self._submissions()
             records = grade_all(course, name, work, settings.jobs, not confinement, hidden=hidden)
-            with closing(records):  # type: ignore[type-var]
-                for record in records:
+            with closing(records):
+                for _, record in records:
                     if reason := self._settle(course, record):
                         yield f"No grade for {record.student} in {self._assignment}: {reason}"
         except NumgradeError as error:

@@ -99,7 +99,7 @@ class Array(ValueKind):
             array = array.astype(f"{kind}8[us]")
         if kind not in "biufc" or (kind == "u" and array.size and array.max() >= 1 << 63):
             return flattener.plain(array.tolist())
-        if isinstance(array, np.ma.MaskedArray):
+        if type(array) is not np.ndarray and isinstance(array, np.ma.MaskedArray):
             array, kind = np.ma.filled(array.astype(float), np.nan), "f"
         dtype = {"b": np.bool_, "f": np.float64, "c": np.complex128}.get(kind, np.int64)
         # Single precision is kept, since it needs a wider tolerance.

@@ -3,7 +3,7 @@
 import pytest
 
 from grader.course.authoring.creation import create_assignment
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from grader.errors import CourseError
 from tests.course.authoring.test_new import shown
 from tests.engine.answers import script

@@ -10,7 +10,7 @@ import pytest
 
 from grader.audit.auditing import plan
 from grader.course.authoring.creation import create_assignment
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from grader.handouts import Handouts
 from grader.loading.submissions import Submission
 from tests.course.authoring.answers import RIGHT, WRONG

@@ -3,7 +3,7 @@ from textwrap import dedent
 import pytest
 
 from grader.course.creation import create_course
-from grader.engine import Engine
+from grader.engine.engine import Engine
 from grader.loading.submissions import Submission
 from tests.engine.answers import write_assignment
 
