@@ -22,6 +22,7 @@ from .visibility import Access, Unconfinable
 
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
+_AS_A_TREE = 2  # the kernel takes in such a filter in less than half the time
 _CLONE_THREAD = 0x10000
 _SOCKET_TYPE = 0xF  # the bits of a socket's type that are not flags
 _RESOLVE_UNIX = 1 << 16  # Landlock's right to connect to a Unix socket by its path
@@ -170,7 +171,8 @@ def _expanded(access: Access) -> Iterator[tuple[Path, bool]]:
             if path in above:
                 with suppress(PermissionError):
                     # A link needs no rule: what it points to is judged by its own place.
-                    waiting += [child for child in path.iterdir() if not child.is_symlink()]
+                    others = set(path.iterdir()) - access.readable
+                    waiting += [child for child in others if not child.is_symlink()]
 
 
 class _FilterProgram(ctypes.Structure):
@@ -182,6 +184,8 @@ def _build_filter() -> bytes:
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    with suppress(OSError):  # before version 2.5, libseccomp can only make a chain
+        rules.set_attr(seccomp.Attr.CTL_OPTIMIZE, _AS_A_TREE)
 
     def add(call: str, *conditions: Any, action: int = seccomp.ALLOW) -> None:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, call) >= 0:  # this architecture has it
