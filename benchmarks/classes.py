@@ -74,12 +74,17 @@ _NEVER_SETTLES = (
     "        new = np.linalg.solve(X.T @ X + lam * np.eye(len(w)), X.T @ y)\n"
     "        w, change = new, np.abs(new - w).max()\n    return w"
 )
+_STEPS_PAST_THE_END = (
+    "w, steps = np.zeros(X.shape[1]), 0\n    while steps != 1001:\n"
+    "        w = w - 0.001 * (X.T @ (X @ w - y) + lam * w)\n        steps += 2\n    return w"
+)
 _FLAWS = {
     "wrong": MISTAKES,
     "slow": {"ridge(X, y, lam)": [_ROW_BY_ROW]},
-    # `cross_validate` calls these. The first loop can be proved endless, and the second cannot.
+    # `cross_validate` calls these. The first two loops can be proved endless, and the third cannot.
     "hanging": {"ridge(X, y, lam)": [_NEVER_STEPS]},
     "unsettled": {"ridge(X, y, lam)": [_NEVER_SETTLES]},
+    "unproved": {"ridge(X, y, lam)": [_STEPS_PAST_THE_END]},
 }
 # In a mixed class, the shares whose answer to one task is wrong, slow, or never returns.
 WRONG, SLOW, HANGING = 0.30, 0.10, 0.01

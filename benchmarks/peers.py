@@ -36,7 +36,7 @@ _ASSERTS = {
     "ridge": "assert np.allclose((X.T @ X + 2 * np.eye(3)) @ ridge(X, y, 2.0), X.T @ y)",
     "cross_validate": "assert 0 < cross_validate(X, y, 2.0, 4) < 10",
 }
-_HANGS = ("hanging", "unsettled")
+_HANGS = ("hanging", "unsettled", "unproved")
 
 
 def nbgrader_notebook(answers: list[str]) -> str:
@@ -124,10 +124,12 @@ def with_otter(root: Path, otter: Path, notebooks: list[Path]) -> Cost:
 @click.option("--count", default=500, show_default=True, type=click.IntRange(min=2))
 @click.option("--sample", default=20, show_default=True, type=click.IntRange(min=2))
 @click.option("--mixed", is_flag=True, help="Grade a mixed class, beside nbgrader alone.")
+@click.option("--unproved", is_flag=True, help="Half of its hangs cannot be proved endless.")
 @click.option("--otter", type=click.Path(exists=True, path_type=Path), help="Otter's executable.")
-def main(count: int, sample: int, mixed: bool, otter: Path | None) -> None:
+def main(count: int, sample: int, mixed: bool, unproved: bool, otter: Path | None) -> None:
     rng = random.Random()
     flaws = flaws_of(count, mixed, rng)
+    flaws = ["unproved" if unproved and flaw == "unsettled" else flaw for flaw in flaws]
     classes = [regression_answers(rng, flaw) for flaw in flaws]
     with fresh_course() as course:
         home = course.parent
