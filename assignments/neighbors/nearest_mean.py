@@ -84,9 +84,9 @@ def beside_the_boundary(rng: Rng, *, centre: str) -> Inputs:
         X, y = rows(rng, 6, 2), labels(rng, 6, 2)
         short, long = sorted(centres(X, y, centre), key=np.linalg.norm)
         if np.linalg.norm(long) > np.linalg.norm(short) + 1:
-            midway, step = (short + long) / 2, (long - short) / 50
+            midway, step = (short + long) / 2, (long - short) / 1000
             # The third query tells a length that is left out from one with the wrong sign.
-            return X, y, np.array([midway - step, midway + step, -midway / 2]).round(2)
+            return X, y, np.array([midway - step, midway + step, -midway / 2]).round(5)
 
 
 @task.case(draws=1)

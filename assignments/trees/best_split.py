@@ -130,6 +130,13 @@ def repeated_values(rng: Rng, *, criterion: str) -> Inputs:
     )
 
 
+@task.case(draws=1)
+def first_of_equal_values(rng: Rng) -> Inputs:
+    """negative values, and a label that changes after the first of three equal ones"""
+    x = np.sort(rng.choice(GRID, 4, replace=False)).repeat([1, 1, 3, 1]) - 100
+    return x[:, None], np.sort(label_names(rng, 2)).repeat(3)
+
+
 def _one_row_apart(rng: Rng, feature: int, rank: int) -> Inputs:
     """Return data in which only `feature` parts the row of that `rank` from the others."""
     X = distinct_columns(rng, 7, 3)

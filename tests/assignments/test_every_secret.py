@@ -8,7 +8,7 @@ from assignments.descent import geometric_median
 from assignments.factorization import choose_rank, solve_users
 from assignments.neighbors import nearest_mean, regress, squared_distances
 from assignments.regression import fit_slope, least_squares, ridge
-from assignments.trees import entropy
+from assignments.trees import best_split, entropy
 from grader.judging.diagnosis import diagnose
 from grader.tasks import Task
 from grader.tasks.drawing import PUBLIC, draw_suite, known_mistakes, run
@@ -84,6 +84,34 @@ def third_of_the_norm(X, y, Q):
     return labels[np.argmax(Q @ C.T - np.sum(C**2, axis=1) / 3, axis=1)]
 
 
+def floored_half_norm(X, y, Q):
+    labels, C = reference.class_means(X, y)
+    return labels[np.argmax(Q @ C.T - np.sum(C**2, axis=1) // 2, axis=1)]
+
+
+def searching(may_cut, threshold):
+    def best_split(X, y):
+        priced = []
+        for feature, column in enumerate(X.T):
+            order = column.argsort(kind="stable")
+            x, labels = column[order], y[order]
+            for i in (i for i in range(len(y) - 1) if may_cut(x, i)):
+                cost = sum(
+                    len(side) * reference.entropy(side) for side in np.split(labels, [i + 1])
+                )
+                priced.append((cost, feature, threshold(x[i], x[i + 1])))
+        return min(priced)[1:] if priced else None
+
+    return best_split
+
+
+right_search = searching(lambda x, i: x[i] != x[i + 1], lambda low, high: low)
+looks_one_row_back = searching(lambda x, i: x[i - 1] != x[i + 1], lambda low, high: low)
+wrong_below_zero = searching(
+    lambda x, i: x[i] != x[i + 1], lambda low, high: low / 2 + high if low < 0 else low
+)
+
+
 def divides_by_a_coordinate(P):
     return reference.geometric_median(P) + 0 / P[0]
 
@@ -103,6 +131,10 @@ def divides_by_a_coordinate(P):
         (least_squares.task, wary_least_squares, "fails", 8),
         (ridge.task, wary_ridge, "fails", 8),
         (nearest_mean.task, third_of_the_norm, "fails", 8),
+        (nearest_mean.task, floored_half_norm, "fails", 30),
+        (best_split.task, right_search, "passes", 2),
+        (best_split.task, looks_one_row_back, "fails", 4),
+        (best_split.task, wrong_below_zero, "fails", 4),
         (geometric_median.task, divides_by_a_coordinate, "fails", 2),
     ],
 )
