@@ -19,16 +19,19 @@ def show_trial(course: Course, name: str) -> bool:
     except NeedsWSL:
         click.echo(f"Wrote {folder}. To try its solution, run inside WSL: numgrade audit {name}")
         return True
-    if not report.lines:
+    source = course.assignment(name).source if report.lines else None
+    missing = source.missing_libraries if source else ""
+    if not report.lines or (missing and report.problems):
         click.echo(f"Wrote {folder}, but its solution could not be tried.")
-        advice = f"Then try it with `numgrade audit {name}`."
-        click.echo(" ".join(["Problem:", *report.problems, advice]), err=True)
+        cause = missing or " ".join(report.problems)
+        click.echo(f"Problem: {cause} Then try it with `numgrade audit {name}`.", err=True)
         return False
     click.echo("\n  ".join([f"Wrote {folder}:", *report.lines]))
-    for note in report.notes[:_SHOWN]:
+    notes = [missing, *report.notes] if missing else report.notes
+    for note in notes[:_SHOWN]:
         click.echo(f"Note: {note}", err=True)
-    if len(report.notes) > _SHOWN:
-        click.echo(f"There are {len(report.notes) - _SHOWN} more such notes.", err=True)
+    if len(notes) > _SHOWN:
+        click.echo(f"There are {len(notes) - _SHOWN} more such notes.", err=True)
     for problem in report.problems[:_SHOWN]:
         click.echo(f"Problem: {problem}", err=True)
     if report.problems:

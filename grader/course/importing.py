@@ -3,7 +3,7 @@
 import ast
 import json
 from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from .. import limits
@@ -15,6 +15,7 @@ from ..tasks.sources.notebooks import FOOTER, HEADER
 from ..tasks.sources.source import read_source
 from .withholding import (
     copies_of_the_source,
+    duplicates,
     for_hidden_tests,
     ignored_files,
     mentions,
@@ -62,14 +63,15 @@ def write_imported(path: Path, folder: Path, title: str) -> None:
     is_whole_folder = path.is_dir() and not masters
     files = source_files(path) if is_whole_folder else _with_its_files(home, masters or notebooks)
     options: dict[str, Any] = {}
+    hidden = duplicates(notebooks)
     if not masters and any(map(nbgrader.is_for_nbgrader, notebooks)):
         options = _nbgrader_options(home)
         files |= _shared_by_the_course(home, notebooks)
-        ignored = ignored_files(files, nbgrader_config(home).get("CourseDirectory.ignore", []))
-        copies = copies_of_the_source(files, notebooks) if is_whole_folder else []
-        options["hidden"] = sorted({*ignored, *copies})
+        hidden += ignored_files(files, nbgrader_config(home).get("CourseDirectory.ignore", []))
+        hidden += copies_of_the_source(files, notebooks) if is_whole_folder else []
     elif not masters:
-        options["hidden"] = private_files(files)
+        hidden += private_files(files)
+    options["hidden"] = sorted(set(hidden))
     for name, content in files.items():
         (folder / SOURCE / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / SOURCE / name).write_bytes(content)
@@ -81,7 +83,7 @@ def write_imported(path: Path, folder: Path, title: str) -> None:
     if not is_whole_folder:
         settings = (otter.assignment_settings(master, files) for master in masters)
         listed = [file for each in settings for file in otter.listed(each, "files")]
-        options["hidden"] = sorted({*options.get("hidden", ()), *for_hidden_tests(source, listed)})
+        options["hidden"] = sorted({*hidden, *for_hidden_tests(source, listed)})
     (folder / "tasks.py").write_text(_tasks_source(title, options), "utf-8")
 
 
@@ -165,7 +167,7 @@ def _with_its_files(home: Path, notebooks: Iterable[StoredNotebook]) -> dict[str
     ]
     while found := [path for path in beside if mentions(texts, path.name)]:
         beside = [path for path in beside if path not in found]
-        added = _listed_files(home, [path.name for path in found], "")
+        added = _listed_files(home, {path.name: path.name for path in found}, "")
         texts = [
             data.decode(errors="replace") for name, data in added.items() if name.endswith(".py")
         ]
@@ -173,12 +175,12 @@ def _with_its_files(home: Path, notebooks: Iterable[StoredNotebook]) -> dict[str
     return files
 
 
-def _listed_files(home: Path, names: Iterable[str], notebook: str) -> dict[str, bytes]:
+def _listed_files(home: Path, places: dict[str, str], notebook: str) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
-    for name in names:
-        path = home / name
-        if ".." in PurePosixPath(name).parts or name.startswith("/") or not path.exists():
-            raise CourseError(f"{notebook} lists the file {name}, which is not in its folder.")
+    for name, place in places.items():
+        path = home / place
+        if name in ("", "..") or not path.exists():
+            raise CourseError(f"{notebook} lists the file {place}, which was not found.")
         if path.is_dir():
             files |= {f"{name}/{inner}": content for inner, content in source_files(path).items()}
         else:

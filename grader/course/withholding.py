@@ -18,6 +18,8 @@ from ..tasks.sources.source import Source
 _PRIVATE = re.compile(
     r"(?i)(?<![a-z])(hidden|private|secret|sol|soln|solutions?|answers?)(?![a-z])"
 )
+# What Jupyter, a browser, Windows or macOS adds to the name of a duplicate.
+_DUPLICATE = re.compile(r"(?i)(?:[ _-]+copy ?\d*| ?\(\d+\))+(?=\.ipynb$)")
 _HIDDEN_TESTS = re.compile(r"(?s)BEGIN HIDDEN TESTS.*?END HIDDEN TESTS")
 
 
@@ -88,6 +90,12 @@ def copies_of_the_source(files: dict[str, bytes], notebooks: list[StoredNotebook
     }
     found |= {private for name in files if (private := _private_part(name))}
     return sorted(name for name in found - graded if not mentions(texts, name))
+
+
+def duplicates(notebooks: list[StoredNotebook]) -> list[str]:
+    """Return the notebooks such as `ps1-Copy1.ipynb`, whose points would count a second time."""
+    names = {notebook.file for notebook in notebooks}
+    return [name for name in names if _DUPLICATE.sub("", name) in names - {name}]
 
 
 def ignored_files(files: Iterable[str], patterns: list[str]) -> list[str]:

@@ -113,7 +113,7 @@ def _public_tests(source: Source, name: str) -> PublicTests:
         if test.points and (problem := baseline.problems.get(test.key)):
             raise CourseError(
                 f"assignments/{name}: {test.where}: the solution fails {test.question}: "
-                f"{problem}\nNothing was released."
+                f"{problem}\n" + f"{source.missing_libraries} Nothing was released.".lstrip()
             )
     shipped = _without_solutions(plan, baseline.problems)
     outcomes = {test.key: _verdict_only(baseline.outcomes[test.key]) for test in shipped.tests}

@@ -127,6 +127,31 @@ def test_a_notebook_in_another_form_is_not_handed_out_from_any_folder(tmp_path):
     assert course.assignment("hw").source.handed_out == ["hw.ipynb", "data/hw.csv"]
 
 
+@pytest.mark.parametrize("duplicate", ["hw-Copy1", "hw (1)", "hw - Copy (2)", "hw copy 2"])
+def test_a_duplicate_of_a_notebook_does_not_double_the_points(tmp_path, duplicate):
+    cells = [answer("a", "x = 1789"), graded("t", 1, "assert x\n# BEGIN HIDDEN TESTS\nassert x > 1788\n# END HIDDEN TESTS")]  # fmt: skip
+    files = {"hw.ipynb": cells, f"{duplicate}.ipynb": cells, "hw2.ipynb": [graded("u", 2, "abs(1)")]}  # fmt: skip
+    assignment = imported(tmp_path, files).assignment("hw")
+    assert assignment.points_by_name == {"t": 1, "u": 2}
+    assert assignment.source.handed_out == ["hw.ipynb", "hw2.ipynb"]
+
+
+def test_otters_shared_settings_and_data_may_lie_above_the_notebook(tmp_path):
+    config = "# ASSIGNMENT CONFIG\nconfig_file: ../../shared.yml\nfiles: [../data]"
+    thirds = [question(f"name: q{n}", f"x{n} = {n} # SOLUTION", code(f"x{n}")) for n in (1, 2, 3)]
+    files = {
+        "shared.yml": "generate: {points_possible: 100, seed: 42}\nautograder_files: [../key]",
+        "labs/data/rain.csv": "1",
+        "labs/key/answers.csv": "2",
+        "labs/one/hw.ipynb": [cell("raw", config), *thirds[0], *thirds[1], *thirds[2]],
+    }
+    course = imported(tmp_path, files, "labs/one/hw.ipynb")
+    assert course.assignment("hw").source.handed_out == ["hw.ipynb", "data/rain.csv"]
+    with grading(course) as grade:
+        assert grade({"a.py": "x1, x2, x3 = 1, 2, 3"}).score == 100
+        assert grade({"a.py": "x1, x2, x3 = 1, 2, 4"}).score == pytest.approx(200 / 3)
+
+
 def test_a_broken_answer_is_blamed_before_a_broken_example(tmp_path):
     cells = [marked("code", "e", "x() => 1", locked=True), answer("a", "x = 1"), TEST]
     with grading(imported(tmp_path, {"hw.ipynb": cells})) as grade:
@@ -198,14 +223,12 @@ def test_a_single_notebook_brings_the_files_that_it_mentions(tmp_path):
 
 
 def test_a_test_that_the_solution_fails_is_never_a_students_zero(tmp_path, numgrade):
-    cells = [answer("a", "import not_installed\nx = 1"), TEST]
+    cells = [answer("a", "open('gone.csv')\nx = 1"), TEST]
     numgrade("init", "course", "--empty", cwd=write(tmp_path, {"hw.ipynb": cells}))
     done = numgrade(
         "new", "assignment", "hw", "--from", "../hw.ipynb", cwd=tmp_path / "course", code=1
     )
-    assert (
-        "hw.ipynb, cell 2: the solution fails t" in done.stderr and "not_installed" in done.stderr
-    )
+    assert "hw.ipynb, cell 2: the solution fails t" in done.stderr and "gone.csv" in done.stderr
     write(tmp_path, {"work/ann.py": "x = 1", "work/bo.py": "x = 2"})
     lines = numgrade(
         "grade", "hw", "../work", "--json", "--jobs", 1, cwd=tmp_path / "course", code=1

@@ -149,16 +149,26 @@ def test_an_imported_assignment_is_nobodys_zero_until_it_is_graded(tmp_path, num
 
 
 def test_import_says_what_it_took_and_what_is_left_to_do(tmp_path, numgrade):
-    copied = {"source/LU/hw.ipynb": SECOND, "source/LU/hw-Copy1.ipynb": SECOND}
+    copied = {f"source/LU/{name}.ipynb": SECOND for name in ("hw", "hw-Copy1", "more")}
     write(tmp_path / "theirs", copied | {"source/essay/hw.ipynb": [by_hand("why", 0, "It is.")]})
     assert "numgrade import" in numgrade("init", "ours", "--empty", cwd=tmp_path).stdout
     root = tmp_path / "ours"
     refused = numgrade("import", "../theirs/source/LU/hw.ipynb", cwd=root, code=2)
     assert "new assignment NAME --from" in refused.stderr
     done = numgrade("import", "../theirs/source", cwd=root)
-    assert "2 notebooks: hw-Copy1.ipynb, hw.ipynb." in done.stdout
+    assert "2 notebooks: hw.ipynb, more.ipynb." in done.stdout
+    assert "hw-Copy1.ipynb is hidden, so it is not graded" in done.stderr
     assert 'points={"why": 2}' in done.stderr
     assert 'Assignment("LU"' in (root / "assignments/LU/tasks.py").read_text()
+
+
+def test_a_missing_library_is_named_in_place_of_the_errors_that_follow(tmp_path, numgrade):
+    cells = [code("from tabels import *"), answer("a", "x = Table()"), graded("t", 1, "assert x")]
+    write(tmp_path / "theirs", {"source/ps1/hw.ipynb": cells})
+    numgrade("init", "ours", "--empty", cwd=tmp_path)
+    for command in (("import", "../theirs"), ("audit", "ps1"), ("release", "ps1")):
+        done = numgrade(*command, cwd=tmp_path / "ours", code=1)
+        assert "imports tabels, which is not installed" in done.stdout + done.stderr
 
 
 @pytest.mark.skipif(bool(find_spec("bokeh")), reason="it needs a library that is not installed")

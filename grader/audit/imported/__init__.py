@@ -13,6 +13,8 @@ def audit_tests(course: Course, name: str, report: Report) -> None:
         assert tests is not None
         source, problems = tests.source, tests.marker.baseline.problems
         report.notes += source.notes
+        if source.missing_libraries:
+            (report.problems if problems else report.notes).append(source.missing_libraries)
         for test in (test for test in source.plan.tests if test.key in problems):
             sentence = f"{test.where}: the solution fails {test.question}: {problems[test.key]}"
             (report.problems if test.points else report.notes).append(sentence)

@@ -4,6 +4,8 @@ import difflib
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from pathlib import PurePosixPath
 from typing import Any
 
 from ...errors import CourseError
@@ -41,7 +43,7 @@ def assignment_settings(notebook: StoredNotebook, files: Mapping[str, bytes]) ->
     for cell in _unfenced(notebook):
         if cell.kind == "raw" and _CONFIG.match(cell.text):
             settings |= read_settings(cell.text, notebook.place(cell))
-    if (shared := str(settings.get("config_file"))) in files:
+    for shared in listed(settings, "config_file").keys() & files.keys():
         settings = read_settings(files[shared].decode("utf-8-sig"), shared) | settings
     return settings
 
@@ -86,7 +88,7 @@ class _Reader:
         self._questions: list[_Question] = []
         empty = CourseNotebook(notebook.file, (), self._seeding(), notebook.metadata)
         self._reading = Reading(empty, empty, [], [])
-        for name in ("plugins", "score_threshold", "points_possible"):
+        for name in ("plugins", "score_threshold"):
             if settings.get(name) or self._generate.get(name):
                 raise CourseError(
                     f"{notebook.file}: its ASSIGNMENT CONFIG sets {name}, which may change scores "
@@ -120,15 +122,26 @@ class _Reader:
     def reading(self) -> Reading:
         if self._blocks:
             raise CourseError(f"{self._questions[-1].where}: this question has no END QUESTION.")
+        if (total := self._generate.get("points_possible")) is not None:
+            self._scale_to(as_points(total, f"{self._notebook.file}, points_possible"))
         reading = self._reading
         reading.whole = replace(reading.whole, cells=tuple(self._cells))
         public = (replace(c, tests=tuple(t for t in c.tests if not t.hidden)) for c in self._cells)
         # The grader's seed stays hidden: with it, students could work out the hidden tests' values.
         seeding = self._seeding(self._seed.get("student_value", 0))
         reading.public = replace(reading.whole, cells=tuple(public), seeding=seeding)
-        reading.hidden_files = listed(self._settings, "autograder_files")
-        reading.student_files = listed(self._settings, "student_files")
+        reading.hidden_files = list(listed(self._settings, "autograder_files"))
+        reading.student_files = list(listed(self._settings, "student_files"))
         return reading
+
+    def _scale_to(self, total: float) -> None:
+        """Make the tests worth `total` together. Rounding the running sum keeps that exact."""
+        sums = [0, *accumulate(worth(list(cell.tests)) for cell in self._cells)]
+        scaled = [round(total * each / (sums[-1] or 1), 6) for each in sums]
+        for i, cell in enumerate(self._cells):
+            factor = (scaled[i + 1] - scaled[i]) / (sums[i + 1] - sums[i] or 1)
+            tests = tuple(replace(test, points=test.points * factor) for test in cell.tests)
+            self._cells[i] = replace(cell, tests=tests)
 
     def _seeding(self, students_value: Any = None) -> str:
         variable = self._seed.get("variable") or self._generate.get("seed_variable")
@@ -236,11 +249,14 @@ class _Reader:
         self._reading.order.append(name)
 
 
-def listed(settings: Mapping[str, Any], name: str) -> list[str]:
-    """Return the paths that a setting such as `files` lists."""
-    paths = settings.get(name) or []
-    paths = [paths] if isinstance(paths, str) else paths
-    return [str(path).removeprefix("./").rstrip("/") for path in paths]
+def listed(settings: Mapping[str, Any], name: str) -> dict[str, str]:
+    """Return the paths that a setting such as `files` lists, by their names in the assignment.
+
+    As in Otter, what lies outside the notebook's folder goes beside the notebook.
+    """
+    given = settings.get(name) or []
+    paths = [PurePosixPath(str(path)) for path in (given if isinstance(given, list) else [given])]
+    return {p.name if p.is_absolute() or ".." in p.parts else str(p): str(p) for p in paths}
 
 
 def _part(settings: Mapping[str, Any], name: str) -> dict[str, Any]:

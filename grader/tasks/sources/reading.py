@@ -67,5 +67,6 @@ def cell_id(cell: StoredCell) -> str:
 
 def as_markdown(cells: list[CourseCell]) -> str:
     """Return the instructor's own text of `cells`, with code fenced."""
-    texts = (f"````python\n{c.text}\n````" if c.kind == "code" else c.text for c in cells)
+    written = (cell for cell in cells if cell.text.strip())
+    texts = (f"````python\n{c.text}\n````" if c.kind == "code" else c.text for c in written)
     return "\n\n".join(texts)

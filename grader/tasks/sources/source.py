@@ -11,7 +11,9 @@ from typing import Any
 
 from ... import limits
 from ...errors import CourseError, unknown
+from ...loading import inert
 from ...loading.testing.plan import Plan, Test, worth
+from ...phrases import some
 from ..written import Written
 from . import autotests, nbgrader, otter, package
 from .collecting import Collected, collect
@@ -61,8 +63,23 @@ class Source:
 
         A stand-in for one of those would pass any test of a figure.
         """
-        names = {name.partition(".")[0] for name in self.plan.imports} - sys.stdlib_module_names
-        return sorted(name for name in names if name in _PLOTTING or find_spec(name))
+        return sorted(name for name in self._imported if name in _PLOTTING or find_spec(name))
+
+    @property
+    def missing_libraries(self) -> str:
+        """A sentence that names what the course imports and this Python lacks, if there is any."""
+        missing = sorted(self._imported - {*self.libraries, *inert.LIBRARIES, "nose"})
+        if not missing:
+            return ""
+        which, it = ("are", "them") if len(missing) > 1 else ("is", "it")
+        return (
+            f"The assignment imports {some(missing)}, which {which} not installed here. "
+            f"Install {it} beside numgrade."
+        )
+
+    @property
+    def _imported(self) -> set[str]:
+        return {name.partition(".")[0] for name in self.plan.imports} - sys.stdlib_module_names
 
     def solution(self, name: str) -> Callable[..., Any]:
         """Return a function or a class of the instructor's solution, to make a `Task` of."""
@@ -117,19 +134,20 @@ class _Parts:
     def read_notebooks(self, settings: Mapping[str, str]) -> None:
         names = [name for name in self.files if name.endswith(".ipynb")]
         notebooks = [source_notebook(name, self.files.pop(name)) for name in names]
-        for notebook in notebooks:
-            is_graded = "/" not in notebook.file and not matches(notebook.file, self.hidden)
-            if is_graded and otter.is_for_otter(notebook):
+        for notebook in (each for each in notebooks if "/" not in each.file):
+            if not (otter.is_for_otter(notebook) or nbgrader.is_for_nbgrader(notebook)):
+                self.files[notebook.file] = ungraded_starter(notebook)
+            elif matches(notebook.file, self.hidden):
+                self.notes.append(f"{notebook.file} is hidden, so it is not graded or handed out.")
+            elif otter.is_for_otter(notebook):
                 refuse_other_languages(notebook)
                 self.readings.append(otter.read_otter(notebook, self.files))
-            elif is_graded and nbgrader.is_for_nbgrader(notebook):
+            else:
                 refuse_other_languages(notebook)
                 notebook = with_header_and_footer(notebook, {each.file: each for each in notebooks})
                 if autotests.has_autotests(notebook):
                     notebook = autotests.with_autotests(notebook, self.files, self.cache)
                 self.readings.append(nbgrader.read_nbgrader(notebook, settings))
-            elif "/" not in notebook.file:
-                self.files[notebook.file] = ungraded_starter(notebook)
         self.hidden += [autotests.TEMPLATES, *(f for r in self.readings for f in r.hidden_files)]
         counts = Counter(name for reading in self.readings for name in reading.order)
         for reading in self.readings:
