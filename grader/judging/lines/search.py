@@ -17,6 +17,7 @@ from ..faults import Frame, Interruption
 from ..mutation import Editable
 from . import edits
 from .borrowing import Borrowed, Recipe, borrowed
+from .bundling import Bundles
 from .edits import Edit
 from .stalling import Progress
 from .subjects import Rerun
@@ -122,6 +123,7 @@ class Search:
         ]
         found.sort(key=lambda each: (each[0], each[1].size, each[1].line))
         self.edits = [(edit, function) for _, edit, function in found]
+        self._bundles = Bundles(self.edits)
 
     @property
     def steps(self) -> float:
@@ -135,6 +137,8 @@ class Search:
     def attempt(self, number: int) -> Repair | None:
         """Try one edit, and return it as a repair if every check then passes."""
         edit, function = self.edits[number]
+        if (code := self._bundles.choose(number)) and not self._passes({function: code}):
+            return None
         with edit.site.holding(edit.build()):
             if not (code := function.compiled()) or not self._passes({function: code}):
                 return None
