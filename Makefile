@@ -26,6 +26,9 @@ $(VENV)/.installed: pyproject.toml | $(VENV)/bin/python
 	$(VENV)/bin/python -m pip install --quiet --editable .
 	touch $@
 
+# Compiling is most of the installation. pip would do it on one core, and to the libraries' own
+# tests too. A few of their files are for other Pythons, and do not compile.
 $(VENV)/.installed-dev: pyproject.toml | $(VENV)/bin/python
-	$(VENV)/bin/python -m pip install --quiet --editable '.[dev]'
+	$(VENV)/bin/python -m pip install --quiet --no-compile --editable '.[dev]'
+	$(VENV)/bin/python -W ignore -m compileall -qq -j0 -x /tests/ $(VENV)/lib || true
 	touch $@ $(VENV)/.installed
