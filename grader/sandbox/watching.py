@@ -13,6 +13,7 @@ from typing import Any, get_args
 from .. import limits
 from ..judging import codec
 from ..judging.calls import Run
+from ..judging.clocks import clock_step
 from ..judging.faults import Fault, FaultKind, Stopped
 from ..judging.text import printable
 from . import channel, child
@@ -73,7 +74,7 @@ class Child:
             raise Stopped(_INTERFERED) from None
         except (EOFError, ConnectionError):
             raise Stopped(self._cause_of_death()) from None
-        except Stopped:
+        except (Stopped, SandboxFailure):
             self.close()
             raise
 
@@ -100,7 +101,7 @@ class Child:
             return self.run(request, seconds), self._own_clock - before
         before = linux.cpu_seconds(self._pid)
         run = self.run(request, seconds)
-        return run, self._server.ask("clock", self._pid) - before if self.alive else seconds
+        return run, self._clock_now() - before if self.alive else seconds
 
     def peak_memory(self) -> int:
         """Return the most bytes that it has had mapped, or 0 if that is not known."""
@@ -112,6 +113,12 @@ class Child:
             self._socket.close()
             with suppress(SandboxFailure):
                 self._server.tell("discard", self._pid)
+
+    def _clock_now(self) -> float:
+        # Stopping the child makes only a fine clock more exact, and gVisor may never resume it.
+        if clock_step():
+            return linux.cpu_seconds(self._pid)
+        return float(self._server.ask("clock", self._pid))
 
     def _send(self, request: bytes, watch: "_Watch") -> None:
         unsent = memoryview(request)
@@ -201,6 +208,8 @@ class _Watch:
 
     def _inspect(self) -> bool:
         clock, states = linux.cpu_seconds(self._pid), linux.thread_states(self._pid)
+        if "T" in states:  # it can neither run nor be woken, so its silence says nothing
+            raise SandboxFailure("The process was suspended by a signal before it could answer.")
         self._start = clock if self._start is None else self._start
         if clock - self._start > self._seconds:
             raise Stopped(Fault("time"), overdue=True)
